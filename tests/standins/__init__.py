@@ -1,0 +1,1 @@
+"""Strict loopback stand-ins for the services that SyncBot calls, used behind their real SDKs."""

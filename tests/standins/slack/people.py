@@ -1,0 +1,135 @@
+"""What a person can do and see. An act that Slack's client would not offer fails an assertion."""
+
+from tests.standins.slack import markup
+from tests.standins.slack.messages import Message, Version
+from tests.standins.slack.workspace import BOT_USER_ID, User
+
+
+class Person(User):
+    def __init__(self, slack, name, **traits):
+        super().__init__(slack.workspace.new_id("U"), name, **traits)
+        self._slack = slack
+        self._workspace = slack.workspace
+
+    @property
+    def dm_channel(self):
+        return self._workspace.dm_with(self)
+
+    @property
+    def modal(self):
+        return self._slack.views.showing(self.id, "modal")
+
+    @property
+    def home(self):
+        return self._slack.views.showing(self.id, "home")
+
+    def join(self, channel, silent=False):
+        self._slack.add_member(channel, self, silent)
+
+    def invite_bot(self, channel, silent=False):
+        self._check_can_write(channel)
+        bot = self._workspace.users[BOT_USER_ID]
+        self._slack.add_member(channel, bot, silent, inviter=self.id)
+
+    def leave(self, channel, silent=False):
+        with self._workspace.lock:
+            channel.members.remove(self.id)
+            if not silent:
+                self._slack.events.membership("member_left_channel", channel, self)
+
+    def say(self, channel, text, files=(), thread=None):
+        """`thread` is any message in the thread, or its ts."""
+        self._check_can_write(channel)
+        thread_ts = (thread.thread_ts or thread.ts) if isinstance(thread, Message) else thread
+        with self._workspace.lock:
+            for file in files:
+                file.user = file.user or self.id
+                file.channels.append(channel)
+            version = Version(markup.as_typed(text))
+            return self._slack.chat.publish(channel, self, version, thread_ts, files=files)
+
+    def mention(self, channel, text, files=(), thread=None):
+        return self.say(channel, f"<@{BOT_USER_ID}> {text}".strip(), files, thread)
+
+    def dm(self, text, files=(), thread=None):
+        assert self._workspace.manifest.takes_dms, "the manifest's Messages tab takes no messages"
+        assert not self.outsider, "people from another organisation cannot DM the app"
+        return self.say(self.dm_channel, text, files, thread)
+
+    def edit(self, message, text, keep_mention=True):
+        assert message.author is self, "only the author can edit a message"
+        mention = f"<@{BOT_USER_ID}>"
+        if keep_mention and message.text.startswith(mention) and mention not in text:
+            text = f"{mention} {text}"
+        with self._workspace.lock:
+            self._slack.chat.revise(message, Version(markup.as_typed(text)))
+
+    def delete(self, message):
+        assert message.author is self or self.admin, "only the author or an admin can delete"
+        with self._workspace.lock:
+            self._slack.chat.remove(message)
+
+    def command(self, channel, line):
+        self._check_can_write(channel)
+        return self._slack.interactions.command(self, channel, line)
+
+    def click(self, surface, name, force=False):
+        """Click by label or action_id. `force` allows a hidden, deleted or replaced button."""
+        with self._workspace.lock:
+            assert force or self.can_see(surface), f"{self.name} cannot see {surface}"
+            versions = surface.versions[::-1] if force else [surface.current]
+            buttons = [button for version in versions for button in version.buttons]
+        button = next((each for each in buttons if name in (each.label, each.action_id)), None)
+        assert button, f"no button {name!r} among {buttons}"
+        return self._slack.interactions.click(self, surface, button)
+
+    def submit(self, view, values=None):
+        """`values` is Slack's `state.values`: {block_id: {action_id: {"value": ...}}}."""
+        assert self.can_see(view), f"{self.name} cannot see {view}"
+        return self._slack.interactions.submit(self, view, values or {})
+
+    def open_home(self, tab="home"):
+        self._slack.events.emit(
+            "app_home_opened", user=self.id, channel=self.dm_channel.id, tab=tab
+        )
+
+    def can_see(self, surface):
+        """Whether the message or view is within this person's reach right now."""
+        if self.deleted or surface.deleted or self.id not in surface.current.readers:
+            return False
+        channel = getattr(surface, "conversation", None)
+        return channel is None or self.id in self._workspace.audience(channel)
+
+    def seen_text(self):
+        """All that the app ever put within this person's reach, modals and Home included."""
+        return "\n".join(version.all_text for _, version in self._seen())
+
+    def wait_for_text(self, needle, timeout=30, after=None):
+        """The post or view that first showed `needle`, even if it has changed since.
+
+        `after` is a message, a delivery or `slack.mark()`: only what came later counts.
+        """
+        start = getattr(after, "order", after) or 0
+
+        def find():
+            for surface, version in self._seen():
+                if version.order > start and needle in version.all_text:
+                    return surface
+            return None
+
+        return self._slack.wait_for(find, timeout, what=f"{self.name} to see {needle!r}")
+
+    def _seen(self):
+        with self._workspace.lock:
+            seen = [
+                (surface, version)
+                for surface in self._workspace.posts + self._workspace.views
+                for version in surface.versions
+                if self.id in version.readers
+            ]
+        return sorted(seen, key=lambda pair: pair[1].order)
+
+    def _check_can_write(self, channel):
+        assert not self.deleted, f"{self.name} is deactivated"
+        assert self.id in channel.members, f"{self.name} is not in #{channel.name}"
+        assert not (channel.archived or channel.deleted), f"#{channel.name} is closed"
