@@ -1,0 +1,1 @@
+"""The front ends: Slack and the command line."""

@@ -1,0 +1,28 @@
+"""The `syncbot` command. Commands import what they need when run, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from bot.cli import asking, documents, operating, vaults
+from bot.cli.output import configure_logging, print_error
+from rag.errors import SyncBotError
+
+app = typer.Typer(
+    help="Answers from your documents, with the page and words that prove it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (operating.app, documents.app, asking.app, vaults.app):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    configure_logging()
+    try:
+        app()
+    except SyncBotError as error:
+        print_error(str(error))
+        sys.exit(1)

@@ -1,0 +1,108 @@
+"""The terminal. Results go to standard output, and all else to standard error."""
+
+import io
+import json
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from rag.progress import Progress
+
+if TYPE_CHECKING:
+    from rag import Answer, Citation, SearchResult
+
+# Users' text is never taken for Rich's markup or emoji codes.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+_PREVIEW_CHARACTERS = 300
+
+
+def configure_logging() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a document's characters
+        sys.stdout.reconfigure(errors="replace")
+
+
+def print_error(message: str) -> None:
+    err.print(Text.assemble(("Error: ", "bold red"), message))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    from rich import progress
+
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=err,
+        transient=True,
+        redirect_stdout=out.is_terminal,
+        disable=not err.is_terminal,
+    )
+    tasks: dict[str, progress.TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage)
+        bars.update(tasks[stage], completed=done, total=total)
+
+    with bars:
+        yield report
+
+
+def print_answer(answer: "Answer") -> None:
+    for citation in answer.citations:
+        _print_wrapped(_quote(citation).append(f" [{citation.n}]", "cyan"))
+        out.print()
+    for citation in answer.citations:
+        out.print(f"[{citation.n}] {citation.source}", style="cyan")
+    if not answer.citations:
+        out.print(answer.text, style="yellow")
+    if answer.closest:
+        out.print("\nClosest passages, which may not answer it:", style="dim")
+    for near in answer.closest:
+        out.print(f"- {near.source}", style="cyan")
+        _print_wrapped(_quote(near), indent=2)
+    _print_notices(answer)
+
+
+def print_passages(result: "SearchResult") -> None:
+    for n, passage in enumerate(result.passages, 1):
+        out.print(
+            Text.assemble((f"{n}. {passage.source}", "cyan"), (f"  {passage.score:.2f}", "dim"))
+        )
+        text = " ".join(passage.text.replace("\t", " | ").split())
+        more = "…" if len(text) > _PREVIEW_CHARACTERS else ""
+        _print_wrapped(Text(text[:_PREVIEW_CHARACTERS] + more), indent=3)
+    if not result.passages:
+        out.print("Nothing matches.", style="yellow")
+    _print_notices(result)
+
+
+def _quote(citation: "Citation") -> Text:
+    return Text.assemble(*((text, "bold" if bold else "") for text, bold in citation.pieces()))
+
+
+def _print_wrapped(text: Text, indent: int = 0) -> None:
+    if out.is_terminal:
+        out.print(Padding(text, (0, 0, 0, indent), expand=False), soft_wrap=False)
+    else:
+        out.print(Text(" " * indent) + text)
+
+
+def _print_notices(result: "SearchResult") -> None:
+    for notice in result.notices:
+        out.print(notice, style="yellow")

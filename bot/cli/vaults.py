@@ -1,0 +1,79 @@
+"""Commands for who may use a vault, and how it searches."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import VaultName, open_vault
+from bot.cli.output import out, progress_bars
+from rag.people import Role
+
+app = typer.Typer()
+
+
+def _channel_id(value: str) -> str:
+    if not re.fullmatch(r"[CG][A-Z0-9_]+", value):
+        raise typer.BadParameter("Give its id, such as C0123ABCD: see the channel's About tab.")
+    return value
+
+
+def _user_id(value: str) -> str:
+    if not re.fullmatch(r"[UW][A-Z0-9_]+", value):
+        raise typer.BadParameter("Give the id, such as U0123ABCD: Copy member ID in the profile.")
+    return value
+
+
+ChannelId = Annotated[str, typer.Argument(metavar="CHANNEL_ID", callback=_channel_id)]
+
+
+@app.command()
+def link(vault: VaultName, channel: ChannelId) -> None:
+    """Let a Slack channel ask a vault."""
+    target = open_vault(vault)
+    target.link(channel)
+    out.print(f"Linked {target.name} to {channel}: its full members can read and add to it.")
+
+
+@app.command()
+def unlink(vault: VaultName, channel: ChannelId) -> None:
+    """End a channel's access to a vault."""
+    open_vault(vault).unlink(channel)
+    out.print(f"Unlinked {vault} from {channel}.")
+
+
+@app.command()
+def member(
+    vault: VaultName,
+    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=_user_id)],
+    role: Annotated[Role | None, typer.Option(case_sensitive=False)] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take their role away.")] = False,
+) -> None:
+    """Give a Slack user a role in a vault."""
+    if remove == bool(role):
+        raise typer.BadParameter("Give either --role ROLE or --remove.")
+    open_vault(vault).set_member(user, role)
+    out.print(
+        f"{user} now has {f'the role {role}' if role else 'no role of their own'} in {vault}."
+    )
+
+
+@app.command()
+def configure(
+    vault: VaultName,
+    changes: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="An empty value resets a setting."),
+    ] = None,
+) -> None:
+    """Show or change a vault's retrieval settings and embedding model."""
+    pairs = [change.partition("=") for change in changes or []]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter("Write each change as NAME=VALUE, such as top_k=12.")
+    target = open_vault(vault)
+    if pairs:
+        target.configure(**{name.replace("-", "_"): value or None for name, _, value in pairs})
+        with progress_bars() as progress:
+            target.index(progress=progress)
+    for name, value in (*target.settings, ("embedding_model", target.embedding_model)):
+        out.print(f"{name}={value}")

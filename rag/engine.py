@@ -1,0 +1,104 @@
+"""One open data folder: its database, indexes and models."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cachetools import LRUCache
+
+from rag.errors import ModelError, SyncBotError
+from rag.index.catalog import Catalog
+from rag.index.keyword import KeywordIndex
+from rag.index.vector import VectorIndex
+from rag.models.embedding import Embedder
+from rag.models.registry import Models
+from rag.settings import RetrievalSettings, Settings
+from rag.store.database import Database
+from rag.store.tables import FactRow, VaultRow
+
+_OPEN_VAULTS = 128
+_LONGEST_YIELD_SECONDS = 5.0
+
+
+class Engine:
+    def __init__(self, settings: Settings, models: Models | None = None) -> None:
+        self.settings = settings
+        self.models = models or Models(settings)
+        self.home = settings.syncbot_home.expanduser().absolute()
+        self.keyword_root = self.home / "keywords"
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.keyword_root.mkdir(exist_ok=True)
+            url = settings.syncbot_database_url
+            self.db = Database(url.get_secret_value() if url else None, self.home)
+        except OSError as error:
+            raise SyncBotError(
+                f"The data folder {self.home} can't be used: {error.strerror}. "
+                "Set SYNCBOT_HOME to a folder that you may write to."
+            ) from None
+        self.vectors = VectorIndex(self.db, self.home / "chroma", settings.syncbot_chroma_url)
+        self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_OPEN_VAULTS)
+        self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(8 * _OPEN_VAULTS)
+        self._checked_models: set[str] = set()
+        self._lock = threading.Lock()
+        self._questions = 0
+        self._no_questions = threading.Condition()
+
+    def close(self) -> None:
+        with self._lock:
+            self._keywords.clear()
+        self.db.close()
+
+    def retrieval_settings(self, vault: VaultRow) -> RetrievalSettings:
+        return self.settings.retrieval(vault.settings)
+
+    def keywords(self, vault: VaultRow) -> KeywordIndex:
+        with self._lock:
+            if vault.token not in self._keywords:
+                self._keywords[vault.token] = KeywordIndex(self.db, self.keyword_root, vault)
+            return self._keywords[vault.token]
+
+    def catalog(self, vault: VaultRow) -> Catalog:
+        with self._lock:
+            known = self._catalogs.get(vault.token)
+        if not known or known[0] != vault.revision:
+            with self.db.read() as session:
+                known = (vault.revision, Catalog.read(session, vault))
+            with self._lock:
+                self._catalogs[vault.token] = known
+        return known[1]
+
+    def embedder(self, name: str) -> Embedder:
+        """The model, once it is known to be the one that made the stored vectors."""
+        embedder = self.models.embedder(name)
+        if name not in self._checked_models:
+            fact = f"fingerprint of {name}"
+            with self.db.write() as session:
+                recorded = session.get(FactRow, fact)
+                if not recorded:
+                    session.add(FactRow(name=fact, value=embedder.fingerprint))
+                elif recorded.value != embedder.fingerprint:
+                    raise ModelError(
+                        f"The files of {name} are not those that made the stored vectors. Put "
+                        "the old ones back, or move the new ones to a folder of their own and "
+                        "run `syncbot configure VAULT embedding_model=FOLDER`."
+                    )
+            self._checked_models.add(name)
+        return embedder
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Marks work that someone is waiting for."""
+        with self._no_questions:
+            self._questions += 1
+        try:
+            with self.vectors.hold():
+                yield
+        finally:
+            with self._no_questions:
+                self._questions -= 1
+                self._no_questions.notify_all()
+
+    def yield_to_questions(self) -> None:
+        with self._no_questions:
+            self._no_questions.wait_for(lambda: not self._questions, _LONGEST_YIELD_SECONDS)

@@ -1,0 +1,1 @@
+"""Indexes, derived from SQL: chunks, keywords and vectors."""

@@ -1,0 +1,111 @@
+"""A vault's Chroma collection. It holds vectors and ids, and no text."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from chromadb.api import ClientAPI
+from llama_index.core.schema import BaseNode, TextNode
+from llama_index.core.vector_stores.types import (
+    FilterOperator,
+    MetadataFilter,
+    MetadataFilters,
+    VectorStoreQuery,
+    VectorStoreQueryResult,
+)
+from llama_index.vector_stores.chroma import ChromaVectorStore
+from llama_index.vector_stores.chroma.base import _to_chroma_filter
+
+from rag.store import vaults, vectors
+from rag.store.database import Database
+from rag.store.tables import VaultRow
+from rag.store.vectors import Matrix, SegmentKey
+
+_ROWS_PER_CALL = 2000
+_DOCUMENTS_PER_STEP = 200
+_HNSW: Any = {"space": "cosine", "ef_construction": 200, "ef_search": 200, "max_neighbors": 24}
+
+
+class TextFreeStore(ChromaVectorStore):
+    """The stock store writes each node's text, ignores a repeated id and warps the cosine."""
+
+    def add(self, nodes: Sequence[BaseNode], **add_kwargs: Any) -> list[str]:
+        for at in range(0, len(nodes), _ROWS_PER_CALL):
+            batch = nodes[at : at + _ROWS_PER_CALL]
+            self.client.upsert(
+                ids=[node.node_id for node in batch],
+                embeddings=[node.get_embedding() for node in batch],
+                metadatas=[node.metadata for node in batch],
+            )
+        return [node.node_id for node in nodes]
+
+    def query(self, query: VectorStoreQuery, **kwargs: Any) -> VectorStoreQueryResult:
+        found = self.client.query(
+            query_embeddings=[query.query_embedding],
+            n_results=query.similarity_top_k,
+            where=_to_chroma_filter(query.filters) if query.filters else None,
+            include=["distances"],
+        )
+        cosines = [1 - distance for distance in found["distances"][0]]
+        return VectorStoreQueryResult(ids=found["ids"][0], similarities=cosines)
+
+    def remove_documents(self, document_ids: list[int]) -> None:
+        while ids := self.client.get(
+            where={"document": {"$in": document_ids}}, limit=_ROWS_PER_CALL, include=[]
+        )["ids"]:
+            self.client.delete(ids=ids)
+
+
+def collection_name(vault: VaultRow) -> str:
+    """The model is part of the name, so two models' vectors can't meet in one collection."""
+    return f"{vault.token}-{hashlib.sha256(vault.embedding_model.encode()).hexdigest()[:12]}"
+
+
+class VaultCollection:
+    def __init__(self, client: ClientAPI, vault: VaultRow) -> None:
+        self._vault = vault
+        collection = client.get_or_create_collection(
+            collection_name(vault),
+            configuration={"hnsw": _HNSW},
+            embedding_function=None,
+        )
+        self._store = TextFreeStore(chroma_collection=collection)
+        self.revision = int((collection.metadata or {}).get("revision", 0))
+
+    def catch_up(self, db: Database) -> None:
+        vault = self._vault
+        with db.read() as session:
+            changed = vaults.changed_documents(session, vault.id, self.revision, with_vectors=True)
+        for at in range(0, len(changed), _DOCUMENTS_PER_STEP):
+            batch = changed[at : at + _DOCUMENTS_PER_STEP]
+            with db.read() as session:
+                stored = vectors.load(session, vault.id, vault.embedding_model, batch)
+            self._store.remove_documents(batch)
+            for first in range(0, len(stored.keys), _ROWS_PER_CALL):
+                rows = range(first, min(first + _ROWS_PER_CALL, len(stored.keys)))
+                self._store.add([_node(stored, row) for row in rows])
+        self._store.client.modify(metadata={"revision": vault.revision})
+        self.revision = vault.revision
+
+    def search(
+        self, query: Matrix, document_ids: Collection[int] | None, limit: int
+    ) -> list[tuple[SegmentKey, float]]:
+        filters = None
+        if document_ids is not None:
+            within = MetadataFilter(
+                key="document", value=list(document_ids), operator=FilterOperator.IN
+            )
+            filters = MetadataFilters(filters=[within])
+        found = self._store.query(
+            VectorStoreQuery(query.tolist(), similarity_top_k=limit, filters=filters)
+        )
+        keys = [SegmentKey(*map(int, id_.split(":"))) for id_ in found.ids or []]
+        return list(zip(keys, found.similarities or [], strict=True))
+
+
+def _node(stored: vectors.Vectors, row: int) -> TextNode:
+    return TextNode(
+        id_=":".join(map(str, stored.keys[row])),
+        embedding=stored.matrix[row].tolist(),
+        metadata={"document": int(stored.document_ids[row])},
+    )

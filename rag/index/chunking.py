@@ -1,0 +1,90 @@
+"""Splits sections by paragraph, then sentence, then a hard limit. No chunk crosses a section."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from rag.store.documents import Chunk
+from rag.text.layout import Layout
+from rag.text.units import Span, is_heading, sentences, units
+
+
+class _Piece(NamedTuple):
+    span: Span
+    tokens: int
+    starts_paragraph: bool
+
+
+@cache
+def _tokenizer() -> Any:
+    from llama_index.core.utils import get_tokenizer
+
+    return get_tokenizer()
+
+
+def count_tokens(text: str) -> int:
+    return len(_tokenizer()(text))
+
+
+def chunk_sections(
+    sections: Iterable[tuple[str, str | None]], size: int, overlap: int
+) -> list[Chunk]:
+    """Takes each section's text and heading."""
+    chunks = []
+    for position, (text, heading) in enumerate(sections):
+        layout = Layout(text)
+        for span in split(text, size, overlap):
+            above = layout.at(span.start)
+            context = "\n".join(filter(None, [heading or above.heading, above.table_header]))
+            chunks.append(Chunk(position, *span, context, span.of(text)))
+    return chunks
+
+
+def split(text: str, size: int, overlap: int) -> Iterator[Span]:
+    pieces = list(_pieces(text, size))
+    first = fresh = 0  # `fresh` is the first piece that no chunk holds yet
+    while fresh < len(pieces):
+        end, used = fresh, sum(piece.tokens for piece in pieces[first:fresh])
+        paragraph_end = None
+        while end < len(pieces) and (end == fresh or used + pieces[end].tokens <= size):
+            used += pieces[end].tokens
+            end += 1
+            after_heading = is_heading(pieces[end - 1].span.of(text))
+            at_break = end < len(pieces) and pieces[end].starts_paragraph and not after_heading
+            if at_break and used >= size / 2:
+                paragraph_end = end
+        if end < len(pieces):
+            end = paragraph_end or end
+        yield Span(pieces[first].span.start, pieces[end - 1].span.end)
+        room = min(overlap, size - pieces[end].tokens) if end < len(pieces) else 0
+        start, first, fresh = first, end, end
+        while first > start + 1 and (room := room - pieces[first - 1].tokens) >= 0:
+            first -= 1
+
+
+def _pieces(text: str, size: int) -> Iterator[_Piece]:
+    previous_end = 0
+    for sentence in sentences(text):
+        for span, tokens in _within(text, sentence, size - 1):
+            # One more token stands for the white space between pieces.
+            yield _Piece(span, tokens + 1, text.count("\n", previous_end, span.start) > 1)
+            previous_end = span.end
+
+
+def _within(text: str, span: Span, limit: int) -> Iterator[tuple[Span, int]]:
+    content = span.of(text)
+    # Counting is slow on very long strings, which are too long anyway.
+    if len(content) < 12 * limit and (tokens := count_tokens(content)) <= limit:
+        yield span, tokens
+        return
+    parts = units(content)
+    if len(parts) == 1:
+        space = content.rfind(" ", 1, len(content) // 2 + 1)
+        middle = space if space > 0 else len(content) // 2
+        tail = content[middle:].lstrip()
+        parts = [
+            Span(0, len(content[:middle].rstrip())),
+            Span(len(content) - len(tail), len(content)),
+        ]
+    for part in parts:
+        yield from _within(text, part.shifted(span.start), limit)

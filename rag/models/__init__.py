@@ -1,0 +1,1 @@
+"""Local and hosted models behind small interfaces."""

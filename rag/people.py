@@ -1,0 +1,19 @@
+"""Who someone is, and what they may do in a vault."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Person(NamedTuple):
+    workspace: str
+    user_id: str
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    CONTRIBUTOR = "contributor"
+    OWNER = "owner"
+
+    def includes(self, other: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(other)

@@ -1,0 +1,38 @@
+"""Collects headings and paragraphs into sections, for formats that have no pages."""
+
+from rag.readers.base import Reading, Section
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.title: str | None = None
+        self._sections: list[Section] = []
+        self._path: list[tuple[int, str]] = []
+        self._paragraphs: list[str] = []
+        self._has_body = False
+
+    def heading(self, level: int, text: str) -> None:
+        text = " ".join(text.split())
+        if not text:
+            return
+        if self._has_body:  # a heading with nothing under it opens the next section
+            self._close()
+        if level == 1 and not self._path and not self.title:
+            self.title = text
+        self._path = [*(entry for entry in self._path if entry[0] < level), (level, text)]
+        self._paragraphs.append(text)
+
+    def paragraph(self, text: str) -> None:
+        if text.strip():
+            self._paragraphs.append(text.strip(" \n"))
+            self._has_body = True
+
+    def reading(self) -> Reading:
+        self._close()
+        return Reading(self._sections, title=self.title)
+
+    def _close(self) -> None:
+        if self._paragraphs:
+            heading = " > ".join(text for _, text in self._path if text != self.title)
+            self._sections.append(Section("\n\n".join(self._paragraphs), heading=heading or None))
+        self._paragraphs, self._has_body = [], False

@@ -1,0 +1,58 @@
+"""Joins a page's printed lines into paragraphs, and leaves headings, items and rows apart."""
+
+import re
+from itertools import pairwise
+
+from rag.readers.pdf.lines import Line
+from rag.text.terms import CJK
+from rag.text.units import LIST_MARKER, is_row, size
+
+_MID_SENTENCE = re.compile(r"(?:,| (?:the|of|and|or|an?|to|in|for|with|by|at|on|from|is|are))$")
+_UNSPACED_JOIN = re.compile(f"[{CJK}，。、；][{CJK}]|[^\\W\\d]-\\w")
+
+
+def reflow(lines: list[Line]) -> str:
+    pitch = _usual_pitch(lines)
+    pieces = [lines[0].text]
+    for index, (line, following) in enumerate(pairwise(lines)):
+        margin = _right_margin(line, lines[max(0, index - 6) : index + 7])
+        pieces += [_separator(line, following, pitch, margin), following.text]
+    return "".join(pieces)
+
+
+def _usual_pitch(lines: list[Line]) -> float:
+    """The distance between the lines of one paragraph, as a multiple of their size."""
+    steps = [(a.baseline - b.top_baseline) / a.size for a, b in pairwise(lines) if size(a.text) > 5]
+    steps = sorted(step for step in steps if 0.7 < step < 2.6)
+    return steps[len(steps) // 4] if len(steps) > 3 else 1.25
+
+
+def _right_margin(line: Line, nearby: list[Line]) -> float:
+    column = [
+        other
+        for other in nearby
+        if abs(other.left - line.left) < 4 * line.size and abs(other.size / line.size - 1) < 0.08
+    ]
+    return max(other.right for other in column if other is line or not is_row(other.text))
+
+
+def _separator(line: Line, following: Line, pitch: float, margin: float) -> str:
+    step = (line.baseline - following.top_baseline) / line.size
+    if is_row(line.text) or is_row(following.text):
+        return "\n" if step < 2.4 * pitch else "\n\n"
+    same_size = 0.85 < following.size / line.size < 1.18
+    apart = step > 1.35 * pitch or step < -0.5  # a gap, or the top of the next column
+    if LIST_MARKER.match(following.text):
+        return "\n\n" if step > 2.4 * pitch else "\n"
+    joint = line.text[-2:] + following.text[0]
+    space = "" if _UNSPACED_JOIN.search(joint) and joint[-2] != " " else " "
+    unfinished = following.text[0].islower() and line.text[-1] not in ".:!?"
+    if unfinished and same_size and step < 2.4 * pitch and (size(line.text) > 3 or not apart):
+        return space
+    if apart:
+        return "\n\n"
+    next_word = 0.5 * line.size * (min(len(following.text.split()[0]), 20) + 3)
+    at_margin = line.right + next_word > margin
+    full = size(line.text) > 4 and (at_margin or _MID_SENTENCE.search(line.text) is not None)
+    same_weight = abs(line.weight - following.weight) < 100
+    return space if full and same_size and (same_weight or size(line.text) > 9) else "\n"

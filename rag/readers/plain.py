@@ -1,0 +1,33 @@
+"""Plain text. Prose that an editor or mail program wrapped is joined up again."""
+
+import re
+from itertools import pairwise
+
+from rag.readers.base import Reading, Section, Upload
+from rag.text.decoding import decode
+from rag.text.units import LIST_MARKER, is_row
+
+_SHORTEST_WRAPPED_LINE = 50
+_LABELLED = re.compile(r"[\w ]{1,30}: |\W*\d[\d:./-]{4,}")
+
+
+def read(upload: Upload) -> Reading:
+    paragraphs = re.split(r"\n\s*\n", decode(upload.data).strip())
+    return Reading([Section("\n\n".join(map(_unwrap, paragraphs)))])
+
+
+def _unwrap(paragraph: str) -> str:
+    lines = [re.sub(" +", " ", line).strip() for line in paragraph.split("\n")]
+    width = max(map(len, lines))
+    pieces = [lines[0]]
+    for previous, line in pairwise(lines):
+        pieces += [" " if _was_wrapped(previous, line, width) else "\n", line]
+    return "".join(pieces)
+
+
+def _was_wrapped(previous: str, line: str, width: int) -> bool:
+    if is_row(previous) or is_row(line) or LIST_MARKER.match(line) or _LABELLED.match(line):
+        return False
+    if len(previous) < _SHORTEST_WRAPPED_LINE or " " not in previous:
+        return line[:1].islower() and len(previous) > _SHORTEST_WRAPPED_LINE / 2
+    return line[:1].islower() or len(previous) + 1 + len(line.split(" ")[0]) > width

@@ -1,0 +1,1 @@
+"""Hybrid retrieval, built from LlamaIndex retrievers and postprocessors."""

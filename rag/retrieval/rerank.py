@@ -1,0 +1,78 @@
+"""Reranks the best candidates by a short window of each."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from llama_index.core.postprocessor.types import BaseNodePostprocessor
+from llama_index.core.schema import NodeWithScore, QueryBundle
+
+from rag.engine import Engine
+from rag.errors import ModelError
+from rag.retrieval.nodes import node_of
+from rag.retrieval.windows import best_windows, context_of
+from rag.settings import RerankProvider
+from rag.text.terms import ENGLISH
+
+log = logging.getLogger(__name__)
+
+_FIRST_STAGE_SHARE = 0.35
+
+Scorer = Callable[[str, Sequence[str]], list[float]]
+
+
+def choose_scorer(
+    engine: Engine, providers: set[RerankProvider], languages: set[str]
+) -> Scorer | None:
+    """Text goes to Cohere only if every vault in the search allows it."""
+    models = engine.models
+    # The default cross-encoder knows English only, and would spoil a good ranking of the rest.
+    local_fits = languages <= {ENGLISH} or "rerank_model" in engine.settings.model_fields_set
+
+    def locally(query: str, texts: Sequence[str]) -> list[float]:
+        return models.cross_encoder().score(query, texts) if local_fits else []
+
+    def by_cohere(query: str, texts: Sequence[str]) -> list[float]:
+        try:
+            return models.cohere().score(query, texts)
+        except ModelError as error:
+            log.warning("%s The local reranker steps in.", error)
+            return locally(query, texts)
+
+    if providers == {"none"}:
+        return None
+    hosted = providers <= {"auto", "cohere"} and (
+        engine.settings.co_api_key or "cohere" in providers
+    )
+    return by_cohere if hosted else locally
+
+
+class Rerank(BaseNodePostprocessor):
+    """Blends the reranker's score with the first stage's, which has seen the whole passage."""
+
+    scorer: Scorer
+    depth: int
+
+    def _postprocess_nodes(
+        self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
+    ) -> list[NodeWithScore]:
+        if not nodes or not query_bundle:
+            return nodes
+        head = [node_of(hit) for hit in nodes[: self.depth]]
+        windows = best_windows(query_bundle.query_str, head)
+        texts = [
+            f"{context_of(node, window)}\n{window.shifted(-node.span.start).of(node.text)}".strip()
+            for node, window in zip(head, windows, strict=True)
+        ]
+        scores = self.scorer(query_bundle.query_str, texts)
+        if not scores:
+            return nodes
+        reranked = []
+        for hit, node, window, score in zip(nodes, head, windows, scores, strict=False):
+            blend = _FIRST_STAGE_SHARE * hit.get_score() + (1 - _FIRST_STAGE_SHARE) * score
+            read = node.model_copy(update={"evidence": ((window, score),)})
+            reranked.append(NodeWithScore(node=read, score=blend))
+        rest = [
+            NodeWithScore(node=hit.node, score=_FIRST_STAGE_SHARE * hit.get_score())
+            for hit in nodes[self.depth :]
+        ]
+        return sorted(reranked + rest, key=NodeWithScore.get_score, reverse=True)

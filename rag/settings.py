@@ -1,0 +1,133 @@
+"""Settings, from the environment or a `.env` file in the current folder."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from rag.errors import SyncBotError
+from rag.text.decoding import detect_encoding
+
+RerankProvider = Literal["auto", "cohere", "local", "none"]
+
+
+class RetrievalSettings(BaseModel):
+    """How one vault is split, searched and answered from. docs/settings.md explains each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    chunk_size: int = Field(default=500, ge=32, le=4000)
+    chunk_overlap: int = Field(default=100, ge=0)
+    top_k: int = Field(default=8, ge=1, le=1000)
+    similarity_threshold: float = Field(default=0.0, ge=-1, le=1)
+    keyword_weight: float = Field(default=1.0, ge=0)
+    vector_weight: float = Field(default=1.0, ge=0)
+    rerank_provider: RerankProvider = "auto"
+    rerank_depth: int = Field(default=12, ge=1, le=1000)
+    answer_threshold: float = Field(default=0.5, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.chunk_overlap >= self.chunk_size:
+            raise ValueError(
+                f"the chunk overlap ({self.chunk_overlap}) must be smaller than "
+                f"the chunk size ({self.chunk_size})"
+            )
+        if not self.keyword_weight and not self.vector_weight:
+            raise ValueError("the keyword weight and the vector weight can't both be 0")
+        return self
+
+
+class Settings(BaseSettings):
+    """Each field is the environment variable of the same name in capitals."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, extra="ignore", env_ignore_empty=True, str_strip_whitespace=True
+    )
+
+    syncbot_home: Path = Field(default_factory=lambda: user_data_path("syncbot", appauthor=False))
+    syncbot_database_url: SecretStr | None = None
+    syncbot_chroma_url: str | None = None
+    syncbot_questions_per_minute: int = Field(default=20, ge=1)
+
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    slack_api_url: str = "https://slack.com/api/"
+
+    co_api_key: SecretStr | None = None
+    co_api_url: str = "https://api.cohere.com"
+    co_rerank_model: str = "rerank-v3.5"
+    co_timeout: float = Field(default=5.0, gt=0)
+
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader_model: str = "deepset/tinyroberta-squad2"
+
+    rerank_provider: RerankProvider | None = None
+    rag_chunk_size: int | None = None
+    rag_chunk_overlap: int | None = None
+    rag_top_k: int | None = None
+    rag_similarity_threshold: float | None = None
+    rag_keyword_weight: float | None = None
+    rag_vector_weight: float | None = None
+    rag_rerank_depth: int | None = None
+    rag_answer_threshold: float | None = None
+
+    @field_validator("rerank_provider", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @classmethod
+    def load(cls, **overrides: Any) -> Self:
+        """Overrides win over the environment, and the environment over `.env`."""
+        env_file = Path(".env")
+        encoding = detect_encoding(env_file.read_bytes()) if env_file.is_file() else None
+        try:
+            settings = cls(_env_file=env_file, _env_file_encoding=encoding, **overrides)
+        except ValidationError as error:
+            raise SyncBotError(
+                f"{explain(error, upper=True)}. Correct it in the environment or in .env."
+            ) from None
+        try:
+            settings.retrieval({})
+        except SyncBotError as error:
+            raise SyncBotError(f"{error} Correct its RAG_ variable.") from None
+        return settings
+
+    def retrieval(self, overrides: dict[str, Any]) -> RetrievalSettings:
+        """The defaults, under the RAG_ variables, under a vault's own values."""
+        values = {
+            name: value
+            for name in RetrievalSettings.model_fields
+            if (value := getattr(self, f"rag_{name}", getattr(self, name, None))) is not None
+        } | overrides
+        if unknown := set(values) - set(RetrievalSettings.model_fields):
+            known = ", ".join(RetrievalSettings.model_fields)
+            raise SyncBotError(f"There is no setting {min(unknown)}. The settings are: {known}.")
+        try:
+            if "chunk_size" in values and "chunk_overlap" not in values:
+                size = RetrievalSettings(chunk_size=values["chunk_size"], chunk_overlap=0)
+                values["chunk_overlap"] = size.chunk_size // 5
+            return RetrievalSettings(**values)
+        except ValidationError as error:
+            raise SyncBotError(f"{explain(error)}.") from None
+
+
+def explain(error: ValidationError, *, upper: bool = False) -> str:
+    """A validation error in one line, without the rejected value, which may be a secret."""
+    problem = error.errors()[0]
+    name = ".".join(map(str, problem["loc"]))
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{name.upper() if upper else name}: {message}" if name else message.capitalize()

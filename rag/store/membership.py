@@ -1,0 +1,92 @@
+"""Explicit roles, and the links between channels and vaults."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from rag.errors import SyncBotError
+from rag.people import Person, Role
+from rag.store import vaults
+from rag.store.tables import ConversationRow, FactRow, LinkRow, MemberRow, VaultRow
+
+
+def home_workspace(session: Session) -> str:
+    """The workspace that the bot serves; empty until it has connected once."""
+    fact = session.get(FactRow, "workspace")
+    return fact.value if fact else ""
+
+
+def claim_workspace(session: Session, workspace: str) -> None:
+    """Gives the links and roles that the operator made beforehand to the bot's workspace."""
+    check_workspace(session, workspace)
+    session.merge(FactRow(name="workspace", value=workspace))
+    for table in (LinkRow, MemberRow):
+        session.execute(update(table).where(table.workspace == "").values(workspace=workspace))
+
+
+def check_workspace(session: Session, workspace: str) -> None:
+    if (known := home_workspace(session)) not in ("", workspace):
+        raise SyncBotError(
+            f"This data folder belongs to the workspace {known}, but SLACK_BOT_TOKEN is for "
+            f"{workspace}. Use that workspace's token, or set another SYNCBOT_HOME."
+        )
+
+
+def set_role(session: Session, vault_id: int, person: Person, role: Role | None) -> None:
+    if role:
+        session.merge(MemberRow(vault_id=vault_id, role=role.value, **person._asdict()))
+    elif member := session.get(MemberRow, (vault_id, *person)):
+        session.delete(member)
+
+
+def members(session: Session, vault_id: int) -> dict[Person, Role]:
+    rows = session.scalars(select(MemberRow).where(MemberRow.vault_id == vault_id))
+    return {Person(row.workspace, row.user_id): Role(row.role) for row in rows}
+
+
+def link(session: Session, vault_id: int, workspace: str, channel_id: str) -> LinkRow:
+    row = session.get(LinkRow, (vault_id, workspace, channel_id))
+    if not row:
+        row = LinkRow(vault_id=vault_id, workspace=workspace, channel_id=channel_id)
+        session.add(row)
+    return row
+
+
+def unlink(session: Session, vault_id: int, workspace: str, channel_id: str) -> bool:
+    row = session.get(LinkRow, (vault_id, workspace, channel_id))
+    if row:
+        session.delete(row)
+    return row is not None
+
+
+def links_of(session: Session, vault_id: int) -> list[LinkRow]:
+    return list(session.scalars(select(LinkRow).where(LinkRow.vault_id == vault_id)))
+
+
+def links_in(session: Session, workspace: str, channel_id: str) -> list[tuple[VaultRow, LinkRow]]:
+    rows = session.execute(
+        select(VaultRow, LinkRow)
+        .join(LinkRow)
+        .where(LinkRow.workspace == workspace, LinkRow.channel_id == channel_id)
+        .order_by(VaultRow.key)
+    )
+    return [(vault, row) for vault, row in rows]
+
+
+def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> None:
+    for vault, row in links_in(session, workspace, old_id):
+        link(session, vault.id, workspace, new_id).open_to_guests = row.open_to_guests
+        session.delete(row)
+    vaults.move_threads(session, workspace, old_id, new_id)
+    begun_since = select(ConversationRow.thread).where(ConversationRow.channel_id == new_id)
+    session.execute(
+        update(ConversationRow)
+        .where(ConversationRow.workspace == workspace, ConversationRow.channel_id == old_id)
+        .where(ConversationRow.thread.not_in(begun_since))
+        .values(channel_id=new_id)
+    )
+
+
+def forget_channel(session: Session, workspace: str, channel_id: str) -> None:
+    session.execute(
+        delete(LinkRow).where(LinkRow.workspace == workspace, LinkRow.channel_id == channel_id)
+    )

@@ -1,0 +1,120 @@
+"""Vault records and their change log."""
+
+import difflib
+import secrets
+import unicodedata
+from collections.abc import Iterable
+
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from rag.errors import NotFoundError, SyncBotError
+from rag.store.tables import ChangeRow, DocumentRow, VaultRow
+
+MAX_NAME_LENGTH = 80
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def find(session: Session, name: str) -> VaultRow | None:
+    key = tidy_name(name).casefold()
+    return session.scalar(select(VaultRow).where(VaultRow.key == key, ~VaultRow.hidden))
+
+
+def named(session: Session, name: str) -> VaultRow:
+    if vault := find(session, name):
+        return vault
+    close = difflib.get_close_matches(name, [vault.name for vault in visible(session)], n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else "Adding a file to it creates it."
+    raise NotFoundError(f"There is no vault named {name!r}. {hint}")
+
+
+def get(session: Session, vault_id: int) -> VaultRow:
+    if vault := session.get(VaultRow, vault_id):
+        return vault
+    raise NotFoundError("That vault has been deleted.")
+
+
+def visible(session: Session) -> list[VaultRow]:
+    return list(session.scalars(select(VaultRow).where(~VaultRow.hidden).order_by(VaultRow.key)))
+
+
+def check_name(name: str) -> None:
+    if not 0 < len(tidy_name(name)) <= MAX_NAME_LENGTH or not tidy_name(name).isprintable():
+        raise SyncBotError(f"A vault's name needs 1 to {MAX_NAME_LENGTH} printable characters.")
+
+
+def create(session: Session, name: str, embedding_model: str) -> VaultRow:
+    check_name(name)
+    name = tidy_name(name)
+    if find(session, name):
+        raise SyncBotError(f"The name {name!r} is taken. Choose another.")
+    return _insert(session, name=name, key=name.casefold(), embedding_model=embedding_model)
+
+
+def _thread_key(workspace: str, channel_id: str, thread: str = "") -> str:
+    # No name holds a line break, so no name can take this key.
+    return f"{workspace}\n{channel_id}\n{thread}"
+
+
+def of_thread(session: Session, workspace: str, channel_id: str, thread: str) -> VaultRow | None:
+    key = _thread_key(workspace, channel_id, thread)
+    return session.scalar(select(VaultRow).where(VaultRow.key == key))
+
+
+def create_for_thread(
+    session: Session, workspace: str, channel_id: str, thread: str, embedding_model: str
+) -> VaultRow:
+    key = _thread_key(workspace, channel_id, thread)
+    return _insert(
+        session, name="this thread", key=key, hidden=True, embedding_model=embedding_model
+    )
+
+
+def move_threads(session: Session, workspace: str, old_channel: str, new_channel: str) -> None:
+    old = _thread_key(workspace, old_channel)
+    moved = select(VaultRow).where(VaultRow.key.startswith(old, autoescape=True))
+    for vault in session.scalars(moved).all():
+        thread = vault.key.removeprefix(old)
+        if not of_thread(session, workspace, new_channel, thread):
+            vault.key = _thread_key(workspace, new_channel, thread)
+
+
+def _insert(session: Session, **fields: object) -> VaultRow:
+    vault = VaultRow(token=secrets.token_hex(12), **fields)
+    session.add(vault)
+    session.flush()
+    return vault
+
+
+def remove(session: Session, vault_id: int) -> None:
+    session.execute(delete(DocumentRow).where(DocumentRow.vault_id == vault_id))
+    session.execute(delete(VaultRow).where(VaultRow.id == vault_id))
+
+
+def log_change(
+    session: Session, vault_id: int, document_ids: Iterable[int], *, vectors_only: bool = False
+) -> None:
+    """Raises the vault's revision, in the transaction that made the change."""
+    revision = session.scalar(
+        update(VaultRow)
+        .where(VaultRow.id == vault_id)
+        .values(revision=VaultRow.revision + 1)
+        .returning(VaultRow.revision)
+    )
+    change = {"vault_id": vault_id, "revision": revision, "vectors_only": vectors_only}
+    if rows := [change | {"document_id": document_id} for document_id in document_ids]:
+        session.execute(insert(ChangeRow), rows)
+
+
+def changed_documents(
+    session: Session, vault_id: int, since: int, *, with_vectors: bool
+) -> list[int]:
+    query = select(ChangeRow.document_id).where(
+        ChangeRow.vault_id == vault_id, ChangeRow.revision > since
+    )
+    if not with_vectors:
+        query = query.where(~ChangeRow.vectors_only)
+    return sorted(session.scalars(query.distinct()))

@@ -1,0 +1,1 @@
+"""Plain-text tools: decoding, sentences and rows, search terms."""

@@ -1,0 +1,62 @@
+"""Search terms: the one analysis that the keyword index and every word match share."""
+
+import re
+import unicodedata
+from functools import cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+ENGLISH = "english"
+UNSPACED = "cjk"
+_STEMMED = (ENGLISH, "german", "spanish", "french", "italian", "portuguese", "dutch", "russian")
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+_CJK_RUN = re.compile(f"[{CJK}]+")
+# "FY2018" and "2024Q2" hold a year that the other side may write on its own.
+_GLUED_YEAR = re.compile(r"(?<=[A-Za-z])(?=(?:19|20)\d\d(?!\d))|(?<=\b(?:19|20)\d\d)(?=[A-Z])")
+_POSSESSIVE = re.compile(r"['’]s\b")
+
+# tantivy's English list has 33 words, and leaves in those that questions are made of.
+_MORE_ENGLISH_STOP_WORDS = """
+    about am any been being can could did do does from had has have he her him his how i its many
+    me much my our she should so than them those were we what when where which who whom whose why
+    would you your
+"""
+
+
+@cache
+def _analyzer(language: str | None) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    builder = builder.filter(Filter.remove_long(80)).filter(Filter.lowercase())
+    if language == ENGLISH:
+        builder = builder.filter(Filter.custom_stopword(_MORE_ENGLISH_STOP_WORDS.split()))
+    if language:
+        builder = builder.filter(Filter.stopword(language)).filter(Filter.stemmer(language))
+    return builder.filter(Filter.ascii_fold()).build()
+
+
+def _characters_and_pairs(match: re.Match[str]) -> str:
+    run = match[0]
+    return f" {' '.join([*run, *(run[i : i + 2] for i in range(len(run) - 1))])} "
+
+
+def terms(text: str, language: str = ENGLISH) -> list[str]:
+    """Stems without stop words. Scripts without spaces give characters and their pairs."""
+    if not text.isascii():
+        text = _CJK_RUN.sub(_characters_and_pairs, unicodedata.normalize("NFKC", text))
+    text = _GLUED_YEAR.sub(" ", _POSSESSIVE.sub("", text))
+    return _analyzer(language if language in _STEMMED else ENGLISH).analyze(text)
+
+
+def detect_language(text: str) -> str:
+    """The language whose stop words the text uses most; English unless another clearly wins."""
+    middle = len(text) // 2
+    sample = text if len(text) < 8000 else text[:4000] + text[middle : middle + 4000]
+    words = re.findall(r"[^\W\d_]{2,}", _CJK_RUN.sub(" ", sample))
+    if sum(map(len, _CJK_RUN.findall(sample))) > len(words):
+        return UNSPACED
+    joined = " ".join(words)
+    stop_words = {name: len(words) - len(_analyzer(name).analyze(joined)) for name in _STEMMED}
+    best = max(_STEMMED, key=stop_words.__getitem__)
+    clear = stop_words[best] >= max(2, 0.15 * len(words), 1.5 * stop_words[ENGLISH])
+    return best if clear else ENGLISH

@@ -1,0 +1,178 @@
+"""One vault, as the operator sees it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rag import access, files
+from rag.engine import Engine
+from rag.errors import NotFoundError, SyncBotError
+from rag.index import indexer
+from rag.models.registry import recorded_name
+from rag.people import Person, Role
+from rag.progress import Progress, silent
+from rag.readers.base import Section
+from rag.results import Addition, Answer, Document, SearchResult
+from rag.settings import RetrievalSettings
+from rag.store import documents, membership, vaults
+from rag.store.tables import VaultRow
+
+if TYPE_CHECKING:
+    from llama_index.core.retrievers import BaseRetriever
+
+
+class Vault:
+    """Get one from `Library.vault`. A `document` is a name or an id."""
+
+    def __init__(self, engine: Engine, vault_id: int, name: str) -> None:
+        self._engine, self._id = engine, vault_id
+        self.name = name
+
+    def __repr__(self) -> str:
+        return f"Vault({self.name!r})"
+
+    def add(
+        self,
+        *paths: str | Path,
+        password: str | None = None,
+        wait: bool = True,
+        progress: Progress = silent,
+    ) -> list[Addition]:
+        """Adds files, folders and BEIR corpora. A file that fails is reported, not raised.
+
+        With `wait=False` it returns once they can be found by keyword. The running bot or
+        `index()` then adds their vectors.
+        """
+        given = [Path(path).expanduser() for path in paths]
+        results = files.add_paths(self._engine, self._id, given, password, progress)
+        indexer.index_keywords(self._engine, self._id)
+        if wait:
+            self.index(progress=progress)
+        return results
+
+    def index(self, *, progress: Progress = silent) -> None:
+        """Finishes whatever indexing is outstanding."""
+        indexer.index_fully(self._engine, self._id, progress)
+
+    def remove(self, document: str | int) -> Document:
+        found = self.document(document)
+        with self._engine.db.write() as session:
+            documents.remove(session, self._id, found.id)
+        indexer.index_keywords(self._engine, self._id)
+        self._engine.vectors.catch_up(self._id)
+        return found
+
+    def documents(self) -> list[Document]:
+        with self._engine.db.read() as session:
+            return documents.listing(session, self._id)
+
+    def document(self, document: str | int) -> Document:
+        with self._engine.db.read() as session:
+            ids = self._scope(document).document_ids or ()
+            found = documents.listing(session, self._id, list(ids))
+        if len(found) > 1:
+            choices = ", ".join(f"#{each.id} ({each.origin})" for each in found)
+            raise SyncBotError(f"Several documents are named {document!r}. Use an id: {choices}.")
+        return found[0]
+
+    def read(self, document: str | int, *, page: int | None = None) -> list[Section]:
+        """The text as it was read: one section for each page or heading."""
+        found = self.document(document)
+        if page is not None and not 1 <= page <= (found.pages or 0):
+            has = f"pages 1 to {found.pages}" if found.pages else "no pages"
+            raise NotFoundError(f"There is no page {page}: {found.name} has {has}.")
+        with self._engine.db.read() as session:
+            rows = documents.sections(session, self._id, found.id)
+        return [documents.as_section(row) for row in rows if page in (None, row.page)]
+
+    def original(self, document: str | int) -> bytes:
+        """The bytes that were added."""
+        with self._engine.db.read() as session:
+            return documents.original(session, self._id, self.document(document).id)
+
+    def search(
+        self, query: str, *, top_k: int | None = None, document: str | int | None = None
+    ) -> SearchResult:
+        from rag.retrieval.search import rank
+
+        return rank(self._engine, self._scope(document), query, top_k).result()
+
+    def ask(self, question: str, *, document: str | int | None = None) -> Answer:
+        from rag.answers.quoted import answer
+
+        return answer(self._engine, self._scope(document), question)
+
+    def as_retriever(self, *, top_k: int | None = None) -> "BaseRetriever":
+        from rag.retrieval.search import HybridRetriever
+
+        return HybridRetriever(self._engine, lambda: self._scope(None), top_k)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Keeps the vector index open between calls, which makes a run of them quicker."""
+        with self._engine.vectors.hold():
+            yield
+
+    @property
+    def settings(self) -> RetrievalSettings:
+        return self._engine.retrieval_settings(self._row())
+
+    @property
+    def embedding_model(self) -> str:
+        """The model that made the vectors being searched."""
+        return self._row().embedding_model
+
+    def configure(self, **settings: Any) -> dict[str, Any]:
+        """Sets this vault's own retrieval settings or its `embedding_model`; None resets one.
+
+        Returns the values that were replaced: pass them back to undo it. A new chunk size or
+        model takes effect through `index()` or the running bot, and searches work meanwhile.
+        """
+        engine, replaced = self._engine, {}
+        model = None
+        if "embedding_model" in settings:
+            given = settings.pop("embedding_model")
+            model = recorded_name(given) if given else engine.models.default_embedding_model()
+            engine.embedder(model)  # one that can't be loaded is refused before it is recorded
+        with engine.db.write() as session:
+            row = vaults.get(session, self._id)
+            own = {k: v for k, v in (row.settings | settings).items() if v is not None}
+            checked = engine.settings.retrieval(own)
+            replaced = {name: row.settings.get(name) for name in settings}
+            row.settings = checked.model_dump(include=set(own))
+            if model:
+                replaced["embedding_model"] = row.next_embedding_model or row.embedding_model
+                row.next_embedding_model = None if model == row.embedding_model else model
+            vaults.log_change(session, self._id, [])
+        return replaced
+
+    def link(self, channel_id: str) -> None:
+        """Lets a Slack channel ask this vault, and its full members add to it."""
+        with self._engine.db.write() as session:
+            membership.link(session, self._id, membership.home_workspace(session), channel_id)
+
+    def unlink(self, channel_id: str) -> None:
+        with self._engine.db.write() as session:
+            workspace = membership.home_workspace(session)
+            if not membership.unlink(session, self._id, workspace, channel_id):
+                raise NotFoundError(f"The vault {self.name!r} is not linked to {channel_id}.")
+
+    def set_member(self, user_id: str, role: str | None) -> None:
+        """Makes a Slack user an "owner", "contributor" or "viewer". None takes the role away."""
+        if role is not None and role not in tuple(Role):
+            raise SyncBotError(f"There is no role {role!r}. Use one of: {', '.join(Role)}.")
+        with self._engine.db.write() as session:
+            person = Person(membership.home_workspace(session), user_id)
+            membership.set_role(session, self._id, person, Role(role) if role else None)
+
+    def _row(self) -> VaultRow:
+        return self._scope(None).vaults[0]
+
+    def _scope(self, document: str | int | None) -> access.Scope:
+        with self._engine.db.read() as session:
+            scope = access.scope_for(session, access.Operator(self._id))
+            if document is None:
+                return scope
+            reference = f"#{document}" if isinstance(document, int) else document
+            return access.narrow_to_document(session, scope, reference)
