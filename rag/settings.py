@@ -95,7 +95,7 @@ class Settings(BaseSettings):
         env_file = Path(".env")
         encoding = detect_encoding(env_file.read_bytes()) if env_file.is_file() else None
         try:
-            settings = cls(_env_file=env_file, _env_file_encoding=encoding, **overrides)
+            settings = cls(**overrides | {"_env_file": env_file, "_env_file_encoding": encoding})
         except ValidationError as error:
             raise SyncBotError(
                 f"{explain(error, upper=True)}. Correct it in the environment or in .env."

@@ -49,12 +49,6 @@ class TextFreeStore(ChromaVectorStore):
         cosines = [1 - distance for distance in found["distances"][0]]
         return VectorStoreQueryResult(ids=found["ids"][0], similarities=cosines)
 
-    def remove_documents(self, document_ids: list[int]) -> None:
-        while ids := self.client.get(
-            where={"document": {"$in": document_ids}}, limit=_ROWS_PER_CALL, include=[]
-        )["ids"]:
-            self.client.delete(ids=ids)
-
 
 def collection_name(vault: VaultRow) -> str:
     """The model is part of the name, so two models' vectors can't meet in one collection."""
@@ -69,7 +63,7 @@ class VaultCollection:
             configuration={"hnsw": _HNSW},
             embedding_function=None,
         )
-        self._store = TextFreeStore(chroma_collection=collection)
+        self._store = TextFreeStore.from_collection(collection)
         self.revision = int((collection.metadata or {}).get("revision", 0))
 
     def catch_up(self, db: Database) -> None:
@@ -80,12 +74,17 @@ class VaultCollection:
             batch = changed[at : at + _DOCUMENTS_PER_STEP]
             with db.read() as session:
                 stored = vectors.load(session, vault.id, vault.embedding_model, batch)
-            self._store.remove_documents(batch)
+            self._remove(batch)
             for first in range(0, len(stored.keys), _ROWS_PER_CALL):
                 rows = range(first, min(first + _ROWS_PER_CALL, len(stored.keys)))
                 self._store.add([_node(stored, row) for row in rows])
         self._store.client.modify(metadata={"revision": vault.revision})
         self.revision = vault.revision
+
+    def _remove(self, document_ids: list[int]) -> None:
+        collection, within = self._store.client, {"document": {"$in": document_ids}}
+        while ids := collection.get(where=within, limit=_ROWS_PER_CALL, include=[])["ids"]:
+            collection.delete(ids=ids)
 
     def search(
         self, query: Matrix, document_ids: Collection[int] | None, limit: int

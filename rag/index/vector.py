@@ -127,7 +127,7 @@ class VectorIndex:
         from chromadb.config import Settings
 
         # Chroma's settings would read `.env` too, and fail on one that is not UTF-8.
-        settings = Settings(anonymized_telemetry=False, _env_file=None)
+        settings = Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
         if not self._server_url:
             return chromadb.PersistentClient(self.folder, settings)
         url = urlsplit(self._server_url)

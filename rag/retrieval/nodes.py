@@ -21,7 +21,7 @@ class PassageNode(TextNode):
     def of(cls, id_: str, stored: StoredChunk, matches: tuple[Span, ...] = ()) -> "PassageNode":
         metadata = stored.passage.model_dump(include=_METADATA, exclude_none=True)
         text = stored.passage.text
-        return cls(id_=id_, text=text, metadata=metadata, stored=stored, matches=matches)
+        return cls(id_=id_, text=text, extra_info=metadata, stored=stored, matches=matches)
 
     @property
     def span(self) -> Span:

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from rag import Library
+from rag.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets an empty data folder, and none of the developer's settings or keys."""
+    for name in list(os.environ):
+        if name.lower() in Settings.model_fields:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SYNCBOT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def library():
+    with Library() as opened:
+        yield opened
+
+
+@pytest.fixture
+def vault(library):
+    return library.vault("docs", create=True)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes to a file, and gives its path."""
+
+    def write_file(name, content):
+        path = tmp_path / "files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
