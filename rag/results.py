@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from typing import Literal
+from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict
 
@@ -17,13 +18,21 @@ class Place(_Frozen):
     vault: str
     document: str
     document_id: int
+    kind: str
     version: int
     title: str | None
     page: int | None
-    """The page's position in the file, from 1."""
+    """The page's or slide's position in the file, from 1."""
     page_label: str | None
     """The number printed on the page."""
+    unit: str
+    """What `page` counts: "page" or "slide"."""
     heading: str | None
+    """The heading above it, or the sheet's name."""
+    first_row: int | None
+    """In a sheet, the row that the text begins in."""
+    link: str | None
+    """The address of the web page or message that it is from."""
     section: int
     start: int
     end: int
@@ -32,16 +41,41 @@ class Place(_Frozen):
     @property
     def source(self) -> str:
         """As a citation shows it, such as "handbook.pdf, p. 12"."""
-        if self.page is None:
-            return f"{self.document}, {self.heading}" if self.heading else self.document
-        printed = f" (printed {self.page_label})"
-        differs = self.page_label not in (None, str(self.page))
-        return f"{self.document}, p. {self.page}{printed if differs else ''}"
+        where = [self.heading]
+        if self.first_row is not None:
+            last = self.first_row + self._words().count("\n")
+            one = last == self.first_row
+            where.append(f"row {last}" if one else f"rows {self.first_row}-{last}")
+        elif self.page is not None:
+            differs = self.page_label not in (None, str(self.page))
+            printed = f" (printed {self.page_label})" if differs else ""
+            where = [f"{'slide' if self.unit == 'slide' else 'p.'} {self.page}{printed}"]
+        return ", ".join(filter(None, [self.document, *where]))
+
+    @property
+    def url(self) -> str | None:
+        """`link`, made to open at this place."""
+        if not self.link or self.kind != "source":
+            return self.link
+        address = self.link.partition("#")[0]
+        if self.page is not None:
+            return f"{address}#page={self.page}"
+        # A text fragment has to lie within one paragraph or cell.
+        words = max(re.split(r"[\n\t]", self._words()), key=len).lstrip("• ").split()
+        ends = [words] if len(words) <= 10 else [words[:5], words[-5:]]
+        fragment = ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
+        return f"{address}#:~:text={fragment}"
+
+    def _words(self) -> str:
+        raise NotImplementedError
 
 
 class Passage(Place):
     text: str
     score: float
+
+    def _words(self) -> str:
+        return self.text
 
 
 class Citation(Place):
@@ -52,6 +86,9 @@ class Citation(Place):
     """Where the answering words are in `quote`."""
     table_header: str | None = None
     """The row that names the columns, if `quote` is rows from further down a table."""
+
+    def _words(self) -> str:
+        return self.quote
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The quote for display, in pieces that each say whether they are the answering words."""

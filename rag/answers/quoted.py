@@ -84,6 +84,8 @@ def _citation(n: int, candidate: Candidate) -> Citation:
             Layout(f"{carried_over}\n{text}").at(len(carried_over) + 1 + quote.start).table_header
         )
     place = passage.model_dump(include=set(Place.model_fields))
+    if passage.first_row is not None:
+        place["first_row"] += text.count("\n", 0, quote.start)
     return Citation(
         **place | quote.shifted(passage.start)._asdict(),
         n=n,

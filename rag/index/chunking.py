@@ -33,10 +33,12 @@ def chunk_sections(
     chunks = []
     for position, (text, heading) in enumerate(sections):
         layout = Layout(text)
+        line = counted_to = 0
         for span in split(text, size, overlap):
+            line, counted_to = line + text.count("\n", counted_to, span.start), span.start
             above = layout.at(span.start)
             context = "\n".join(filter(None, [heading or above.heading, above.table_header]))
-            chunks.append(Chunk(position, *span, context, span.of(text)))
+            chunks.append(Chunk(position, *span, line, context, span.of(text)))
     return chunks
 
 

@@ -26,6 +26,12 @@ class Section:
     page: int | None = None
     page_label: str | None = None
     heading: str | None = None
+    unit: str = "page"
+    """What `page` counts: "page" or "slide"."""
+    first_row: int | None = None
+    """For a sheet: the number of the first line's row. Each further line is the next row."""
+    link: str | None = None
+    """Where the text can be seen, if it has an address."""
 
 
 @dataclass(frozen=True)

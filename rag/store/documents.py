@@ -32,6 +32,7 @@ class Chunk(NamedTuple):
     section: int
     start: int
     end: int
+    line: int
     context: str
     text: str
 

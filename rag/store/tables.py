@@ -150,6 +150,9 @@ class SectionRow(Base):
     page: Mapped[int | None]
     page_label: Mapped[str | None]
     heading: Mapped[str | None]
+    unit: Mapped[str]
+    first_row: Mapped[int | None]
+    link: Mapped[str | None]
     text: Mapped[str]
 
 
@@ -161,6 +164,8 @@ class ChunkRow(Base):
     section: Mapped[int]
     start: Mapped[int]
     end: Mapped[int]
+    line: Mapped[int]
+    """How many lines of the section come before it."""
     context: Mapped[str]
     """The heading and table header that the text stands under, when they are not in it."""
     text: Mapped[str]
