@@ -2,8 +2,28 @@
 
 from dataclasses import dataclass, field
 
+from rag.errors import UnreadableError
+
 MAX_FILE_BYTES = 200 * 2**20
 MAX_PAGES = 5_000
+MAX_UNPACKED_BYTES = 2**30
+MAX_MEMBERS = 20_000
+MAX_PIXELS = 100_000_000
+OCR_SECONDS = 300.0
+
+SAVE_AGAIN = "Open it in its own program, save a new copy, and add that."
+
+
+class NoTextError(UnreadableError):
+    """The file is sound but gave no text, as a logo does. Among many, it can be skipped."""
+
+
+def check_page_count(count: int, unit: str = "page") -> None:
+    if count > MAX_PAGES:
+        raise UnreadableError(
+            f"it has {count:,} {unit}s, over the limit of {MAX_PAGES:,}. "
+            "Split it into smaller files."
+        )
 
 
 @dataclass(frozen=True)
@@ -13,6 +33,10 @@ class Upload:
     name: str
     data: bytes
     password: str | None = None
+    encoding: str | None = None
+    """The charset that a server declared for a text format."""
+    ocr_seconds: float = OCR_SECONDS
+    """No further page goes through OCR after this long. With 0, none does."""
 
 
 @dataclass(frozen=True)

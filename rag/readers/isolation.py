@@ -9,39 +9,46 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rag.errors import UnreadableError
-from rag.readers.base import Reading, Section, Upload
+from rag.readers.base import SAVE_AGAIN, NoTextError, Reading, Section, Upload
 
 TIME_LIMIT_SECONDS = 300.0
 
-_DAMAGED = "Open it in its own program, save a new copy, and add that."
-
 
 def read_here(module: str, upload: Upload) -> Reading:
-    reading: Reading = importlib.import_module(module).read(upload)
+    reader = importlib.import_module(module)
+    try:
+        reading: Reading = reader.read(upload)
+    except UnreadableError:
+        raise
+    except Exception as error:  # libraries raise all kinds for a broken file
+        cause = f"it is damaged, or not what its name says ({type(error).__name__})."
+        raise UnreadableError(f"{cause} {SAVE_AGAIN}") from error
     return reading
 
 
-def read_in_child(module: str, upload: Upload) -> Reading:
-    request = json.dumps({"module": module, "name": upload.name, "password": upload.password})
+def read_in_child(module: str, upload: Upload, extra_seconds: float = 0) -> Reading:
+    request = json.dumps({**vars(upload), "data": None, "module": module})
+    seconds = TIME_LIMIT_SECONDS + extra_seconds
     search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_parent()"],
             input=request.encode() + b"\n" + upload.data,
-            capture_output=True,
-            timeout=TIME_LIMIT_SECONDS,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=seconds,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))},
             check=True,
         )
     except subprocess.TimeoutExpired:
         raise UnreadableError(
-            f"reading it took more than {TIME_LIMIT_SECONDS:.0f} s. Split it into smaller files."
+            f"reading it took more than {seconds:.0f} s. Split it into smaller files."
         ) from None
     except subprocess.CalledProcessError:
-        raise UnreadableError(f"its reader crashed, so it may be damaged. {_DAMAGED}") from None
+        raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}") from None
     reply = json.loads(child.stdout)
     if "error" in reply:
-        raise UnreadableError(reply["error"])
+        raise (NoTextError if reply["no_text"] else UnreadableError)(reply["error"])
     return Reading(**{**reply, "sections": [Section(**fields) for fields in reply["sections"]]})
 
 
@@ -50,10 +57,11 @@ def serve_parent() -> None:
     replies = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)
     request = json.loads(sys.stdin.buffer.readline())
-    upload = Upload(request["name"], sys.stdin.buffer.read(), request["password"])
+    module = request.pop("module")
+    upload = Upload(**{**request, "data": sys.stdin.buffer.read()})
     try:
-        reply = asdict(read_here(request["module"], upload))
+        reply = asdict(read_here(module, upload))
     except UnreadableError as error:
-        reply = {"error": str(error)}
+        reply = {"error": str(error), "no_text": isinstance(error, NoTextError)}
     with replies:
         json.dump(reply, replies)

@@ -7,7 +7,9 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from rag.readers.base import Reading, Upload
+from rag.readers.html import from_html
 from rag.readers.outline import Outline
+from rag.readers.tables import one_line
 from rag.text.decoding import clean, decode
 from rag.text.terms import CJK
 
@@ -24,7 +26,7 @@ _ENDS_UNSPACED = re.compile(f"[{CJK}。！？]$")
 
 
 def read(upload: Upload) -> Reading:
-    return from_markdown(decode(upload.data))
+    return from_markdown(decode(upload.data, upload.encoding))
 
 
 def from_markdown(source: str) -> Reading:
@@ -49,6 +51,8 @@ def _text(node: SyntaxTreeNode) -> str:
             return node.content.replace("\t", " ")
         case "fence" | "code_block":
             return node.content.expandtabs(4).rstrip()
+        case "html_block" if "<table" in node.content.lower():
+            return "\n\n".join(section.text for section in from_html(node.content).sections)
         case "html_block" | "html_inline":
             return html.unescape(_TAG.sub(" ", _HIDDEN_HTML.sub("", node.content)))
         case "hardbreak":
@@ -66,7 +70,7 @@ def _text(node: SyntaxTreeNode) -> str:
             numbered = enumerate(children, int(node.attrs.get("start", 1)))
             return "\n".join(f"{n}. {_text(item)}" for n, item in numbered)
         case "tr":
-            return "\t".join(map(_text, children))
+            return "\t".join(one_line(_text(cell)) for cell in children)
         case "table" | "thead" | "tbody" | "list_item" | "blockquote":
             return "\n".join(map(_text, children))
         case "inline":

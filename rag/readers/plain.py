@@ -12,17 +12,22 @@ _LABELLED = re.compile(r"[\w ]{1,30}: |\W*\d[\d:./-]{4,}")
 
 
 def read(upload: Upload) -> Reading:
-    paragraphs = re.split(r"\n\s*\n", decode(upload.data).strip())
+    paragraphs = re.split(r"\n\s*\n", decode(upload.data, upload.encoding).strip())
     return Reading([Section("\n\n".join(map(_unwrap, paragraphs)))])
 
 
 def _unwrap(paragraph: str) -> str:
-    lines = [re.sub(" +", " ", line).strip() for line in paragraph.split("\n")]
+    lines = [re.sub(" +", " ", _without_indent(line)).strip(" ") for line in paragraph.split("\n")]
     width = max(map(len, lines))
     pieces = [lines[0]]
     for previous, line in pairwise(lines):
         pieces += [" " if _was_wrapped(previous, line, width) else "\n", line]
     return "".join(pieces)
+
+
+def _without_indent(line: str) -> str:
+    """Tabs at the ends of a line are empty cells only if it has others between its words."""
+    return line if is_row(line.strip()) else line.strip()
 
 
 def _was_wrapped(previous: str, line: str, width: int) -> bool:

@@ -15,6 +15,15 @@ _MARKS = (
 )
 _WESTERN = ("cp1252", "mac_roman", "cp850")
 _OTHER_SCRIPTS = ["gb18030", "big5", "cp932", "cp949", "cp1251", "cp1253", "cp1255", "cp1256"]
+# What programs really write when they declare these.
+_SUPERSETS = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
 _USUAL_IN_WESTERN_TEXT = frozenset("àáâãäåæçèéêëíîïñòóôõöøùúûüßœÄÅÉÖØÜÑ¿¡€£§°«»–—‘’“”„…•\xa0")
 
 _LINE_END = re.compile(r"\r+\n|[\r\x0b\x85\u2028]")
@@ -23,7 +32,8 @@ _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 
 
-def detect_encoding(data: bytes) -> str:
+def detect_encoding(data: bytes, declared: str | None = None) -> str:
+    """Declarations are often stale, so one counts only where the bytes are not Unicode."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -36,7 +46,22 @@ def detect_encoding(data: bytes) -> str:
     # A few stray bytes do not make a UTF-8 file anything else.
     if not broken or len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore")) > 4 * broken:
         return "utf-8"
-    return _legacy_encoding(data[:200_000])
+    return _declared_encoding(data, declared) or _legacy_encoding(_lines_beyond_ascii(data))
+
+
+def _declared_encoding(data: bytes, declared: str | None) -> str | None:
+    try:
+        name = codecs.lookup(declared or "").name
+        name = _SUPERSETS.get(name, name)
+        data.decode(name)
+    except (LookupError, ValueError):
+        return None
+    return None if name.startswith("utf") else name
+
+
+def _lines_beyond_ascii(data: bytes) -> bytes:
+    """A sample that tells encodings apart, even if the first accent comes late in the file."""
+    return b"\n".join(line for line in data.splitlines() if not line.isascii())[:200_000]
 
 
 def _legacy_encoding(data: bytes) -> str:
@@ -56,8 +81,8 @@ def _legacy_encoding(data: bytes) -> str:
     return max(_WESTERN, key=plausibility)
 
 
-def decode(data: bytes) -> str:
-    text = data.decode(detect_encoding(data), errors="replace").rstrip("\x00")
+def decode(data: bytes, declared: str | None = None) -> str:
+    text = data.decode(detect_encoding(data, declared), errors="replace").rstrip("\x00")
     head = text[:8192]
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > max(2, len(head) / 100):
         raise UnreadableError("it is a binary file, not text. Save it as UTF-8 text or as a PDF.")

@@ -2,31 +2,53 @@
 
 import re
 from contextlib import closing
-from itertools import groupby
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from rag.errors import UnreadableError
-from rag.readers.base import MAX_PAGES, Reading, Section, Upload
+from rag.readers.base import Reading, Section, Upload, check_page_count
+from rag.readers.pdf import plumber
 from rag.readers.pdf.hyphens import with_hyphens_resolved
-from rag.readers.pdf.lines import Line, page_lines
+from rag.readers.pdf.lines import Line
 from rag.readers.pdf.margins import printed_numbers, without_running_lines
+from rag.readers.pdf.pages import read_pages
 from rag.readers.pdf.reflow import reflow
+from rag.readers.pdf.splits import with_splits_mended
 from rag.text.decoding import clean
 
 
 def read(upload: Upload) -> Reading:
-    with closing(_open(upload)) as pdf:
-        if len(pdf) > MAX_PAGES:
-            raise UnreadableError(
-                f"it has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}. "
-                "Split it into smaller files."
-            )
-        pages, unread = _read_pages(pdf)
-        pages = with_hyphens_resolved(pages)
+    try:
+        pdf = pdfium.PdfDocument(upload.data, password=upload.password)
+    except pdfium.PdfiumError as error:
+        return _read_damaged(upload, error)
+    with closing(pdf):
+        check_page_count(len(pdf))
+        pages, warnings = read_pages(pdf, upload.ocr_seconds)
         labels = [clean(pdf.get_page_label(index)).strip() for index in range(len(pdf))]
-        title = _title(clean(pdf.get_metadata_value("Title")), pages[0])
+        return _reading(pages, labels, clean(pdf.get_metadata_value("Title")), warnings)
+
+
+def _read_damaged(upload: Upload, error: pdfium.PdfiumError) -> Reading:
+    if error.err_code == raw.FPDF_ERR_PASSWORD and upload.password:
+        cause = "the password does not open it. Check the password."
+    elif error.err_code == raw.FPDF_ERR_PASSWORD:
+        cause = "it is locked with a password. Add an unlocked copy, or use --password."
+    elif error.err_code == raw.FPDF_ERR_SECURITY:
+        cause = "it is protected by a certificate or rights management. Add an unprotected copy."
+    elif any(pages := plumber.salvaged_pages(upload)):
+        warning = "The file is damaged, so text may be missing. Download or export it again."
+        return _reading(pages, [""] * len(pages), "", [warning])
+    else:
+        cause = "it is damaged, or not a PDF. Download or export it again."
+    raise UnreadableError(cause) from None
+
+
+def _reading(
+    pages: list[list[Line]], labels: list[str], recorded_title: str, warnings: list[str]
+) -> Reading:
+    pages = with_splits_mended(with_hyphens_resolved(pages))
     printed = printed_numbers(pages)
     # Many programs label the pages 1, 2, 3 whatever is printed on them.
     if all(label in ("", str(position)) for position, label in enumerate(labels, 1)):
@@ -36,54 +58,17 @@ def read(upload: Upload) -> Reading:
         for index, lines in enumerate(without_running_lines(pages, printed))
         if lines
     ]
-    return Reading(sections, title, len(pages), [_unread_warning(unread)] if unread else [])
-
-
-def _open(upload: Upload) -> pdfium.PdfDocument:
-    try:
-        return pdfium.PdfDocument(upload.data, password=upload.password)
-    except pdfium.PdfiumError as error:
-        if error.err_code != raw.FPDF_ERR_PASSWORD:
-            cause = "it is damaged, or not a PDF. Download or export it again."
-        elif upload.password:
-            cause = "the password does not open it. Check the password."
-        else:
-            cause = "it is locked with a password. Add an unlocked copy, or use --password."
-        raise UnreadableError(cause) from None
-
-
-def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:
-    """Each page's lines, and the positions of the pages that show something but gave no text."""
-    pages: list[list[Line]] = []
-    unread = []
-    for index in range(len(pdf)):
-        try:
-            with closing(pdf[index]) as page:
-                lines = page_lines(page)
-                if not lines and next(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]), None):
-                    unread.append(index + 1)
-        except pdfium.PdfiumError:
-            lines = []
-            unread.append(index + 1)
-        pages.append(lines)
-    return pages, unread
-
-
-def _unread_warning(pages: list[int]) -> str:
-    runs = [
-        [page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])
-    ]
-    listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return (
-        f"No text could be read on {'pages' if pages[1:] else 'page'} {listed} "
-        "(scanned or damaged). Add a copy that has been through text recognition (OCR)."
-    )
+    return Reading(sections, _title(recorded_title, pages[0]), len(pages), warnings)
 
 
 def _title(recorded: str, first_page: list[Line]) -> str | None:
     """The recorded title, unless it is a file name or a serial number; else the largest print."""
     recorded = " ".join(recorded.split())
-    is_file_name = re.search(r"\.[a-z]{3,4}$|^untitled|^microsoft word", recorded, re.IGNORECASE)
+    is_file_name = re.search(
+        r"\.[a-z]{3,4}$|^\(?(?:untitled|anonymous)|^microsoft word|^\S+_\S+$",
+        recorded,
+        re.IGNORECASE,
+    )
     if re.search(r"[^\W\d_]{3}", recorded) and not is_file_name:
         return recorded[:300]
     worded = [line for line in first_page if line.upright and re.search(r"[^\W\d_]{3}", line.text)]

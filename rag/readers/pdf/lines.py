@@ -2,7 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import mode
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -11,6 +13,11 @@ from rag.text.decoding import clean
 
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these in the gap.
 _PDFIUM_HYPHEN = re.compile("[\ufffe\x02]")
+_SPACE_OR_HYPHEN = re.compile("[\ufffe\x02] *| +")
+_LINE = re.compile(r"[^\s\x00](?:[^\r\n]*[^\s\x00])?")
+# Some spreadsheets' PDFs draw neighbouring one-digit cells as one widely spaced number.
+_POSSIBLE_GAP = re.compile(r"\s+|(?<=\s\d)(?=\d+(?!\S))")
+_UNKNOWN = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 LINE_END_HYPHEN = "\U0010fffd"
 _SYMBOL_FONT_BULLET = re.compile("[\uf0a7\uf0b7\uf076\uf0d8\uf0fc\uf06c\uf06e]")
 _ENDS_IN_FIGURE = re.compile(r"[\d%)—–-]$")
@@ -29,56 +36,133 @@ class Line:
     size: float
     weight: int
     upright: bool = True
+    table: int = 0
+    """Set on rows that were put together from cells: which table of the page they belong to."""
 
 
-def page_lines(page: pdfium.PdfPage) -> list[Line]:
-    chars = _Characters(page.get_textpage())
-    try:
-        found = re.finditer(r"[^\s\x00](?:[^\r\n]*[^\s\x00])?", chars.text)
-        lines = [chars.line(*match.span()) for match in found]
-    finally:
-        chars.textpage.close()
-    return [line for line in lines if line.text]
+def joined(first: Line, separator: str, second: Line) -> Line:
+    return replace(
+        first,
+        text=first.text + separator + second.text,
+        right=max(first.right, second.right),
+        baseline=second.baseline,
+        size=max(first.size, second.size),
+    )
 
 
-class _Characters:
-    def __init__(self, textpage: pdfium.PdfTextPage) -> None:
-        self.textpage = textpage
-        self.text: str = textpage.get_text_range()
-        count = textpage.count_chars()
-        if len(self.text) != count:  # offsets into the text have to be PDFium's indexes
-            codes = (raw.FPDFText_GetUnicode(textpage, index) for index in range(count))
-            self.text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
+class PageText:
+    """Turns the page so that most of its text is upright. Places are then as a reader sees them."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._textpage = page.get_textpage()
+        self._turn = self._usual_turn() if self._textpage.count_chars() else page.get_rotation()
+        if self._turn != page.get_rotation():
+            self._textpage.close()
+            page.set_rotation(self._turn)
+            self._textpage = page.get_textpage()
+        self._bounds = page.get_bbox()
+        self._text: str = self._textpage.get_text_range()
+        count = self._textpage.count_chars()
+        if len(self._text) != count:  # offsets into the text have to be PDFium's indexes
+            codes = (raw.FPDFText_GetUnicode(self._textpage, index) for index in range(count))
+            self._text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
+        self._spans = [match.span() for match in _LINE.finditer(self._text)]
         self._rect = raw.FS_RECTF()
 
-    def box(self, index: int) -> tuple[float, float, float, float]:
-        raw.FPDFText_GetLooseCharBox(self.textpage, index, self._rect)
-        return self._rect.left, self._rect.bottom, self._rect.right, self._rect.top
+    def close(self) -> None:
+        self._textpage.close()
 
-    def line(self, start: int, end: int) -> Line:
-        first, last = self.box(start), self.box(end - 1)
-        sampled = (first, self.box((start + end) // 2), last)
+    def is_garbage(self) -> bool:
+        """Whether the fonts fail to say which characters they draw."""
+        unknown = len(_UNKNOWN.findall(self._text))
+        return unknown > 20 and unknown > sum(map(str.isalnum, self._text)) / 2
+
+    def lines(self) -> list[Line]:
+        lines: list[Line] = []
+        for line in (self._line(*span) for span in self._spans):
+            if lines and line.text and _goes_on(lines[-1], line):
+                spaced = line.left - lines[-1].right > 0.15 * line.size
+                lines[-1] = joined(lines[-1], " " if spaced else "", line)
+            elif line.text:
+                lines.append(line)
+        return lines
+
+    def runs_across_columns(self) -> bool:
+        """Whether some long lines are prose on both sides of a gap."""
+        long = [(start, end) for start, end in self._spans if end - start > 50]
+        split = 0
+        for start, end in long[len(long) // 8 :: max(1, len(long) // 4)]:
+            cells = self._with_cell_breaks(start, end, upright=True).split("\t")
+            split += len(cells) > 1 and all(len(cell.split()) > 3 for cell in cells)
+        return split > 1
+
+    def pieces(self) -> list[Line]:
+        """The lines, cut at every wide gap and printed line end."""
+        pieces = []
+        for start, end in self._spans:
+            cuts = [start]
+            for space in _SPACE_OR_HYPHEN.finditer(self._text, start, end - 1):
+                if not space[0].isspace() or self._is_wide(*space.span(), upright=True):
+                    cuts.append(space.end())
+            for left, right in pairwise([*cuts, end]):
+                piece = self._line(left, left + len(self._text[left:right].rstrip()))
+                pieces.append(replace(piece, text=piece.text.replace(LINE_END_HYPHEN, "-")))
+        return [piece for piece in pieces if piece.text]
+
+    def _usual_turn(self) -> int:
+        count = self._textpage.count_chars()
+        sampled = range(0, count, count // 40 + 1)
+        drawn = [i for i in sampled if not raw.FPDFText_IsGenerated(self._textpage, i)] or [0]
+        angles = (math.degrees(raw.FPDFText_GetCharAngle(self._textpage, i)) for i in drawn)
+        return mode(round(-angle / 90) % 4 * 90 for angle in angles)
+
+    def _box(self, index: int) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top, from the lower left corner of the turned page."""
+        raw.FPDFText_GetLooseCharBox(self._textpage, index, self._rect)
+        box, (left, bottom, right, top) = self._rect, self._bounds
+        if self._turn == 0:
+            return box.left - left, box.bottom - bottom, box.right - left, box.top - bottom
+        if self._turn == 90:
+            return box.bottom - bottom, right - box.right, box.top - bottom, right - box.left
+        if self._turn == 180:
+            return right - box.right, top - box.top, right - box.left, top - box.bottom
+        return top - box.top, box.left - left, top - box.bottom, box.right - left
+
+    def _line(self, start: int, end: int) -> Line:
+        first, last = self._box(start), self._box(end - 1)
+        sampled = (first, self._box((start + end) // 2), last)
         size = max(sorted(box[3] - box[1] for box in sampled)[1], 1.0)
-        upright = abs(math.sin(raw.FPDFText_GetCharAngle(self.textpage, start))) < 0.5
-        text = self.text[start:end]
+        angle = raw.FPDFText_GetCharAngle(self._textpage, start) + math.radians(self._turn)
+        upright = abs(math.sin(angle)) < 0.5
+        text = self._text[start:end]
         sparse = last[2] - first[0] > 0.55 * size * len(text)
         if sparse or not upright or _ENDS_IN_FIGURE.search(text):
             text = self._with_cell_breaks(start, end, upright)
-        weights = (raw.FPDFText_GetFontWeight(self.textpage, at) for at in (start, end - 1))
+        weights = (raw.FPDFText_GetFontWeight(self._textpage, at) for at in (start, end - 1))
         return Line(_tidy(text), first[0], last[2], first[1], last[1], size, min(weights), upright)
 
     def _with_cell_breaks(self, start: int, end: int, upright: bool) -> str:
-        """Turns each space that is wider than justified text would make it into a tab."""
-        along, across = (0, 1) if upright else (1, 0)
-
         def separator(space: re.Match[str]) -> str:
-            before, after = self.box(start + space.start() - 1), self.box(start + space.end())
-            gap = after[along] - before[along + 2]
-            if not upright:
-                gap = max(gap, before[along] - after[along + 2])
-            return "\t" if gap > 0.9 * (after[across + 2] - after[across]) else " "
+            wide = self._is_wide(start + space.start(), start + space.end(), upright)
+            return "\t" if wide else " " if space[0] else ""
 
-        return re.sub(r"\s+", separator, self.text[start:end])
+        return _POSSIBLE_GAP.sub(separator, self._text[start:end])
+
+    def _is_wide(self, start: int, end: int, upright: bool) -> bool:
+        """Whether the space at these offsets is wider than justified text would make it."""
+        along, across = (0, 1) if upright else (1, 0)
+        before, after = self._box(start - 1), self._box(end)
+        gap = after[along] - before[along + 2]
+        if not upright:
+            gap = max(gap, before[along] - after[along + 2])
+        return gap > 0.9 * (after[across + 2] - after[across])
+
+
+def _goes_on(line: Line, following: Line) -> bool:
+    """PDFium ends a line after a superscript, as in "km²)"."""
+    size = max(line.size, following.size)
+    level = abs(line.baseline - following.top_baseline) < 0.5 * size
+    return level and line.upright and -0.2 * size < following.left - line.right < 0.5 * size
 
 
 def _tidy(text: str) -> str:

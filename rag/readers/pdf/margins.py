@@ -10,6 +10,13 @@ _NUMBER_AT_EDGE = re.compile(
     r"|(?:^|\s)(\d{1,5})(?: ?[-–]| ?(?:of|von|de|/) ?\d+)?$",
     re.IGNORECASE,
 )
+# These count along with the pages too, when each has a page of its own.
+_NUMBERED_THING = re.compile(r"(?!page|seite|página)[^\W\d]{3,} \d+", re.IGNORECASE)
+_FEWEST_LINE_NUMBERS = 20
+
+
+def _is_table_row(line: Line) -> bool:
+    return bool(line.table) or line.text.count("\t") >= 3
 
 
 def _edges(lines: list[Line]) -> list[Line]:
@@ -18,6 +25,8 @@ def _edges(lines: list[Line]) -> list[Line]:
 
 
 def _numbers(line: Line) -> set[int]:
+    if _is_table_row(line) or _NUMBERED_THING.fullmatch(line.text):
+        return set()
     return {int(match[1] or match[2]) for match in _NUMBER_AT_EDGE.finditer(line.text)}
 
 
@@ -56,9 +65,24 @@ def without_running_lines(pages: list[list[Line]], printed: list[str]) -> list[l
         for line in margin:
             found = key(line, number)
             # Neither a table's repeated header nor a sentence of the body is furniture.
-            running = counts[found] >= enough and line.text.count("\t") < 3
+            running = counts[found] >= enough and not _is_table_row(line)
             if (running and found in seen) or re.fullmatch(r"\W*#\W*", found[0]):
                 dropped.add(line)
             seen.add(found)
         kept.append([line for line in lines if line not in dropped] or lines)
     return kept
+
+
+def without_line_numbers(lines: list[Line]) -> list[Line]:
+    """Drops the 1, 2, 3 ... that transcripts and court filings have down their left edge."""
+    numbers: list[Line] = []
+    for line in lines:
+        if line.text == str(len(numbers) + 1):
+            numbers.append(line)
+    if len(numbers) < _FEWEST_LINE_NUMBERS:
+        return lines
+    rest = [line for line in lines if line not in numbers]
+    edge = max(number.right for number in numbers)
+    # A table that numbers its rows has more cells than numbers.
+    beside_prose = 0 < len(rest) < 1.5 * len(numbers) and not any(map(_is_table_row, rest))
+    return rest if beside_prose and all(line.left > edge for line in rest) else lines

@@ -1,6 +1,7 @@
 """Joins a page's printed lines into paragraphs, and leaves headings, items and rows apart."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from rag.readers.pdf.lines import Line
@@ -12,12 +13,25 @@ _UNSPACED_JOIN = re.compile(f"[{CJK}，。、；][{CJK}]|[^\\W\\d]-\\w")
 
 
 def reflow(lines: list[Line]) -> str:
+    lines = _without_false_rows(lines)
     pitch = _usual_pitch(lines)
     pieces = [lines[0].text]
     for index, (line, following) in enumerate(pairwise(lines)):
         margin = _right_margin(line, lines[max(0, index - 6) : index + 7])
         pieces += [_separator(line, following, pitch, margin), following.text]
     return "".join(pieces)
+
+
+def _without_false_rows(lines: list[Line]) -> list[Line]:
+    """A narrow justified column can stretch one line's spaces until they look like cells."""
+    lines = list(lines)
+    for index, line in enumerate(lines[1:-1], 1):
+        if is_row(line.text) and not line.table and not re.search(r"\d", line.text):
+            around = lines[index - 1], lines[index + 1]
+            flush = all(abs(other.right - line.right) < line.size / 3 for other in around)
+            if flush and not any(is_row(other.text) for other in around):
+                lines[index] = replace(line, text=line.text.replace("\t", " "))
+    return lines
 
 
 def _usual_pitch(lines: list[Line]) -> float:
@@ -37,6 +51,8 @@ def _right_margin(line: Line, nearby: list[Line]) -> float:
 
 
 def _separator(line: Line, following: Line, pitch: float, margin: float) -> str:
+    if line.table or following.table:
+        return "\n" if line.table == following.table else "\n\n"
     step = (line.baseline - following.top_baseline) / line.size
     if is_row(line.text) or is_row(following.text):
         return "\n" if step < 2.4 * pitch else "\n\n"

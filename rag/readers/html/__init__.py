@@ -1,0 +1,47 @@
+"""HTML: the main text without navigation, one section for each heading."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
+
+from rag.readers.base import Reading, Upload
+from rag.readers.html.blocks import Writer
+from rag.readers.html.content import main_content
+from rag.readers.outline import Outline
+from rag.readers.tables import one_line
+from rag.text.decoding import decode
+
+_CHARSET = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.I)
+# The parser drops whatever follows these, which browsers show.
+_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+
+
+def read(upload: Upload) -> Reading:
+    meta = _CHARSET.search(upload.data, 0, 8192)
+    return from_html(decode(upload.data, upload.encoding or (meta[1].decode() if meta else None)))
+
+
+def from_html(source: str) -> Reading:
+    parser = HTMLParser(encoding="utf-8", huge_tree=True)
+    try:
+        page = document_fromstring(_EARLY_END.sub("", source).encode(), parser)
+    except etree.ParserError:  # it has no element at all
+        return Reading([])
+    outline = Outline()
+    recorded = one_line(page.findtext("head/title") or "")
+    # Old editors leave these open, which nests a page deeper than can be walked.
+    etree.strip_tags(page, "font", "b", "i", "u")
+    content = main_content(page)
+    outline.title = _title(recorded, page)
+    writer = Writer(outline)
+    writer.write(content)
+    writer.end_paragraph()
+    return outline.reading()
+
+
+def _title(recorded: str, page: HtmlElement) -> str | None:
+    """The main heading, if the recorded title only adds the site's name to it."""
+    headings = (one_line(heading.text_content()) for heading in page.iter("h1"))
+    shown = max((heading for heading in headings if heading in recorded), key=len, default="")
+    return (shown or recorded)[:300] or None

@@ -1,0 +1,41 @@
+"""What the three Office formats share: the container and the recorded title."""
+
+import io
+import re
+
+from rag.errors import UnreadableError
+from rag.readers.base import Upload
+from rag.readers.tables import one_line
+from rag.readers.zipped import Allowance, blocks
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+_DEFAULT_TITLE = re.compile(
+    r"(?:untitled|word document|powerpoint.presentation|presentation|slide|document|book) ?\d*"
+    r"|.*powerpoint.präsentation|presentación de powerpoint",
+    re.IGNORECASE,
+)
+
+
+def checked(upload: Upload) -> io.BytesIO:
+    """The file, once it is known to unpack within the limits."""
+    if upload.data.startswith(_COMPOUND_FILE):
+        if _ENCRYPTED_STREAM in upload.data:
+            raise UnreadableError(
+                "it is encrypted with a password or a sensitivity label. Add a copy without it."
+            )
+        raise UnreadableError(
+            "it is in the Office 97-2003 format, whatever its name. "
+            "Save it as .docx, .xlsx or .pptx."
+        )
+    with Allowance().open(upload.data) as archive:
+        for info in archive.filelist:
+            for _ in blocks(archive, info):
+                pass  # only unpacking shows whether the declared size is true
+    return io.BytesIO(upload.data)
+
+
+def own_title(recorded: str | None) -> str | None:
+    """The title in the file's properties, unless the program filled it in."""
+    title = one_line(recorded or "")[:300]
+    return title if title and not _DEFAULT_TITLE.fullmatch(title) else None
