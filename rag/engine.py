@@ -86,6 +86,12 @@ class Engine:
             self._checked_models.add(name)
         return embedder
 
+    def warm_up(self) -> None:
+        """Loads and runs the default models, so that the first question doesn't wait for them."""
+        self.embedder(self.models.default_embedding_model()).embed_query("ready")
+        self.models.cross_encoder().score("ready", ["ready"])
+        self.models.reader().read("ready", ["ready"])
+
     @contextmanager
     def answering(self) -> Iterator[None]:
         """Marks work that someone is waiting for."""

@@ -36,7 +36,7 @@ def add_paths(
             if path.suffix.lower() == _CORPUS_SUFFIX:
                 results += _add_corpus(engine, vault_id, path, progress)
             else:
-                results.append(_add_path(engine, vault_id, path, password))
+                results += _add_path(engine, vault_id, path, password)
         except UnreadableError as error:
             results.append(failure(_text(path.name), error))
         except OSError as error:
@@ -68,7 +68,7 @@ def _collect(folder: Path, files: list[Path], skip: Path) -> list[Addition]:
     return left_out
 
 
-def _add_path(engine: Engine, vault_id: int, path: Path, password: str | None) -> Addition:
+def _add_path(engine: Engine, vault_id: int, path: Path, password: str | None) -> list[Addition]:
     readers.check_readable(path.name, path.stat().st_size)
     if not path.is_file():
         raise UnreadableError("it is not an ordinary file. Save its content to a file first.")

@@ -15,8 +15,8 @@ from rag.store.tables import VersionRow
 from rag.text.terms import detect_language
 
 
-def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> Addition:
-    return add_content(engine, vault_id, identity, upload.data, lambda: readers.read(upload))
+def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> list[Addition]:
+    return [add_content(engine, vault_id, identity, upload.data, lambda: readers.read(upload))]
 
 
 def add_content(

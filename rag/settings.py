@@ -94,8 +94,9 @@ class Settings(BaseSettings):
         """Overrides win over the environment, and the environment over `.env`."""
         env_file = Path(".env")
         encoding = detect_encoding(env_file.read_bytes()) if env_file.is_file() else None
+        source: dict[str, Any] = {"_env_file": env_file, "_env_file_encoding": encoding}
         try:
-            settings = cls(**overrides | {"_env_file": env_file, "_env_file_encoding": encoding})
+            settings = cls(**overrides, **source)
         except ValidationError as error:
             raise SyncBotError(
                 f"{explain(error, upper=True)}. Correct it in the environment or in .env."

@@ -1,8 +1,13 @@
+import json
 import os
+import subprocess
+import sys
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from bot.cli import main
 from rag import Library
 from rag.settings import Settings
 
@@ -43,3 +48,42 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def ok(self):
+        return self.status == 0
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli():
+    """Runs `syncbot` as a process of its own."""
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "bot", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def syncbot(monkeypatch, capsys):
+    """Runs `syncbot` in this process, which spares the imports and the loading of models."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["syncbot", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Outcome(stopped.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,44 @@
+"""`syncbot demo`: the main job, on the sample vault, in a data folder that is thrown away."""
+
+import sys
+import tempfile
+from contextlib import suppress
+
+from bot.cli.output import out, print_answer, print_error, progress_bars
+from rag import Library, SyncBotError, Vault
+from rag.sample import SAMPLE_DOCS
+
+QUESTIONS = (
+    "How many days of paid holiday do employees get?",
+    "What is the hotel limit in Leipzig?",
+    "What should I do if my laptop is stolen?",
+    "How long is parental leave, and when are salaries paid?",
+    "What is the company's share price?",
+)
+
+
+def run_demo() -> None:
+    local_only = {"syncbot_database_url": None, "syncbot_chroma_url": None, "co_api_key": None}
+    with tempfile.TemporaryDirectory() as home, Library(home, **local_only) as library:
+        vault = library.vault("sample", create=True)
+        out.print("Indexing a sample vault about an invented company.")
+        with vault.batch():
+            with progress_bars() as progress:
+                added = vault.add(SAMPLE_DOCS, progress=progress)
+            out.print(f"It holds {', '.join(addition.name for addition in added)}.")
+            for question in QUESTIONS:
+                out.print(f"\n> {question}", style="bold green")
+                print_answer(vault.ask(question))
+            if sys.stdin.isatty():
+                _take_questions(vault)
+    out.print("\nFor your own files: syncbot add VAULT PATH, then syncbot ask VAULT QUESTION")
+
+
+def _take_questions(vault: Vault) -> None:
+    out.print("\nYour turn. An empty line ends the demo.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while question := input("\n> ").strip():
+            try:
+                print_answer(vault.ask(question))
+            except SyncBotError as error:
+                print_error(str(error))

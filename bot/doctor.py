@@ -1,0 +1,142 @@
+"""Checks a set-up, and says how to mend what is wrong. It downloads no model."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from bot.slack.api import Client, header
+from bot.slack.manifest import SCOPES
+from bot.slack.transports import NO_APP_TOKEN
+from rag.engine import Engine
+from rag.errors import SyncBotError
+from rag.models import hub
+from rag.outbound import destinations, local_models
+from rag.settings import Settings
+from rag.store import membership, vaults
+from rag.store.tables import JobRow
+from rag.workers import RetryLater
+
+_LOW_DISK_BYTES = 2**30
+
+
+class Health(Enum):
+    OK = "ok"
+    NOTE = "note"
+    PROBLEM = "problem"
+
+
+class Finding(NamedTuple):
+    health: Health
+    subject: str
+    detail: str
+
+
+def examine() -> Iterator[Finding]:
+    engine = Engine(Settings.load())
+    checks: dict[str, Callable[[Engine], Iterator[tuple[Health, str]]]] = {
+        "Data folder": _data_folder,
+        "Vaults": _vaults,
+        "Models": _models,
+        "Cohere": _cohere,
+        "Slack": _slack,
+        "Slack connection": _slack_connection,
+        "Privacy": lambda engine: ((Health.OK, line) for line in destinations(engine)),
+    }
+    for subject, check in checks.items():
+        try:
+            for health, detail in check(engine):
+                yield Finding(health, subject, detail)
+        except SyncBotError as error:
+            yield Finding(Health.PROBLEM, subject, str(error))
+        except RetryLater:
+            yield Finding(Health.NOTE, subject, "Slack is limiting calls. Try again in a minute.")
+
+
+def _data_folder(engine: Engine) -> Iterator[tuple[Health, str]]:
+    free = shutil.disk_usage(engine.home).free
+    try:
+        probe = engine.home / "doctor.tmp"
+        probe.write_text("")
+        probe.unlink()
+    except OSError as error:
+        raise SyncBotError(f"{engine.home}: {error.strerror}. Check its permissions.") from None
+    if free < _LOW_DISK_BYTES:
+        yield Health.PROBLEM, f"{engine.home} has only {free // 2**20} MB free. Make room."
+    else:
+        yield Health.OK, f"{engine.home}, with {free // 2**30} GB free."
+    if engine.home.stat().st_mode & 0o077:
+        yield Health.NOTE, f"Other users may be able to read it. Run `chmod 700 {engine.home}`."
+    with engine.db.read() as session:
+        if failed := session.scalar(select(func.count()).where(JobRow.state == "failed")):
+            yield Health.NOTE, f"{failed} jobs were set aside. Search the log for 'set aside'."
+
+
+def _vaults(engine: Engine) -> Iterator[tuple[Health, str]]:
+    with engine.db.read() as session:
+        found = vaults.visible(session)
+    yield Health.OK, f"{len(found)}." if found else "None yet. `syncbot add VAULT PATH` makes one."
+    default = engine.models.default_embedding_model()
+    for vault in found:
+        if waiting := len(engine.catalog(vault).without_vectors):
+            remedy = "The running bot adds them, or run `syncbot index VAULT`."
+            yield Health.NOTE, f"{vault.name} has {waiting} documents without vectors. {remedy}"
+        if vault.embedding_model != default:
+            remedy = f"`syncbot configure VAULT embedding_model={default}` changes that."
+            yield (
+                Health.NOTE,
+                f"{vault.name} keeps its own model, {vault.embedding_model}. {remedy}",
+            )
+
+
+def _models(engine: Engine) -> Iterator[tuple[Health, str]]:
+    missing = [name for name in local_models(engine) if not hub.find_local(name)]
+    for name in missing:
+        yield Health.NOTE, f"{name} is not on this machine. It is downloaded on first use."
+    if not missing:
+        engine.warm_up()
+        yield Health.OK, f"{', '.join(local_models(engine))} load and run."
+
+
+def _cohere(engine: Engine) -> Iterator[tuple[Health, str]]:
+    if engine.settings.co_api_key or engine.settings.rerank_provider == "cohere":
+        engine.models.cohere().score("test", ["test"])
+        yield Health.OK, f"The key works with {engine.settings.co_rerank_model}."
+    else:
+        yield Health.OK, "No CO_API_KEY, so the local reranker is used."
+
+
+def _slack(engine: Engine) -> Iterator[tuple[Health, str]]:
+    auth = Client(engine.settings).auth_test()
+    if not auth.get("bot_id"):
+        raise SyncBotError("SLACK_BOT_TOKEN is a person's token. Use the bot's (xoxb-...).")
+    with engine.db.read() as session:
+        membership.check_workspace(session, auth["team_id"])
+    yield Health.OK, f"The bot token works for the workspace {auth.get('team')}."
+    if (granted := header(auth, "x-oauth-scopes")) is None:
+        yield Health.NOTE, "Slack did not list the token's scopes, so they were not checked."
+        return
+    missing = sorted(SCOPES.keys() - {scope.strip() for scope in granted.split(",")})
+    for scope in missing:
+        remedy = "Add it under OAuth & Permissions, and reinstall the app."
+        yield Health.PROBLEM, f"Without the scope {scope}, the bot can't {SCOPES[scope]}. {remedy}"
+    if not missing:
+        yield Health.OK, "It has every scope that it needs."
+
+
+def _slack_connection(engine: Engine) -> Iterator[tuple[Health, str]]:
+    settings = engine.settings
+    if settings.slack_app_token and settings.slack_bot_token:
+        try:
+            Client(settings).apps_connections_open(
+                app_token=settings.slack_app_token.get_secret_value()
+            )
+        except SyncBotError as error:
+            raise SyncBotError(f"SLACK_APP_TOKEN does not work. {error}") from None
+        yield Health.OK, "The app-level token works for Socket Mode."
+    elif settings.slack_signing_secret:
+        yield Health.OK, "There is a signing secret, for `syncbot serve --http`."
+    elif not settings.slack_app_token:
+        yield Health.PROBLEM, NO_APP_TOKEN

@@ -1,0 +1,138 @@
+"""Files attached to a question. They serve that thread, until someone adds them to a vault."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from bot.slack import permissions, phrases, readership
+from bot.slack.api import SlackUnavailable
+from bot.slack.blocks import Part, Run, bold, say
+from bot.slack.context import Bot
+from bot.slack.downloads import download, file_info, file_name
+from bot.slack.offers import KeepFiles, Outcome
+from bot.slack.permissions import NotAllowed
+from bot.slack.routing import Refusal, route
+from bot.slack.tasks import Click, Message, ReadAttachments, Reply
+from rag import access, ingest
+from rag.errors import SyncBotError
+from rag.index import indexer
+from rag.jobs import Job
+from rag.people import Person, Role
+from rag.readers.base import Upload
+from rag.results import Addition
+from rag.store import documents, vaults
+from rag.workers import RetryLater, describe
+
+log = logging.getLogger(__name__)
+
+_DOWNLOAD_ATTEMPTS = 3
+_EMBED_FIRST_SECONDS = 1.5
+_MOST_BUTTONS = 10
+
+
+def read_attachments(bot: Bot, job: Job, task: ReadAttachments) -> None:
+    message = task.message
+    results = [result for id_ in message.file_ids for result in _read(bot, job, message, id_)]
+    bot.enqueue(Reply(message=message, attachments=tuple(results)))
+
+
+def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
+    name = "the attached file"
+    try:
+        if isinstance(route(bot, message), Refusal):
+            return []
+        file = file_info(bot.client, file_id)
+        name = file_name(file)
+        upload = download(bot.client, file)
+        author = Person(bot.me.workspace, message.user)
+        identity = documents.Identity(f"slack:file:{file_id}", name, author=author)
+        vault_id = _thread_vault(bot, message)
+        results = ingest.add_file(bot.engine, vault_id, identity, upload)
+    except RetryLater:
+        raise
+    except SyncBotError as error:
+        if isinstance(error, SlackUnavailable) and job.attempts < _DOWNLOAD_ATTEMPTS:
+            raise
+        return [ingest.failure(name, error)]
+    except Exception as error:
+        log.error("Job %s could not read a file: %s", job.id, describe(error))
+        return [ingest.failure(name, phrases.FILE_BROKE.format(job=job.id))]
+    _embed_briefly(bot, vault_id)
+    return results
+
+
+def _thread_vault(bot: Bot, message: Message) -> int:
+    thread = (bot.me.workspace, message.channel, message.thread)
+    model = bot.engine.models.default_embedding_model()
+    with bot.engine.db.write() as session:
+        vault = vaults.of_thread(session, *thread) or vaults.create_for_thread(
+            session, *thread, model
+        )
+        return vault.id
+
+
+def _embed_briefly(bot: Bot, vault_id: int) -> None:
+    """A short file is then fully indexed for its first answer. A long one is finished later."""
+    deadline = time.monotonic() + _EMBED_FIRST_SECONDS
+    with suppress(SyncBotError):  # the answer will say that it went by keywords
+        for _ in indexer.steps(bot.engine, vault_id):
+            if time.monotonic() > deadline:
+                return
+
+
+def offer_to_keep(
+    bot: Bot, message: Message, scope: access.Scope, read: Sequence[Addition]
+) -> list[Part]:
+    targets = [vault for vault in scope.vaults if not vault.hidden]
+    if message.direct:
+        member = permissions.full_member(bot, message.user)
+        targets = permissions.vaults_with_role(bot, member, Role.CONTRIBUTOR)
+    if not targets:
+        return [say(phrases.ONLY_THIS_THREAD_NO_VAULT)]
+    files = {
+        "thread_vault_id": _thread_vault(bot, message),
+        "document_ids": [addition.document_id for addition in read],
+        "uploader": message.user,
+        "direct": message.direct,
+    }
+    buttons = [
+        KeepFiles.model_validate(files | {"vault_id": vault.id}).button(bot, f"Add to {vault.name}")
+        for vault in targets[:_MOST_BUTTONS]
+    ]
+    return [say(phrases.ONLY_THIS_THREAD), *buttons]
+
+
+def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
+    member = permissions.full_member(bot, click.user)
+    source = None if offer.direct else permissions.this_channel(bot, click)
+    if offer.direct and click.user != offer.uploader:
+        raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY))
+    vault = permissions.vault_for(bot, member, offer.vault_id, Role.CONTRIBUTOR)
+    with bot.engine.db.read() as session:
+        files = documents.listing(session, offer.thread_vault_id, offer.document_ids)
+    if not files:
+        raise NotAllowed(say(phrases.FILES_GONE))
+    names = {"files": Run(", ".join(file.name for file in files)), "vault": bold(vault.name)}
+
+    readers = readership.beyond(bot, vault.id, source, click.user)
+    if not set(readers) <= set(offer.confirmed_readers):
+        question = say(phrases.CONFIRM_KEEP, readers=readership.named(bot, readers), **names)
+        confirmed = offer.model_copy(
+            update={"confirmed_readers": tuple(readers), "only_for": click.user}
+        )
+        return Outcome([question, confirmed.button(bot, "Add it")])
+
+    results: list[Addition] = []
+    for file in files:
+        with bot.engine.db.read() as session:
+            data = documents.original(session, offer.thread_vault_id, file.id)
+            if documents.with_content(session, vault.id, hashlib.sha256(data).hexdigest()):
+                continue
+        author = Person(bot.me.workspace, offer.uploader)
+        identity = documents.Identity(file.origin, file.name, author=author)
+        results += ingest.add_file(bot.engine, vault.id, identity, Upload(file.name, data))
+    if failed := next((result for result in results if result.status == "failed"), None):
+        return Outcome([say(phrases.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
+    return Outcome([say(phrases.KEPT if results else phrases.ALREADY_KEPT, **names)])

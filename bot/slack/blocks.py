@@ -1,0 +1,157 @@
+"""Messages as Block Kit rich text, in which text is only ever text.
+
+Nothing in a rich-text run is parsed, so a document can't ping anyone, link or restyle anything.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+_BLOCKS_PER_MESSAGE = 45
+_CHARACTERS_PER_BLOCK = 2900
+_CHARACTERS_PER_MESSAGE = 3900
+_BUTTONS_PER_BLOCK = 25
+_LABEL_CHARACTERS = 75
+
+OFFER_ACTION = "offer"
+
+Style = Literal["bold", "italic", "code"]
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str
+    style: Style | None = None
+    url: str | None = None
+    channel: str | None = None
+    """Slack shows a private channel's name only to its members."""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    runs: Sequence[Run]
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    offer_id: str
+
+
+Part = Paragraph | Button
+Payload = dict[str, Any]
+"""The `text` and `blocks` of one message."""
+
+
+def bold(text: str) -> Run:
+    return Run(text, "bold")
+
+
+def channel(channel_id: str) -> Run:
+    return Run(f"<#{channel_id}>", channel=channel_id)
+
+
+def listed(runs: Iterable[Run]) -> list[Run]:
+    return [piece for run in runs for piece in (Run(", "), run)][1:]
+
+
+def say(template: str, **values: str | int | Run | Sequence[Run]) -> Paragraph:
+    """Fills each {name}, and sets `this` as code. The values are never looked into."""
+    runs: list[Run] = []
+    for at, piece in enumerate(re.split(r"(\{\w+\}|`[^`]+`)", template)):
+        if at % 2 == 0:
+            runs.append(Run(piece))
+        elif piece.startswith("`"):
+            runs.append(Run(piece[1:-1], "code"))
+        elif isinstance(value := values[piece[1:-1]], str | int):
+            runs.append(Run(str(value)))
+        else:
+            runs += [value] if isinstance(value, Run) else value
+    return Paragraph(runs)
+
+
+def messages(parts: Iterable[Part]) -> list[Payload]:
+    """As few messages as fit Slack's limits, with nothing left out."""
+    parts = list(parts)
+    rendered = [
+        (_rich_text(piece), "".join(map(_fallback, piece.runs)))
+        for part in parts
+        if isinstance(part, Paragraph)
+        for piece in _fitted(part)
+    ]
+    buttons = [part for part in parts if isinstance(part, Button)]
+    for at in range(0, len(buttons), _BUTTONS_PER_BLOCK):
+        rendered.append((_actions(buttons[at : at + _BUTTONS_PER_BLOCK]), ""))
+    result: list[Payload] = []
+    for block, text in rendered:
+        last = result[-1] if result else None
+        if (
+            last
+            and len(last["blocks"]) < _BLOCKS_PER_MESSAGE
+            and len(last["text"]) + len(text) < _CHARACTERS_PER_MESSAGE
+        ):
+            last["blocks"].append(block)
+            last["text"] = f"{last['text']}\n{text}".rstrip()
+        else:
+            result.append({"blocks": [block], "text": text or "…"})
+    return result
+
+
+def _fitted(paragraph: Paragraph) -> Iterator[Paragraph]:
+    runs: list[Run] = []
+    used = 0
+    for run in (piece for whole in paragraph.runs for piece in _short_runs(whole)):
+        if runs and used + len(_fallback(run)) > _CHARACTERS_PER_BLOCK:
+            yield replace(paragraph, runs=runs)
+            runs, used = [], 0
+        runs.append(run)
+        used += len(_fallback(run))
+    if runs:
+        yield replace(paragraph, runs=runs)
+
+
+def _short_runs(run: Run) -> Iterator[Run]:
+    longest = _CHARACTERS_PER_BLOCK // len("&amp;") - 1
+    for text in re.findall(
+        rf"(?s).{{1,{longest}}}\Z|.{{1,{longest - 1}}}\s|.{{{longest}}}", run.text
+    ):
+        yield replace(run, text=text)
+
+
+def _rich_text(paragraph: Paragraph) -> dict[str, Any]:
+    kind = "rich_text_quote" if paragraph.quoted else "rich_text_section"
+    section = {"type": kind, "elements": [_element(run) for run in paragraph.runs]}
+    return {"type": "rich_text", "elements": [section]}
+
+
+def _element(run: Run) -> dict[str, Any]:
+    if run.channel:
+        return {"type": "channel", "channel_id": run.channel}
+    kind = {"type": "link", "url": run.url} if run.url else {"type": "text"}
+    return kind | {"text": run.text} | ({"style": {run.style: True}} if run.style else {})
+
+
+def _fallback(run: Run) -> str:
+    """For notifications and screen readers."""
+    if run.channel:
+        return run.text
+    text = run.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return f"*{text}*" if run.style == "bold" else text
+
+
+def _actions(buttons: Sequence[Button]) -> dict[str, Any]:
+    def shortened(label: str) -> str:
+        return label if len(label) <= _LABEL_CHARACTERS else label[: _LABEL_CHARACTERS - 1] + "…"
+
+    elements = [
+        {
+            "type": "button",
+            "text": {"type": "plain_text", "text": shortened(button.label), "emoji": False},
+            "action_id": f"{OFFER_ACTION}:{n}",
+            "value": button.offer_id,
+        }
+        for n, button in enumerate(buttons)
+    ]
+    return {"type": "actions", "elements": elements}

@@ -1,0 +1,21 @@
+"""What every handler works with."""
+
+from dataclasses import dataclass
+
+from bot.slack.api import Client, Identity
+from bot.slack.directory import Directory
+from bot.slack.tasks import Task
+from rag.engine import Engine
+from rag.jobs import JobQueue
+
+
+@dataclass(frozen=True)
+class Bot:
+    engine: Engine
+    queue: JobQueue
+    client: Client
+    me: Identity
+    directory: Directory
+
+    def enqueue(self, task: Task) -> None:
+        self.queue.add(task.key, task.kind, task.lane, task.model_dump(mode="json"))

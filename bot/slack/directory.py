@@ -1,0 +1,148 @@
+"""Who is who, and who is where: asked of Slack, and remembered only briefly."""
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeVar
+
+from cachetools import TTLCache
+
+from bot.slack.api import Client, Identity, SlackRefused, paged
+from rag.access import Member
+from rag.people import Person
+
+T = TypeVar("T")
+
+# Events usually tell of a change at once. These bound the harm of a missed one.
+MEMBERSHIP_SECONDS = 60
+PROFILE_SECONDS = 240
+_LOOKUPS_BEFORE_LISTING = 40
+
+
+class Standing(Enum):
+    FULL_MEMBER = auto()
+    GUEST = auto()
+    """Also anyone from another organisation, and anyone whom Slack doesn't know."""
+    BOT = auto()
+    DEACTIVATED = auto()
+
+
+class Profile(NamedTuple):
+    name: str
+    standing: Standing
+
+
+class ChannelInfo(NamedTuple):
+    id: str
+    name: str
+    private: bool
+    external: bool
+    members: frozenset[str]
+
+
+class Directory:
+    def __init__(
+        self, client: Client, me: Identity, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._client, self._me = client, me
+        self._profiles: TTLCache[str, Profile] = TTLCache(200_000, PROFILE_SECONDS, clock)
+        self._channels: TTLCache[str, ChannelInfo] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
+        self._joined: TTLCache[str, frozenset[str]] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
+        self._lock = threading.Lock()
+        self._changes = 0
+
+    def forget(self, *, channel: str | None = None, user: str | None = None) -> None:
+        with self._lock:
+            self._changes += 1
+            self._channels.pop(channel or "", None)
+            self._profiles.pop(user or "", None)
+            if user:
+                self._joined.pop(user, None)
+            else:
+                self._joined.clear()
+
+    def profile(self, user: str) -> Profile:
+        return self._cached(self._profiles, user, self._fetch_profile)
+
+    def is_full_member(self, user: str) -> bool:
+        return self.profile(user).standing is Standing.FULL_MEMBER
+
+    def member(self, user: str) -> Member | None:
+        """The person and their channels, if they are a full member of the workspace."""
+        if not self.is_full_member(user):
+            return None
+        channels = self._cached(self._joined, user, self._fetch_joined)
+        return Member(Person(self._me.workspace, user), channels)
+
+    def channel(self, channel: str) -> ChannelInfo:
+        return self._cached(self._channels, channel, self._fetch_channel)
+
+    def has_guests(self, channel: ChannelInfo) -> bool:
+        if channel.external:
+            return True
+        others = channel.members - {self._me.user_id}
+        self._prefetch(others)
+        return any(self.profile(user).standing is Standing.GUEST for user in others)
+
+    def _cached(self, cache: "TTLCache[str, T]", key: str, fetch: Callable[[str], T]) -> T:
+        with self._lock:
+            value, changes = cache.get(key), self._changes
+        if value is None:
+            value = fetch(key)
+            with self._lock:
+                if changes == self._changes:  # else it may be out of date already
+                    cache[key] = value
+        return value
+
+    def _prefetch(self, users: Collection[str]) -> None:
+        """Slack allows about 100 single look-ups a minute, too few for a large channel."""
+        with self._lock:
+            if sum(user not in self._profiles for user in users) <= _LOOKUPS_BEFORE_LISTING:
+                return
+        for user in paged(self._client.users_list, "members", limit=1000):
+            with self._lock:
+                self._profiles.setdefault(user["id"], self._parse_profile(user))
+
+    def _fetch_profile(self, user: str) -> Profile:
+        try:
+            return self._parse_profile(self._client.users_info(user=user)["user"])
+        except SlackRefused as error:
+            if error.code in ("user_not_found", "user_not_visible"):
+                return Profile(user, Standing.GUEST)
+            raise
+
+    def _parse_profile(self, user: dict[str, Any]) -> Profile:
+        enterprise = user.get("enterprise_user") or {}
+        ours = self._me.workspace in (user.get("team_id"), *enterprise.get("teams", ()))
+        restricted = any(map(user.get, ("is_restricted", "is_ultra_restricted", "is_stranger")))
+        if user.get("deleted"):
+            standing = Standing.DEACTIVATED
+        elif restricted or not ours:
+            standing = Standing.GUEST
+        else:
+            standing = Standing.BOT if user.get("is_bot") else Standing.FULL_MEMBER
+        shown = (user.get("profile") or {}).get("display_name")
+        return Profile(shown or user.get("real_name") or user.get("name") or user["id"], standing)
+
+    def _fetch_channel(self, channel: str) -> ChannelInfo:
+        info = self._client.conversations_info(channel=channel)["channel"]
+        members = paged(self._client.conversations_members, "members", channel=channel, limit=1000)
+        return ChannelInfo(
+            id=channel,
+            name=info.get("name", ""),
+            private=info.get("is_private", True),
+            external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
+            members=frozenset(members),
+        )
+
+    def _fetch_joined(self, user: str) -> frozenset[str]:
+        listing = paged(
+            self._client.users_conversations,
+            "channels",
+            user=user,
+            types="public_channel,private_channel,mpim",
+            exclude_archived=True,
+            limit=999,
+        )
+        return frozenset(channel["id"] for channel in listing)

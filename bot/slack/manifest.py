@@ -1,0 +1,89 @@
+"""The Slack app's definition."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+COMMAND = "/syncbot"
+EVENTS_PATH = "/slack/events"
+
+# Each scope, and what the bot can't do without it.
+SCOPES = {
+    "app_mentions:read": "hear mentions",
+    "channels:history": "check that a reply in a public channel arrived",
+    "channels:read": "see who is in a public channel",
+    "chat:write": "reply",
+    "commands": f"offer {COMMAND}",
+    "files:read": "read attached files",
+    "groups:history": "check that a reply in a private channel arrived",
+    "groups:read": "see who is in a private channel",
+    "im:history": "hear direct messages",
+    "im:write": "send a direct message",
+    "mpim:history": "check that a reply in a group message arrived",
+    "mpim:read": "see who is in a group message",
+    "reactions:write": "show that it is working",
+    "users:read": "tell guests from full members",
+}
+
+_EVENTS = [
+    "app_mention",
+    "channel_archive",
+    "channel_deleted",
+    "channel_id_changed",
+    "channel_left",
+    "channel_rename",
+    "channel_shared",
+    "channel_unarchive",
+    "channel_unshared",
+    "group_archive",
+    "group_deleted",
+    "group_left",
+    "group_rename",
+    "group_unarchive",
+    "member_joined_channel",
+    "member_left_channel",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "user_change",
+]
+
+
+def app_manifest(public_url: str | None = None) -> dict[str, Any]:
+    """For Socket Mode, unless there is an address for Slack to post to."""
+    url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
+    request_url = {"request_url": url} if url else {}
+    command = {
+        "command": COMMAND,
+        "description": "Link this channel to vaults, and see their status",
+        "usage_hint": "link | unlink | status | help",
+        "should_escape": False,
+    }
+    return {
+        "display_information": {
+            "name": "SyncBot",
+            "description": "Answers from your documents, with the page and words that prove it.",
+        },
+        "features": {
+            "app_home": {
+                "home_tab_enabled": False,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
+            "bot_user": {"display_name": "SyncBot", "always_online": True},
+            "slash_commands": [command | ({"url": url} if url else {})],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": _EVENTS, **request_url},
+            "interactivity": {"is_enabled": True, **request_url},
+            "org_deploy_enabled": False,
+            "socket_mode_enabled": not url,
+            "token_rotation_enabled": False,
+        },
+    }
+
+
+def creation_link(manifest: dict[str, Any]) -> str:
+    encoded = quote(json.dumps(manifest, separators=(",", ":")), safe="")
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={encoded}"

@@ -1,0 +1,54 @@
+"""Checks on who is acting. Each raises `NotAllowed`, which the person is then shown."""
+
+from bot.slack import phrases
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Paragraph, say
+from bot.slack.context import Bot
+from bot.slack.directory import ChannelInfo
+from bot.slack.tasks import Interaction
+from rag import access
+from rag.people import Role
+from rag.store import vaults
+from rag.store.tables import VaultRow
+
+
+class NotAllowed(Exception):
+    def __init__(self, reason: Paragraph) -> None:
+        self.reason = reason
+
+
+def full_member(bot: Bot, user: str) -> access.Member:
+    if member := bot.directory.member(user):
+        return member
+    raise NotAllowed(say(phrases.FULL_MEMBERS_ONLY))
+
+
+def this_channel(bot: Bot, interaction: Interaction) -> ChannelInfo:
+    """The channel, if both the person and the bot are in it."""
+    if interaction.channel.startswith("D"):
+        raise NotAllowed(say(phrases.ONLY_IN_A_CHANNEL))
+    try:
+        info = bot.directory.channel(interaction.channel)
+    except SlackRefused as error:
+        if error.code not in ("channel_not_found", "not_in_channel"):
+            raise
+        raise NotAllowed(say(phrases.INVITE_ME)) from None
+    if bot.me.user_id not in info.members:
+        raise NotAllowed(say(phrases.INVITE_ME))
+    if interaction.user not in info.members:
+        raise NotAllowed(say(phrases.JOIN_FIRST))
+    return info
+
+
+def vaults_with_role(bot: Bot, member: access.Member, least: Role) -> list[VaultRow]:
+    with bot.engine.db.read() as session:
+        roles = access.roles(session, member)
+        found = [vaults.get(session, id_) for id_, role in roles.items() if role.includes(least)]
+    return sorted(found, key=lambda vault: vault.key)
+
+
+def vault_for(bot: Bot, member: access.Member, vault_id: int, least: Role) -> VaultRow:
+    for vault in vaults_with_role(bot, member, least):
+        if vault.id == vault_id:
+            return vault
+    raise NotAllowed(say(phrases.OWNERS_ONLY if least is Role.OWNER else phrases.CONTRIBUTORS_ONLY))

@@ -1,0 +1,46 @@
+"""An answer as the parts of a Slack message."""
+
+from collections.abc import Iterable
+
+from bot.slack import phrases
+from bot.slack.blocks import Paragraph, Run, bold, say
+from rag.results import Addition, Answer, Citation
+
+_LONGEST_URL = 2000
+
+
+def answer_parts(answer: Answer) -> list[Paragraph]:
+    several_vaults = len({citation.vault for citation in answer.citations}) > 1
+    if answer.citations:
+        parts = [_quote(citation, Run(f" [{citation.n}]")) for citation in answer.citations]
+        parts += [
+            Paragraph([Run(f"[{c.n}] "), *_source(c, several_vaults)]) for c in answer.citations
+        ]
+    else:
+        parts = [Paragraph([Run(answer.text)])]
+        if answer.closest:
+            parts.append(Paragraph([Run(phrases.CLOSEST, "italic")]))
+        parts += [_quote(near, Run("\n"), *_source(near, False)) for near in answer.closest]
+    return parts + [Paragraph([Run(notice, "italic")]) for notice in answer.notices]
+
+
+def _quote(citation: Citation, *after: Run) -> Paragraph:
+    runs = [bold(text) if answering else Run(text) for text, answering in citation.pieces()]
+    return Paragraph([*runs, *after], quoted=True)
+
+
+def _source(citation: Citation, with_vault: bool) -> list[Run]:
+    url = citation.url if len(citation.url or "") <= _LONGEST_URL else None
+    return [Run(citation.source, url=url), Run(f" ({citation.vault})" if with_vault else "")]
+
+
+def addition_problems(additions: Iterable[Addition]) -> list[Paragraph]:
+    return [
+        say(
+            phrases.FILE_WARNING if addition.document_id else phrases.FILE_UNREADABLE,
+            file=bold(addition.name),
+            cause=addition.message,
+        )
+        for addition in additions
+        if addition.message
+    ]

@@ -1,0 +1,58 @@
+"""Decides who will read a reply, before anything is searched."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.slack import phrases
+from bot.slack.blocks import Paragraph, say
+from bot.slack.context import Bot
+from bot.slack.posting import Destination
+from bot.slack.tasks import Message
+from rag import access
+from rag.store import membership
+
+
+class Route(NamedTuple):
+    to: Destination
+    audience: access.Channel | access.Member
+    closed_vaults: tuple[int, ...] = ()
+    """The vaults that keep this reply private, until an owner opens them to the guests here."""
+
+
+class Refusal(NamedTuple):
+    to: Destination
+    reason: Paragraph
+
+
+def to_asker(message: Message) -> Destination:
+    """Where the asker alone sees it."""
+    if message.direct:
+        return Destination(message.channel, message.thread)
+    # An ephemeral message can't start a thread: nobody would see it.
+    return Destination(message.channel, message.thread_ts or "", only_for=message.user)
+
+
+def route(bot: Bot, message: Message) -> Route | Refusal:
+    in_thread = Destination(message.channel, message.thread)
+    if message.direct:
+        if not (member := bot.directory.member(message.user)):
+            return Refusal(in_thread, say(phrases.GUEST_IN_DIRECT_MESSAGE))
+        return Route(in_thread, replace(member, direct_thread=(message.channel, message.thread)))
+
+    workspace = bot.me.workspace
+    full_members = access.Channel(
+        workspace, message.channel, message.thread, full_members_only=True
+    )
+    everyone = replace(full_members, full_members_only=False)
+    is_full_member = bot.directory.is_full_member(message.user)
+    if is_full_member and not bot.directory.has_guests(bot.directory.channel(message.channel)):
+        return Route(in_thread, full_members)
+
+    with bot.engine.db.read() as session:
+        links = membership.links_in(session, workspace, message.channel)
+    closed = tuple(vault.id for vault, link in links if not link.open_to_guests)
+    if is_full_member and closed:
+        return Route(to_asker(message), full_members, closed)
+    if not is_full_member and len(closed) == len(links):
+        return Refusal(to_asker(message), say(phrases.GUEST_IN_CLOSED_CHANNEL))
+    return Route(in_thread, everyone)

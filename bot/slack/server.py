@@ -1,0 +1,80 @@
+"""Puts the bot together and runs it."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from bot.slack import attachments, interactions, linking, questions, tasks, transports
+from bot.slack.api import Client, Identity
+from bot.slack.context import Bot
+from bot.slack.directory import Directory
+from rag.engine import Engine
+from rag.errors import ModelError
+from rag.jobs import Job, JobQueue
+from rag.outbound import destinations
+from rag.settings import Settings
+from rag.store import membership
+from rag.upkeep import Upkeep
+from rag.workers import Workers
+
+log = logging.getLogger(__name__)
+
+HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
+    tasks.Receive: questions.receive,
+    tasks.ReadAttachments: attachments.read_attachments,
+    tasks.Reply: questions.reply,
+    tasks.ClearSign: questions.clear_sign,
+    tasks.Command: interactions.run_command,
+    tasks.Click: interactions.run_click,
+    tasks.SlowClick: interactions.run_click,
+    tasks.Greet: linking.greet,
+    tasks.MoveChannel: linking.move_channel,
+    tasks.ForgetChannel: linking.forget_channel,
+}
+
+
+def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
+    HANDLERS[kind](bot, job, kind.model_validate(job.payload))
+
+
+@contextmanager
+def running(engine: Engine, http: transports.Address | None = None) -> Iterator[Bot]:
+    client = Client(engine.settings)
+    me = Identity.of(client.auth_test())
+    with engine.db.write() as session:
+        membership.claim_workspace(session, me.workspace)
+    bot = Bot(engine, JobQueue(engine.db), client, me, Directory(client, me))
+    workers = Workers(bot.queue, {kind.kind: partial(_handle, bot, kind) for kind in HANDLERS})
+    with ExitStack() as stack:
+        stack.enter_context(engine.vectors.hold())
+        for service in (Upkeep(engine), workers):
+            service.start()
+            stack.callback(service.stop)
+        # Entered last and so left first: nothing new arrives while the workers finish.
+        stack.enter_context(
+            transports.over_http(bot, http) if http else transports.over_socket(bot)
+        )
+        yield bot
+
+
+def serve_until_stopped(http: transports.Address | None) -> None:
+    engine = Engine(Settings.load())
+    stop = threading.Event()
+    with running(engine, http) as bot:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        log.info("Serving the workspace %s from %s.", bot.me.workspace, engine.home)
+        for line in destinations(engine):
+            log.info("%s", line)
+        try:
+            engine.warm_up()
+        except ModelError as error:
+            log.error("%s", error)
+        log.info("Ready.")
+        stop.wait()
+        log.info("Stopping, once the running jobs have ended.")
+    engine.close()

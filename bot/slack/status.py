@@ -1,0 +1,51 @@
+"""`/syncbot status`: what this channel, or this person, can search."""
+
+from bot.slack import permissions, phrases
+from bot.slack.blocks import Part, Run, bold, listed, say
+from bot.slack.context import Bot
+from bot.slack.tasks import Command
+from rag import access
+from rag.people import Role
+from rag.store import membership
+
+_MOST_VAULTS = 60
+
+
+def status_command(bot: Bot, command: Command) -> list[Part]:
+    member = permissions.full_member(bot, command.user)
+    in_channel = not command.channel.startswith("D")
+    audience: access.Audience = member
+    if in_channel:
+        permissions.this_channel(bot, command)
+        audience = access.Channel(bot.me.workspace, command.channel, "", full_members_only=True)
+    with bot.engine.db.read() as session:
+        vaults = access.scope_for(session, audience).vaults
+        roles = access.roles(session, member)
+        members = {vault.id: membership.members(session, vault.id) for vault in vaults}
+        links = membership.links_in(session, bot.me.workspace, command.channel)
+    if not vaults:
+        return [say(phrases.CHANNEL_HAS_NO_VAULT if in_channel else phrases.NO_VAULTS_OF_YOURS)]
+    opened = {vault.id for vault, link in links if link.open_to_guests}
+    parts: list[Part] = []
+    for vault in vaults[:_MOST_VAULTS]:
+        catalog = bot.engine.catalog(vault)
+        facts = [f"{catalog.document_count:,} document{'' if catalog.document_count == 1 else 's'}"]
+        if catalog.without_vectors:
+            facts.append(f"{len(catalog.without_vectors):,} still being indexed")
+        if vault.id in opened:
+            facts.append("open to guests here")
+        owners = [
+            person.user_id for person, role in members[vault.id].items() if role is Role.OWNER
+        ]
+        parts.append(
+            say(
+                phrases.VAULT_STATUS,
+                vault=bold(vault.name),
+                facts=", ".join(facts),
+                owners=listed(Run(bot.directory.profile(id_).name) for id_ in owners) or "none",
+                role=roles.get(vault.id, Role.VIEWER).value,
+            )
+        )
+    if len(vaults) > _MOST_VAULTS:
+        parts.append(say(phrases.MORE_VAULTS, count=len(vaults) - _MOST_VAULTS))
+    return parts

@@ -1,0 +1,44 @@
+"""Long answers, as the strict stand-in receives them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.slack.blocks import Paragraph, Run, messages, say
+from bot.slack.posting import Destination, post
+from bot.slack.rendering import answer_parts
+from rag.jobs import Job
+
+
+def shown(blocks):
+    return "".join(run["text"] for block in blocks for run in block["elements"][0]["elements"])
+
+
+@pytest.mark.parametrize(("length", "count"), [(3001, 1), (14_000, 1), (400, 60)])
+def test_case_7_long_answers_are_split_and_lose_nothing(
+    server, slack, channel, linked, length, count
+):
+    real = linked.ask("Who services the boiler?")
+    quotes = [(f"<{n}> & word " * length)[:length] for n in range(count)]
+    citations = [
+        real.citations[0].model_copy(update={"n": n, "quote": quote, "document": f"file{n}.pdf"})
+        for n, quote in enumerate(quotes, 1)
+    ]
+    payloads = messages(answer_parts(real.model_copy(update={"citations": citations})))
+    post(server.bot, Job(0, "test", "test", {}, {}, 1), Destination(channel.id), payloads)
+
+    text = "".join(shown(sent.blocks) for sent in slack.posts)
+    assert all(len(sent.text) <= 4000 for sent in slack.posts)
+    for n, quote in enumerate(quotes, 1):
+        assert f"{quote} [{n}]" in text and f"[{n}] file{n}.pdf" in text
+
+
+@given(st.text(alphabet="a &<\n", min_size=1, max_size=30), st.integers(1, 900))
+def test_any_text_fits_and_comes_out_whole(piece, times):
+    payloads = messages([Paragraph([Run(piece * times, "bold")])])
+    assert "".join(shown(payload["blocks"]) for payload in payloads) == piece * times
+    assert all(len(payload["text"]) <= 4000 and "<" not in payload["text"] for payload in payloads)
+
+
+def test_a_value_is_never_read_as_a_template():
+    assert say("`a` {x}", x="{y} `b`").runs[-2] == Run("{y} `b`")
