@@ -94,8 +94,8 @@ def _reason_to_skip(name: str, nested: bool) -> str | None:
 
 def _named(entries: list[ZipInfo]) -> Iterator[tuple[str, ZipInfo]]:
     # One name is too short to tell its encoding from, so all are judged together.
-    legacy = [info.filename.encode("cp437") for info in entries if not info.flag_bits & _UTF8_NAME]
-    encoding = detect_encoding(b"\n".join(legacy))
+    legacy = [info.orig_filename for info in entries if not info.flag_bits & _UTF8_NAME]
+    encoding = detect_encoding("\n".join(legacy).encode("cp437"))
     seen: Counter[str] = Counter()
     for info in entries:
         parts = re.split(r"[/\\]", _name(info, encoding))
@@ -109,7 +109,7 @@ def _named(entries: list[ZipInfo]) -> Iterator[tuple[str, ZipInfo]]:
 def _name(info: ZipInfo, legacy_encoding: str) -> str:
     if info.flag_bits & _UTF8_NAME:
         return info.filename
-    stored, extra = info.filename.encode("cp437"), info.extra
+    stored, extra = info.orig_filename.encode("cp437"), info.extra
     while len(extra) >= 4:
         kind, size = struct.unpack_from("<HH", extra)
         field, extra = extra[4 : 4 + size], extra[4 + size :]

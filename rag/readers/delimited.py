@@ -14,13 +14,14 @@ from rag.text.decoding import decode
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'^="(.*)"$')  # how exports keep a leading zero from Excel
+_CODE_FENCE = re.compile(r"\A\s*```\w* *$|^```\s*\Z", re.MULTILINE)  # pasted from a chat
 _SAMPLED_ROWS = 200
 
 csv.field_size_limit(MAX_FILE_BYTES)
 
 
 def read(upload: Upload) -> Reading:
-    text = decode(upload.data, upload.encoding)
+    text = _CODE_FENCE.sub("", decode(upload.data, upload.encoding))
     declared = _SEPARATOR_LINE.match(text)
     # A spreadsheet does not show that line, so it has no row number.
     lines = text[declared.end() if declared else 0 :].split("\n")

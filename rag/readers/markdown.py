@@ -13,7 +13,7 @@ from rag.readers.tables import one_line
 from rag.text.decoding import clean, decode
 from rag.text.terms import CJK
 
-_FRONT_MATTER = re.compile(r"\A\s*---\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title:\s*[\"']?(.+?)[\"']?\s*$", re.MULTILINE)
 _HIDDEN_HTML = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 # Any other "tag" is text, as in "ssh <host>".

@@ -39,7 +39,8 @@ def sheet_section(rows: dict[int, Cells], name: str | None) -> tuple[Section, st
     }
     first = min(rows)
     text = "\n".join(lines.get(n, "") for n in range(first, max(rows) + 1))
-    return Section(text, heading=name, first_row=first), lines[first][:300] if above else None
+    is_titled = above and len(rows[first]) == 1 and not lines[first].startswith("#")
+    return Section(text, heading=name, first_row=first), lines[first][:300] if is_titled else None
 
 
 def _rows_above_header(rows: dict[int, Cells]) -> list[int]:

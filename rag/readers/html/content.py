@@ -4,8 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
+# Not all of <head>: without a <body> tag, the parser leaves an <article> in there.
 _NEVER_TEXT = (
-    "//head|//script|//style|//template|//svg|//iframe|//select|//textarea|//annotation"
+    "//title|//script|//style|//template|//svg|//iframe|//select|//textarea|//annotation"
     "|//comment()|//processing-instruction()"
 )
 _MAIN = "//main|//*[@role='main']|//*[@id='main-content']"
@@ -41,7 +42,8 @@ def _is_furniture(element: HtmlElement) -> bool:
     if element.tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return True
     if "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", "")):
-        return role != "tabpanel" and element.get("hidden") != "until-found"
+        can_be_opened: bool = role == "tabpanel" or element.get("hidden") == "until-found"
+        return not can_be_opened
     if element.tag == "button":  # unless it is the question of a folded answer
         return "aria-expanded" not in element.attrib and _length(element) < 25
     if element.tag in ("body", "h1", "h2", "h3", "h4", "table", "tr", "td", "th"):

@@ -1,4 +1,4 @@
-"""A spreadsheet's value as its cell shows it. Dates are written year first, which is unambiguous."""
+"""A spreadsheet's value as its cell shows it. Dates go year first, which is unambiguous."""
 
 import re
 from datetime import date, datetime, time, timedelta

@@ -20,6 +20,7 @@ _POSSIBLE_GAP = re.compile(r"\s+|(?<=\s\d)(?=\d+(?!\S))")
 _UNKNOWN = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 LINE_END_HYPHEN = "\U0010fffd"
 _SYMBOL_FONT_BULLET = re.compile("[\uf0a7\uf0b7\uf076\uf0d8\uf0fc\uf06c\uf06e]")
+_AMOUNT = re.compile(r"[$€£]\s?\(?\d")
 _ENDS_IN_FIGURE = re.compile(r"[\d%)—–-]$")
 _MARKER_THEN_TAB = re.compile(r"^([^\w\s]|\(?(?:\d{1,2}|[a-z])[.)]|\d+(?:\.\d+)+\.?)\t(?=[^\t]*$)")
 _TAB_INSIDE_FIGURE = re.compile(r"(?<=[$€£])\t|\t(?=[%)](?:\s|$))")
@@ -80,9 +81,8 @@ class PageText:
     def lines(self) -> list[Line]:
         lines: list[Line] = []
         for line in (self._line(*span) for span in self._spans):
-            if lines and line.text and _goes_on(lines[-1], line):
-                spaced = line.left - lines[-1].right > 0.15 * line.size
-                lines[-1] = joined(lines[-1], " " if spaced else "", line)
+            if lines and line.text and (joint := _joint(lines[-1], line)) is not None:
+                lines[-1] = joined(lines[-1], joint, line)
             elif line.text:
                 lines.append(line)
         return lines
@@ -158,11 +158,15 @@ class PageText:
         return gap > 0.9 * (after[across + 2] - after[across])
 
 
-def _goes_on(line: Line, following: Line) -> bool:
-    """PDFium ends a line after a superscript, as in "km²)"."""
+def _joint(line: Line, following: Line) -> str | None:
+    """What joins two parts of one printed line. PDFium parts them at "km²" or at a lone "$"."""
     size = max(line.size, following.size)
-    level = abs(line.baseline - following.top_baseline) < 0.5 * size
-    return level and line.upright and -0.2 * size < following.left - line.right < 0.5 * size
+    step, gap = abs(line.baseline - following.top_baseline), following.left - line.right
+    if not line.upright or step > 0.5 * size or gap < -0.2 * size:
+        return None
+    if gap < 0.5 * size:
+        return " " if gap > 0.15 * following.size and following.text[0] not in ",.;:)" else ""
+    return "\t" if step < 0.2 * size and _AMOUNT.match(following.text) else None
 
 
 def _tidy(text: str) -> str:

@@ -1,0 +1,176 @@
+from datetime import date, datetime, time, timedelta
+
+import docx
+import openpyxl
+import pptx
+import pytest
+from docx.oxml.parser import parse_xml
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from rag.readers.office.cells import displayed
+from tests.rag.readers.reading import read, read_here, saved, text_of, unzipped, zipped
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+COMPATIBLE = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def word_file(*paragraphs):
+    document = docx.Document()
+    for content in reversed(paragraphs):
+        document.element.body.insert(0, parse_xml(f"<w:p {WORD} {COMPATIBLE}>{content}</w:p>"))
+    return saved(document)
+
+
+def edited(data, part, old, new):
+    files = unzipped(data)
+    assert old.encode() in files[part]
+    return zipped({**files, part: files[part].replace(old.encode(), new.encode())})
+
+
+def test_docx_gives_headings_lists_and_tables_in_order():
+    document = docx.Document()
+    document.add_heading("Handbook", 0)
+    document.add_heading("Leave", 1)
+    for text, style in [("Ask", "List Number"), ("Wait", "List Number"), ("Go", "List Bullet")]:
+        document.add_paragraph(text, style)
+    table = document.add_table(3, 3)
+    for row, values in zip(table.rows, ["Team,Days,Note", "Ops,25,a\nb", ",30,"], strict=True):
+        for cell, text in zip(row.cells, values.split(","), strict=True):
+            cell.text = text
+    table.cell(1, 0).merge(table.cell(2, 0))
+    document.add_heading("Sick", 2)
+    document.add_paragraph("Call\tus.")
+    reading = read("a.docx", saved(document))
+    assert reading.title == "Handbook"
+    assert [section.heading for section in reading.sections] == ["Leave", "Leave > Sick"]
+    assert text_of(reading) == (
+        "Handbook\n\nLeave\n\n1. Ask\n2. Wait\n• Go\n\n"
+        "Team\tDays\tNote\nOps\t25\ta b\nOps\t30\t\n\nSick\n\nCall us."
+    )
+
+
+def test_docx_reads_as_if_changes_were_accepted():
+    data = word_file(
+        f"{run('Pay ')}<w:del><w:r><w:delText>10</w:delText></w:r></w:del><w:ins>{run('20')}"
+        f"</w:ins><w:moveFrom>{run('old')}</w:moveFrom><w:sdt><w:sdtContent>{run(' euros')}"
+        "</w:sdtContent></w:sdt><w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r>"
+    )
+    assert text_of(read_here("a.docx", data)) == "Pay 20 euros"
+
+
+def test_docx_text_boxes_and_footnotes_follow_their_paragraph_once():
+    box = f"<w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent>"
+    data = word_file(
+        f"{run('First')}<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}"
+        '</mc:Fallback></mc:AlternateContent><w:footnoteReference w:id="2"/></w:r>',
+        run("Last"),
+    )
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes"
+    relation = f'<Relationship Id="rId99" Type="{kind}" Target="notes.xml"/></Relationships>'
+    files = unzipped(edited(data, "word/_rels/document.xml.rels", "</Relationships>", relation))
+    note = f'<w:footnote w:id="2"><w:p>{run("Note")}</w:p></w:footnote>'
+    files["word/notes.xml"] = f"<w:footnotes {WORD}>{note}</w:footnotes>"
+    assert text_of(read_here("a.docx", zipped(files))) == "First\n\nBox\n\nNote\n\nLast"
+
+
+def test_pptx_gives_each_slide_with_groups_tables_charts_and_notes():
+    deck = pptx.Presentation()
+    first, _, last = (deck.slides.add_slide(deck.slide_layouts[n]) for n in (5, 6, 6))
+    first.shapes.title.text = "Plan"
+    first.shapes.add_textbox(0, 900, 9, 9).text = "Lower"
+    first.shapes.add_group_shape().shapes.add_textbox(0, 100, 9, 9).text = "Grouped"
+    first.notes_slide.notes_text_frame.text = "Speak slowly."
+    table = last.shapes.add_table(2, 2, 0, 0, 99, 99).table
+    for cell, text in zip(table.iter_cells(), ["Team", "Size", "Ops", "4"], strict=True):
+        cell.text = text
+    data = CategoryChartData(number_format="0%")
+    data.categories = ["East", "West"]
+    data.add_series("Share", [0.25, 0.75])
+    last.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 500, 99, 99, data)
+    reading = read("a.pptx", saved(deck))
+    assert (reading.title, reading.page_count) == ("Plan", 3)
+    assert [(section.unit, section.page, section.text) for section in reading.sections] == [
+        ("slide", 1, "Plan\n\nGrouped\n\nLower\n\nSpeak slowly."),
+        ("slide", 3, "Team\tSize\nOps\t4\n\nCategory\tShare\nEast\t25%\nWest\t75%"),
+    ]
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def test_xlsx_gives_each_sheet_row_by_row():
+    header, row = ["Team", "From", "Share"], ["Ops", date(2024, 3, 1), 0.125]
+    book = workbook([], ["Budget"], header, row, [None, None, 1], [], ["IT", None, 2])
+    book.active["C4"].number_format = "0.0%"
+    book.active.merge_cells("A2:C2")
+    book.active.merge_cells("A4:A5")
+    book.create_sheet("Empty")
+    book.create_sheet("Rooms")["B3"] = "Attic"
+    reading = read("a.xlsx", saved(book))
+    assert reading.title == "Budget"
+    assert [(section.heading, section.first_row, section.text) for section in reading.sections] == [
+        ("Sheet", 2, "Budget\nTeam\tFrom\tShare\nOps\t2024-03-01\t12.5%\nOps\t\t1\n\nIT\t\t2"),
+        ("Rooms", 3, "Attic"),
+    ]
+
+
+@pytest.mark.parametrize("recorded", ["A1:A1", "A1:XFD1048576"])
+def test_xlsx_does_not_trust_a_sheets_recorded_size(recorded):
+    data = edited(
+        saved(workbook(["a", "b"], ["c", "d"])), "xl/worksheets/sheet1.xml", "A1:B2", recorded
+    )
+    assert text_of(read_here("a.xlsx", data)) == "a\tb\nc\td"
+
+
+def test_xlsx_formulas_give_their_saved_result_or_a_warning():
+    data = saved(workbook(["Total", "=1+2"]))
+    assert "no saved result on Sheet" in read_here("a.xlsx", data).warnings[0]
+    files = unzipped(data)
+    sheet = files["xl/worksheets/sheet1.xml"].replace(b"<v></v>", b"<v/>").replace(b" />", b"/>")
+    files["xl/worksheets/sheet1.xml"] = sheet.replace(b"<v/>", b"<v>3</v>")
+    reading = read_here("a.xlsx", zipped(files))
+    assert (text_of(reading), reading.warnings) == ("Total\t3", [])
+
+
+def test_xlsx_hidden_sheets_are_named_and_left_out():
+    book = workbook(["Shown"])
+    book.create_sheet("Salaries").append(["Private"])
+    book["Salaries"].sheet_state = "hidden"
+    reading = read_here("a.xlsx", saved(book))
+    assert text_of(reading) == "Shown"
+    assert reading.warnings == ["Hidden sheets were left out: Salaries."]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "expected"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (0.285, "0%", "29%"),
+        (-1234.5, "#,##0.00", "-1,234.50"),
+        (-1234, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_)', "$(1,234)"),
+        (-5, "0;[Red]0", "-5"),
+        (9.5, "#,##0.00\\ [$€-407]", "9.50 €"),
+        (1234, "00000", "01234"),
+        (2_500_000, '0.0,,"M"', "2.5M"),
+        (1.5, "0.##", "1.5"),
+        (12345.678, "0.00E+00", "12345.678"),
+        (7, "@", "7"),
+        (True, "General", "TRUE"),
+        (45352, "m/d/yyyy", "2024-03-01"),
+        (datetime(2024, 3, 1), "mmm-yy", "2024-03"),
+        (datetime(2024, 3, 1, 9, 30), "m/d/yy h:mm", "2024-03-01 09:30"),
+        (time(9, 30), "h:mm", "09:30"),
+        (timedelta(hours=26), "[h]:mm", "26:00:00"),
+    ],
+)
+def test_a_value_is_written_as_its_cell_shows_it(value, number_format, expected):
+    assert displayed(value, number_format) == expected
