@@ -1,0 +1,55 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select
+
+from rag import jobs, workers
+from rag.jobs import JobQueue, Lane
+from rag.store.tables import JobRow
+from rag.workers import RetryLater, Workers
+
+
+@pytest.fixture
+def queue(library):
+    return JobQueue(library._engine.db)
+
+
+def test_a_key_is_taken_once_even_after_its_job_is_done(queue):
+    assert queue.add("k", "work", Lane.QUICK, {})
+    queue.finish(queue.claim(Lane.QUICK, ["work"], []))
+    assert not queue.add("k", "work", Lane.QUICK, {})
+    assert queue.claim(Lane.QUICK, ["work"], []) is None
+
+
+def test_a_job_comes_back_with_its_notes_only_when_its_lease_ends(queue, monkeypatch):
+    queue.add("k", "work", Lane.QUICK, {"n": 1})
+    queue.note(queue.claim(Lane.QUICK, ["work"], []), posted=True)
+    assert queue.claim(Lane.QUICK, ["work"], []) is None
+    later = jobs.now() + jobs.LEASE + timedelta(seconds=1)
+    monkeypatch.setattr(jobs, "now", lambda: later)
+    again = queue.claim(Lane.QUICK, ["work"], [])
+    assert (again.payload, again.notes, again.attempts) == ({"n": 1}, {"posted": True}, 2)
+
+
+def test_a_job_that_keeps_failing_is_set_aside_but_waiting_is_no_failure(
+    queue, library, monkeypatch
+):
+    monkeypatch.setattr(workers, "MAX_ATTEMPTS", 2)
+    attempts, ended = [], threading.Event()
+
+    def work(job):
+        attempts.append(job.attempts)
+        if len(attempts) == 4:
+            ended.set()
+        raise RetryLater(0) if len(attempts) < 3 else ValueError("private words")
+
+    running = Workers(queue, {"work": work})
+    queue.add("k", "work", Lane.QUICK, {})
+    running.start()
+    assert ended.wait(30)
+    running.stop()
+    with library._engine.db.read() as session:
+        row = session.scalar(select(JobRow))
+    assert attempts == [1, 1, 1, 2] and row.state == "failed"
+    assert "ValueError" in row.error and "private" not in row.error
