@@ -69,6 +69,9 @@ def with_scattered_rows_joined(lines: list[Line]) -> list[Line]:
     if sum(line.text[0].islower() for line in inside) > len(inside) / 3:  # cells that wrap
         return lines
     rows = bands(inside)
+    has_figures = any(_FIGURE.fullmatch(piece.text) for piece in rows[0] + rows[1])
+    if len(rows[0]) < max(map(len, rows)) and not has_figures:  # one header of tall, wrapped cells
+        return lines
     # Charts, formulas and indexes also have short pieces side by side, but not row after row.
     if len(scattered) < 0.7 * len(rows) or len(_columns(rows)) < 2:
         return lines
