@@ -1,0 +1,77 @@
+"""Conversations, and work that is under way."""
+
+from typing import Any
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
+
+
+class ConversationRow(Base):
+    __tablename__ = "conversations"
+    __table_args__ = (
+        UniqueConstraint("workspace", "channel_id", "thread", "reader"),
+        NEVER_REUSE_IDS,
+    )
+    id: Mapped[Id]
+    workspace: Mapped[str]
+    channel_id: Mapped[str]
+    thread: Mapped[str]
+    reader: Mapped[str]
+    """The user who alone read the replies; empty if the whole channel did."""
+    created_at: Mapped[Timestamp]
+
+
+class TurnRow(Base):
+    __tablename__ = "turns"
+    __table_args__ = (UniqueConstraint("conversation_id", "message"), NEVER_REUSE_IDS)
+    id: Mapped[Id]
+    conversation_id: Mapped[int] = part_of("conversations.id")
+    message: Mapped[str]
+    asker: Mapped[str]
+    question: Mapped[str]
+    answer: Mapped[dict[str, Any]]
+    """The status and the cited places. Quotes are loaded through the reader's scope."""
+    created_at: Mapped[Timestamp]
+
+
+class JobRow(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "lane", "run_at"), NEVER_REUSE_IDS)
+    id: Mapped[Id]
+    key: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]
+    lane: Mapped[str]
+    state: Mapped[str] = mapped_column(default="open")
+    payload: Mapped[dict[str, Any]]
+    notes: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """What earlier attempts got done."""
+    attempts: Mapped[int] = mapped_column(default=0)
+    run_at: Mapped[Timestamp]
+    """When it may be claimed. For a running job, that is when its lease ends."""
+    error: Mapped[str | None]
+    created_at: Mapped[Timestamp]
+
+
+class OfferRow(Base):
+    """What a button stands for. The button itself carries only the id."""
+
+    __tablename__ = "offers"
+    id: Mapped[Key]
+    kind: Mapped[str]
+    payload: Mapped[dict[str, Any]]
+    taken_by: Mapped[str | None]
+    """The key of the job that acts on it."""
+    created_at: Mapped[Timestamp]
+
+
+class UsageRow(Base):
+    """One question that counted towards a person's rate limit."""
+
+    __tablename__ = "usage"
+    __table_args__ = (Index(None, "workspace", "user_id", "at"),)
+    key: Mapped[Key]
+    workspace: Mapped[str]
+    user_id: Mapped[str]
+    at: Mapped[Timestamp]

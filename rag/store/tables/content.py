@@ -1,0 +1,132 @@
+"""Documents, and what is derived from their text."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
+
+
+class VersionRow(Base):
+    """One reading of one content. It is invisible until a document points at it."""
+
+    __tablename__ = "versions"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    vault_id: Mapped[int] = part_of("vaults.id", index=True)
+    content_hash: Mapped[str]
+    reader_version: Mapped[int]
+    title: Mapped[str | None]
+    language: Mapped[str]
+    page_count: Mapped[int | None]
+    warning: Mapped[str] = mapped_column(default="")
+    chunk_size: Mapped[int]
+    chunk_overlap: Mapped[int]
+    table_row_count: Mapped[int | None]
+    """None until its tables' rows have been stored."""
+    created_at: Mapped[Timestamp]
+
+
+class DocumentRow(Base):
+    __tablename__ = "documents"
+    __table_args__ = (UniqueConstraint("vault_id", "origin"), NEVER_REUSE_IDS)
+    id: Mapped[Id]
+    vault_id: Mapped[int] = part_of("vaults.id")
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), unique=True)
+    kind: Mapped[str]
+    origin: Mapped[str]
+    name: Mapped[str]
+    author_workspace: Mapped[str | None]
+    author_id: Mapped[str | None]
+    author_name: Mapped[str | None]
+    parent_id: Mapped[int | None] = mapped_column(index=True)
+    """The document that an annotation is on. `documents.remove` takes both away together."""
+    parent_page: Mapped[int | None]
+    written_at: Mapped[datetime | None]
+    """When a thread began, which may be long before it was added."""
+    added_at: Mapped[Timestamp]
+    updated_at: Mapped[Timestamp]
+
+
+class OriginalRow(Base):
+    """The file's own bytes, in pieces small enough for a short transaction."""
+
+    __tablename__ = "originals"
+    version_id: Mapped[int] = part_of("versions.id", primary_key=True)
+    position: Mapped[Id]
+    data: Mapped[bytes]
+
+
+class SectionRow(Base):
+    __tablename__ = "sections"
+    version_id: Mapped[int] = part_of("versions.id", primary_key=True)
+    position: Mapped[Id]
+    page: Mapped[int | None]
+    page_label: Mapped[str | None]
+    heading: Mapped[str | None]
+    unit: Mapped[str]
+    first_row: Mapped[int | None]
+    link: Mapped[str | None]
+    text: Mapped[str]
+
+
+class ChunkRow(Base):
+    __tablename__ = "chunks"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    version_id: Mapped[int] = part_of("versions.id", index=True)
+    section: Mapped[int]
+    start: Mapped[int]
+    end: Mapped[int]
+    line: Mapped[int]
+    """How many lines of the section come before it."""
+    context: Mapped[str]
+    """The heading and table header that the text stands under, when they are not in it."""
+    text: Mapped[str]
+
+
+class SegmentRow(Base):
+    """A stretch of a chunk that is short enough for the model to embed whole."""
+
+    __tablename__ = "segments"
+    __table_args__ = (Index(None, "version_id", "model"),)
+    chunk_id: Mapped[int] = part_of("chunks.id", primary_key=True)
+    model: Mapped[Key]
+    start: Mapped[Id]
+    end: Mapped[int]
+    version_id: Mapped[int] = part_of("versions.id")
+    text_hash: Mapped[str] = mapped_column(index=True)
+
+
+class VectorRow(Base):
+    __tablename__ = "vectors"
+    model: Mapped[Key]
+    text_hash: Mapped[Key]
+    data: Mapped[bytes]
+    """Little-endian float32, of length 1."""
+    created_at: Mapped[Timestamp]
+
+
+class ChangeRow(Base):
+    """What an index has to look at again to get from its revision to the vault's."""
+
+    __tablename__ = "changes"
+    vault_id: Mapped[int] = part_of("vaults.id", primary_key=True)
+    revision: Mapped[Id]
+    document_id: Mapped[Id]
+    vectors_only: Mapped[bool]
+
+
+class TableRow(Base):
+    """One row of a table in a section, for exact look-up."""
+
+    __tablename__ = "table_rows"
+    version_id: Mapped[int] = part_of("versions.id", primary_key=True)
+    section: Mapped[Id]
+    start: Mapped[Id]
+    line: Mapped[int]
+    header: Mapped[str]
+    text: Mapped[str]
+    folded: Mapped[str]
+    """The cells without case, with a tab before and after each."""
