@@ -1,0 +1,132 @@
+"""Decides whether evidence supports one sentence."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rag.grounding import entailment, exact
+from rag.grounding.evidence import as_premise, covering, sentences_of
+from rag.grounding.exact import Word, words_of
+from rag.grounding.wording import assertion
+from rag.text.decoding import clean
+from rag.text.terms import ENGLISH, detect_language, terms
+from rag.text.units import sentences as whole_sentences
+
+
+class Verdict(NamedTuple):
+    supported: bool
+    score: float
+    """From 0 to 1. A claim is supported from 0.5."""
+    quote: str | None = None
+    """The sentence that comes closest, as a verbatim slice of the evidence."""
+    source: int | None = None
+    """Which piece of evidence holds `quote`."""
+    reason: str = ""
+    """Why it is not supported."""
+
+
+class Signals(NamedTuple):
+    words_found: float
+    words_missing: float
+    pairs_found: float
+    entailment: float
+    contradiction: float
+
+
+# A logistic regression, fitted by `syncbot-eval checker --fit`.
+WEIGHTS = Signals(
+    words_found=2.55, words_missing=0.37, pairs_found=2.29, entailment=2.33, contradiction=-0.82
+)
+BIAS = -3.47
+
+_CONFLICT_DISCOUNT = 0.25
+
+
+class Examination(NamedTuple):
+    """All that is known of a claim before it is weighed. A verbatim one has no signals."""
+
+    quote: str
+    source: int
+    signals: Signals | None = None
+    conflict: str | None = None
+
+
+def check(
+    claim: str, evidence: str | Sequence[str], *, model: str = entailment.DEFAULT_MODEL
+) -> Verdict:
+    """Numbers, dates, names and negation must agree exactly. A local model judges the meaning."""
+    found = examine(claim, [evidence] if isinstance(evidence, str) else evidence, model)
+    if not found:
+        return Verdict(False, 0.0, reason="The claim or the evidence has no words.")
+    if not found.signals:
+        return Verdict(True, 1.0, found.quote, found.source)
+    logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, found.signals, strict=True))
+    score = (_CONFLICT_DISCOUNT if found.conflict else 1) / (1 + math.exp(-logit))
+    reason = "" if score >= 0.5 else found.conflict or "The evidence does not say this."
+    return Verdict(score >= 0.5, score, found.quote, found.source, reason)
+
+
+def examine(
+    claim: str, evidence: Sequence[str], model: str = entailment.DEFAULT_MODEL
+) -> Examination | None:
+    language, claim = detect_language("\n".join(evidence)), clean(claim)
+    if quoted := _verbatim(claim, evidence, language):
+        return quoted
+    stated = assertion(claim)
+    if stated != claim and (quoted := _verbatim(stated, evidence, language)):
+        return quoted
+    words, sentences = words_of(stated, language), sentences_of(evidence, language)
+    if not words or not sentences:
+        return None
+    nearest = covering(frozenset(terms(stated, language)), sentences)
+    by_sentence = {sentence: words_of(sentence.text, language) for sentence in sentences}
+    judge = entailment.load(model)
+    premises = list(dict.fromkeys([as_premise(nearest[:1]), as_premise(nearest)]))
+    return Examination(
+        quote=nearest[0].text,
+        source=nearest[0].source,
+        signals=_signals(words, list(by_sentence.values()), judge.infer(premises, stated)),
+        conflict=exact.conflict(
+            words,
+            list(by_sentence.values()),
+            [by_sentence[sentence] for sentence in nearest],
+            judge.knows_in_lower_case if language == ENGLISH else lambda word: True,
+        ),
+    )
+
+
+def _verbatim(claim: str, evidence: Sequence[str], language: str) -> Examination | None:
+    """Each of the claim's sentences stands in the evidence, so no model is needed."""
+    parts = [words_of(span.of(claim), language) for span in whole_sentences(claim)]
+    if not any(parts):
+        return None
+    for source, text in enumerate(evidence):
+        spans = [(span, words_of(span.of(text), language)) for span in whole_sentences(text)]
+        found = [
+            next((span for span, words in spans if exact.is_verbatim(part, words)), None)
+            for part in filter(None, parts)
+        ]
+        if all(found) and (first := found[0]):
+            return Examination(first.of(text), source)
+    return None
+
+
+def _signals(
+    claim: Sequence[Word],
+    sentences: Sequence[Sequence[Word]],
+    inferences: Sequence[entailment.Inference],
+) -> Signals:
+    def content(words: Sequence[Word]) -> list[str]:
+        return [word.key for word in words if word.is_content]
+
+    keys, pairs = set(content(claim)), set(pairwise(content(claim)))
+    missing = keys - {key for sentence in sentences for key in content(sentence)}
+    found_pairs = pairs & {pair for sentence in sentences for pair in pairwise(content(sentence))}
+    return Signals(
+        words_found=1 - len(missing) / len(keys) if keys else 0,
+        words_missing=math.log1p(len(missing)),
+        pairs_found=len(found_pairs) / max(len(pairs), 1),
+        entailment=max(each.entailment for each in inferences),
+        contradiction=min(each.contradiction for each in inferences),
+    )
