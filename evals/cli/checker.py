@@ -1,0 +1,48 @@
+"""The command that measures the grounding checker."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evals.cli.output import print_table, progress_bars
+from evals.data.claims import read_claims
+from evals.data.questions import Split
+from evals.extras import require
+
+app = typer.Typer()
+
+
+@app.command()
+def checker(
+    claims: Annotated[
+        Path, typer.Argument(metavar="FILE", help="JSON lines: id, claim, evidence, supported.")
+    ],
+    split: Annotated[Split, typer.Option(help="Split by meta.question.")] = Split.HELD_OUT,
+    fit: Annotated[
+        bool, typer.Option("--fit", help="Print the weights that fit the tuning part instead.")
+    ] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown table.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
+) -> None:
+    """Measure the grounding checker on labelled claims, beside word overlap."""
+    require("eval")
+    from evals.checking import fit_weights, measure_checker
+    from evals.report.tables import Table, shown
+
+    labelled = read_claims(claims)
+    with progress_bars() as progress:
+        weights = fit_weights(labelled, progress) if fit else None
+        figures = {} if fit else measure_checker(labelled, split, progress)
+    rows = [
+        [name.replace("_", " ").replace(".", ": "), shown(name, figure)]
+        for name, figure in figures.items()
+    ]
+    table = Table(f"The grounding checker ({split})", ["Measure", "Value"], rows)
+    if fit or as_json:
+        print(json.dumps(weights or figures, default=dict))
+    elif markdown:
+        print(table.markdown())
+    else:
+        print_table(table)

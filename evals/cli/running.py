@@ -1,0 +1,125 @@
+"""The command that measures."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from evals.cli.output import err, print_error, print_table, progress_bars
+from evals.data.questions import Split
+from evals.extras import require
+from evals.files import check_writable
+
+app = typer.Typer()
+
+Option = typer.Option
+
+
+@app.command()
+def run(
+    questions: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SET",
+            help="A folder with docs/ and questions.jsonl or questions.csv, or a BEIR folder. "
+            "With --vault, a file of questions.",
+        ),
+    ],
+    vault: Annotated[str | None, Option(metavar="NAME", help="Ask this live vault.")] = None,
+    system: Annotated[
+        Literal["product", "baseline", "both"], Option(help="What to measure.")
+    ] = "product",
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where to save.")] = Path("eval-runs"),
+    name: Annotated[str | None, Option(help="The saved files' name. Default: the set's.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Try another setting.")
+    ] = None,
+    split: Annotated[Split, Option(help="A third of the questions is held out.")] = Split.ALL,
+    split_seed: Annotated[int, Option(help="Holds out another third.")] = 0,
+    sample: Annotated[int | None, Option(min=1, help="Ask only this many.")] = None,
+    seed: Annotated[int, Option(help="Draws another sample.")] = 0,
+    within_document: Annotated[
+        bool, Option("--within-document", help="Search only each question's meta.document.")
+    ] = False,
+    search_only: Annotated[bool, Option("--search-only", help="Retrieval, no answers.")] = False,
+    qrels: Annotated[str | None, Option(metavar="PART", help="BEIR's test, dev or train.")] = None,
+    cache: Annotated[bool, Option(help="Use cached model scores, which gives no latency.")] = True,
+    rebuild: Annotated[bool, Option("--rebuild", help="Index from nothing, and time it.")] = False,
+    rerank_price: Annotated[
+        float | None, Option(min=0, help="What you pay Cohere for 1,000 rerank calls.")
+    ] = None,
+    fail_under: Annotated[
+        list[str] | None,
+        Option(metavar="MEASURE=FLOOR", help="Exit with 1 below it, as in hit@5=0.8."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print only JSON.")] = False,
+) -> None:
+    """Measure retrieval, citations, grounding and time. Saves JSON and an HTML report."""
+    require("eval")
+    from evals.evaluation import evaluate
+    from evals.gates import shortfalls
+    from evals.report import tables
+    from evals.report.html import write_report
+
+    changes, floors = _pairs(settings or [], "--set"), _floors(fail_under or [])
+    if changes and system == "baseline":
+        raise typer.BadParameter("The baseline is fixed. Use --set with the product.")
+    check_writable(out)
+    systems: list[Literal["product", "baseline"]]
+    systems, runs = ["product", "baseline"] if system == "both" else [system], []
+    for each in systems:
+        with progress_bars() as progress:
+            finished = evaluate(
+                questions,
+                vault=vault,
+                system=each,
+                settings=changes,
+                split=split,
+                split_seed=split_seed,
+                sample=sample,
+                seed=seed,
+                within_document=within_document,
+                search_only=search_only,
+                qrels=qrels,
+                cache=cache,
+                rebuild=rebuild,
+                rerank_price=rerank_price,
+                progress=progress,
+            )
+        stem = re.sub(r"[^\w.@=-]+", "-", name or finished.dataset)
+        finished.save(saved := out / f"{stem}.{each}.json")
+        runs.append(finished)
+        for note in (*finished.notes, f"Saved {saved}"):
+            err.print(f"{each}: {note}")
+    write_report(report := out / f"{stem}.html", runs)
+    err.print(f"Report: {report}")
+    if as_json:
+        print(json.dumps({r.system: r.model_dump(include={"figures"})["figures"] for r in runs}))
+    else:
+        print_table(tables.headline(runs))
+    if missed := shortfalls(runs[0].figures, floors):
+        print_error(" ".join(missed))
+        raise typer.Exit(1)
+
+
+def _pairs(options: Sequence[str], flag: str) -> dict[str, str]:
+    split = [option.partition("=") for option in options]
+    if not all(name.strip() and value.strip() for name, _, value in split):
+        raise typer.BadParameter("Write it as NAME=VALUE.", param_hint=flag)
+    return {name.strip().lower(): value.strip() for name, _, value in split}
+
+
+def _floors(options: Sequence[str]) -> dict[str, float]:
+    from evals.metrics.measures import ANSWERS, RETRIEVAL, SHARES
+
+    floors = _pairs(options, "--fail-under")
+    for name, value in floors.items():
+        if name not in SHARES:
+            known = ", ".join([*ANSWERS, *RETRIEVAL])
+            raise typer.BadParameter(f"There is no measure {name}. Use one of: {known}.")
+        if not re.fullmatch(r"0?\.\d+|0|1(\.0+)?", value):
+            raise typer.BadParameter(f"The floor of {name} is a share from 0 to 1, such as 0.8.")
+    return {name: float(value) for name, value in floors.items()}

@@ -1,0 +1,63 @@
+"""Two runs, paired question by question."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from evals.metrics.intervals import difference, figure
+from evals.metrics.judging import Kind, kind_of
+from evals.metrics.measures import measures
+from evals.records import Figure, Outcome, Run
+from rag.errors import SyncBotError
+
+# With fewer, even a change in one direction every time is chance at 5%, by the sign test.
+_FEWEST_CHANGED = 6
+
+
+class Change(NamedTuple):
+    before: Figure
+    after: Figure
+    difference: Figure
+    beyond_noise: bool
+
+
+class Flip(NamedTuple):
+    id: str
+    question: str
+    before: Kind
+    after: Kind
+
+
+@dataclass(frozen=True)
+class Comparison:
+    paired: int
+    unpaired: int
+    changes: dict[str, Change]
+    flips: list[Flip]
+
+
+def compare(before: Run, after: Run) -> Comparison:
+    """Over the questions that both runs asked."""
+    later = {_key(outcome): outcome for outcome in after.outcomes}
+    old = [outcome for outcome in before.outcomes if _key(outcome) in later]
+    new = [later[_key(outcome)] for outcome in old]
+    if not old:
+        raise SyncBotError("The two runs have no question in common. Run both on the same set.")
+    first, second = measures(old, before.rerank_price), measures(new, after.rerank_price)
+    changes = {}
+    for name in (name for name in first if name in second):
+        a, b = first[name], second[name]
+        if (gap := difference(a, b)) and (was := figure(a)) and (now := figure(b)):
+            changed = int(((a.parts != b.parts) | (a.wholes != b.wholes)).sum())
+            clear = changed >= _FEWEST_CHANGED and (gap.low > 0 or gap.high < 0)
+            changes[name] = Change(was, now, gap, clear)
+    flips = [
+        Flip(a.question.id, a.question.question, kind_of(a), kind_of(b))
+        for a, b in zip(old, new, strict=True)
+        if kind_of(a).good != kind_of(b).good
+    ]
+    unpaired = len(before.outcomes) + len(after.outcomes) - 2 * len(old)
+    return Comparison(len(old), unpaired, changes, flips)
+
+
+def _key(outcome: Outcome) -> tuple[str, str]:
+    return outcome.question.id, outcome.question.question

@@ -1,0 +1,1 @@
+"""Drafts a question set for a vault that has none."""

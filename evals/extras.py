@@ -1,0 +1,18 @@
+"""The kit's libraries are optional, so their absence gets a remedy and no traceback."""
+
+from importlib.util import find_spec
+
+from rag.errors import SyncBotError
+
+_MODULES = {
+    "eval": ("ir_measures", "matplotlib", "jinja2", "pypdf", "bm25s", "openai"),
+    "notebooks": ("ir_measures", "matplotlib", "pypdf", "pandas"),
+}
+
+
+def require(extra: str) -> None:
+    for module in _MODULES[extra]:
+        if find_spec(module) is None:
+            raise SyncBotError(
+                f"The research kit needs {module}. Install it: pip install 'syncbot[{extra}]'"
+            )
