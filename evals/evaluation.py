@@ -77,7 +77,8 @@ def evaluate(
 
 def changed(vault: Vault, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The settings for a copy of the vault: its own, under the changes."""
-    own = vault.settings.model_dump() | {"embedding_model": vault.embedding_model}
+    own: dict[str, Any] = vault.settings.model_dump()
+    own |= {"embedding_model": vault.embedding_model}
     if "chunk_size" in changes and own["chunk_overlap"] == own["chunk_size"] // 5:
         del own["chunk_overlap"]  # the default, which follows the size
     return own | dict(changes)

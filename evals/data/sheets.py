@@ -105,7 +105,9 @@ def _fields(row: dict[str, str]) -> dict[str, Any]:
 
 def _pages(cell: str) -> list[int]:
     pages: list[int] = []
-    whole = re.sub(r"^(\d+)[.,]0+$", r"\1", cell.lower())  # a column formatted as decimals
+    whole = re.sub(
+        r"^(\d+)(?:[.,]0+|e\+0+)$", r"\1", cell.lower()
+    )  # a column formatted as decimals
     for part in filter(None, re.split(r"\s*(?:[,;|\n]|and)\s*", whole)):
         match = _PAGES.fullmatch(part)
         if not match or not 0 < int(match[1]) <= int(match[2] or match[1]):

@@ -18,6 +18,7 @@ from evals.report import plots
 from evals.systems.product import check_settings, product
 from rag import Document, Vault
 from rag.errors import SyncBotError
+from rag.models import hub
 from rag.models.embedding import LocalEmbedder
 
 CURRENT = "current settings"
@@ -67,13 +68,8 @@ class Sweep:
             probes = [self._vault.ask(q.question, document=q.document) for q in self._tuning[:4]]
         each = sorted(probe.timings_ms["total"] for probe in probes)[(len(probes) - 1) // 2] / 1000
         asking = each * ((len(self.trials) + 1) * len(self._tuning) + 2 * len(self._held_out))
-        texts = [section.text for d in self.documents for section in self._vault.read(d.id)]
-        probe = [text[:800] for text in texts[:8]]
-        embedder, started = LocalEmbedder(self._vault.embedding_model), time.perf_counter()
-        embedder.embed(probe)
-        one_index = (time.perf_counter() - started) * sum(map(len, texts)) / sum(map(len, probe))
         indexes = 1 + sum(bool(_INDEX_SETTINGS & trial.keys()) for trial in self.trials.values())
-        seconds = asking + indexes * one_index
+        seconds = asking + indexes * self._seconds_to_embed()
         return (
             f"{len(self.trials)} trials of {len(self._tuning)} questions, on {len(self.documents)} "
             f"of {len(self._vault.documents())} documents, with {indexes} indexes to build: about "
@@ -117,6 +113,15 @@ class Sweep:
     def confirm(self, changes: Mapping[str, Any]) -> Comparison:
         """The current settings against these, on questions that played no part in the choice."""
         return compare(self._try({}, self._held_out), self._try(changes, self._held_out))
+
+    def _seconds_to_embed(self) -> float:
+        if not hub.find_local(self._vault.embedding_model):
+            return 0  # a hosted model is not called just for an estimate
+        texts = [section.text for d in self.documents for section in self._vault.read(d.id)]
+        probe = [text[:800] for text in texts[:8]]
+        embedder, started = LocalEmbedder(self._vault.embedding_model), time.perf_counter()
+        embedder.embed(probe)
+        return (time.perf_counter() - started) * sum(map(len, texts)) / sum(map(len, probe))
 
     def _try(self, changes: Mapping[str, Any], questions: Sequence[Question]) -> Run:
         corpus = copy_of(self._vault, self.documents)

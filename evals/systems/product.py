@@ -19,6 +19,7 @@ from evals.systems.base import WARM_UP, System
 from evals.systems.scores import MeteredLibrary, weights_key
 from rag import Answer, Citation, Passage, RetrievalSettings, Vault
 from rag.errors import SyncBotError
+from rag.models.registry import Models
 from rag.progress import Progress, silent
 
 MODEL_SETTINGS = ("embedding_model", "rerank_model", "reader_model", "co_rerank_model")
@@ -78,7 +79,7 @@ def _index_name(library: MeteredLibrary, settings: dict[str, Any]) -> str:
     empty.configure(**settings)
     code = source_digest("rag.files", "rag.readers", "rag.index", following="rag")
     chunking = empty.settings.chunk_size, empty.settings.chunk_overlap
-    model = library.settings.embedding_model
+    model = Models(library.settings).default_embedding_model()
     return f"index-{digest(code, source_digest('rag.vault'), chunking, model)}"
 
 
@@ -136,15 +137,16 @@ def _system(
 def _respond(
     library: MeteredLibrary, vault: Vault, search_only: bool, cache: bool, question: Question
 ) -> Outcome:
-    search = partial(vault.search, top_k=DEPTH, **_context(vault.search, question))
-    ask = partial(vault.ask, **_context(vault.ask, question))
+    text = question.question
+    search = partial(vault.search, text, top_k=DEPTH, **_context(vault.search, question))
+    ask = partial(vault.ask, text, **_context(vault.ask, question))
     with library.scores.call(reading=cache) as usage:
-        result = (search if search_only else ask)(question.question)
+        result = search() if search_only else ask()
     passages = list(result.passages)
     if not search_only and len(passages) < DEPTH:
         # `ask` stops at the vault's top_k. The ranks below it come from a search, untimed.
         with library.scores.call(reading=True):
-            further = search(question.question).passages
+            further = search().passages
         passages += [each for each in further if not any(_same(each, p) for p in result.passages)]
     rankings = result.stages | {"reranked": passages}
     outcome = Outcome(

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from filelock import FileLock
 from llama_index.core import Document, StorageContext, VectorStoreIndex
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.core.node_parser import SentenceSplitter
+from llama_index.core.node_parser.text.utils import split_by_sentence_tokenizer_internal
 from llama_index.retrievers.bm25 import BM25Retriever
 from llama_index.vector_stores.chroma import ChromaVectorStore
+from nltk.tokenize import PunktSentenceTokenizer  # type: ignore[import-untyped,unused-ignore]
 from pydantic import PrivateAttr
 from pypdf import PdfReader
 
@@ -87,7 +90,12 @@ class StockIndex:
         for collection in self._chroma.list_collections():
             self._chroma.delete_collection(collection.name)
         notes: list[str] = []
-        splitter = SentenceSplitter(chunk_size=CHUNK_SIZE, chunk_overlap=CHUNK_OVERLAP)
+        # The splitter's own default, named here because LlamaIndex would also load NLTK's stop
+        # words, which it doesn't use and which NLTK refuses to open in an install made by uv.
+        punkt = partial(split_by_sentence_tokenizer_internal, tokenizer=PunktSentenceTokenizer())
+        splitter = SentenceSplitter(
+            chunk_size=CHUNK_SIZE, chunk_overlap=CHUNK_OVERLAP, chunking_tokenizer_fn=punkt
+        )
         started = time.perf_counter()
         nodes = splitter.get_nodes_from_documents(list(_documents(corpus, notes, progress)))
         if not nodes:

@@ -88,6 +88,23 @@ def test_a_live_vault_is_gated_billed_and_left_as_it_is(vault, folder, write, cl
     assert (billed.figures["rerank_calls"].value, billed.figures["cost"].value) == (1, 0.002)
 
 
+@pytest.mark.parametrize("system", ["product", "baseline"])
+def test_a_search_is_kept_within_the_document_only_when_asked(write, system):
+    texts = {"cats": "Cats sleep for sixteen hours.", "dogs": "Dogs need two walks. " * 120}
+    records = [json.dumps({"_id": name, "text": text}) for name, text in texts.items()]
+    write("pets/docs/corpus.jsonl", "\n".join(records))
+    question = {"question": "How long do cats sleep?", "evidence": [{"document": "cats"}]}
+    folder = write(
+        "pets/questions.jsonl", json.dumps(question | {"meta": {"document": "dogs"}})
+    ).parent
+    free, kept = (
+        evaluate(folder, system=system, search_only=True, within_document=within)
+        for within in (False, True)
+    )
+    assert (free.figures["hit@1"].value, kept.figures["hit@10"].value) == (1, 0)
+    assert {hit.document for hits in kept.outcomes[0].stages.values() for hit in hits} == {"dogs"}
+
+
 def test_a_changed_import_changes_the_fingerprint(write, monkeypatch):
     write("pkg/a.py", "def f():\n    from pkg.b import x")
     imported, unrelated = write("pkg/b.py", "x = 1"), write("pkg/c.py", "")
