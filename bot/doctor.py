@@ -12,10 +12,10 @@ from bot.slack.manifest import SCOPES
 from bot.slack.transports import NO_APP_TOKEN
 from rag.engine import Engine
 from rag.errors import SyncBotError
-from rag.models import hub
-from rag.outbound import destinations, local_models
+from rag.models import choosing, hub
+from rag.outbound import destinations, hosted_models, local_models
 from rag.settings import Settings
-from rag.store import membership, vaults
+from rag.store import membership, sources, unpurged, vaults
 from rag.store.tables import JobRow
 from rag.workers import RetryLater
 
@@ -39,7 +39,9 @@ def examine() -> Iterator[Finding]:
     checks: dict[str, Callable[[Engine], Iterator[tuple[Health, str]]]] = {
         "Data folder": _data_folder,
         "Vaults": _vaults,
+        "Sources": _sources,
         "Models": _models,
+        "Embeddings": _hosted_embeddings,
         "Cohere": _cohere,
         "Slack": _slack,
         "Slack connection": _slack_connection,
@@ -72,6 +74,9 @@ def _data_folder(engine: Engine) -> Iterator[tuple[Health, str]]:
     with engine.db.read() as session:
         if failed := session.scalar(select(func.count()).where(JobRow.state == "failed")):
             yield Health.NOTE, f"{failed} jobs were set aside. Search the log for 'set aside'."
+        if unpurged.marks(session):
+            remedy = "The running bot erases them tonight, or run `syncbot purge`."
+            yield Health.NOTE, f"It holds traces of removed or replaced documents. {remedy}"
 
 
 def _vaults(engine: Engine) -> Iterator[tuple[Health, str]]:
@@ -83,12 +88,31 @@ def _vaults(engine: Engine) -> Iterator[tuple[Health, str]]:
         if waiting := len(engine.catalog(vault).without_vectors):
             remedy = "The running bot adds them, or run `syncbot index VAULT`."
             yield Health.NOTE, f"{vault.name} has {waiting} documents without vectors. {remedy}"
-        if vault.embedding_model != default:
+        if note := choosing.explain(vault):
+            yield Health.OK, f"{vault.name} uses {vault.embedding_model}. {note}"
+        elif vault.embedding_model != default:
             remedy = f"`syncbot configure VAULT embedding_model={default}` changes that."
             yield (
                 Health.NOTE,
                 f"{vault.name} keeps its own model, {vault.embedding_model}. {remedy}",
             )
+
+
+def _sources(engine: Engine) -> Iterator[tuple[Health, str]]:
+    with engine.db.read() as session:
+        for vault in vaults.visible(session):
+            for source in sources.of_vault(session, vault.id):
+                if source.failure:
+                    yield Health.NOTE, f"{source.location} in {vault.name}: {source.failure}"
+
+
+def _hosted_embeddings(engine: Engine) -> Iterator[tuple[Health, str]]:
+    hosted = hosted_models(engine)
+    for name in hosted:
+        vector = engine.embedder(str(name)).embed_query("test")
+        yield Health.OK, f"{name} works, with {len(vector)} dimensions."
+    if engine.settings.embedding_dimensions and not hosted:
+        yield Health.NOTE, "EMBEDDING_DIMENSIONS has no effect on a local model. Unset it."
 
 
 def _models(engine: Engine) -> Iterator[tuple[Health, str]]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rag.errors import SyncBotError
     from rag.library import Library
     from rag.readers.base import Section
-    from rag.results import Addition, Answer, Citation, Document, Passage, SearchResult
+    from rag.results import Addition, Answer, Citation, Document, Passage, SearchResult, Source
     from rag.settings import RetrievalSettings
     from rag.vault import Vault
 
@@ -29,6 +29,7 @@ __all__ = [
     "RetrievalSettings",
     "SearchResult",
     "Section",
+    "Source",
     "SyncBotError",
     "Vault",
 ]

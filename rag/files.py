@@ -1,54 +1,45 @@
 """Adds files, folders and BEIR corpora from this machine."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from rag import readers
 from rag.engine import Engine
 from rag.errors import UnreadableError
-from rag.ingest import add_content, add_file, failure
-from rag.progress import Progress
+from rag.ingest import add_content, add_upload, failure
+from rag.progress import Progress, silent
 from rag.readers.base import Upload
 from rag.readers.beir import read_record
 from rag.results import Addition
-from rag.store.documents import Identity
+from rag.store.documents import MEMBER_MARK, Identity
 from rag.text.decoding import clean, detect_encoding
 
 _CORPUS_SUFFIX = ".jsonl"
 _NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
-def add_paths(
-    engine: Engine, vault_id: int, paths: Iterable[Path], password: str | None, progress: Progress
-) -> list[Addition]:
+class Listing(NamedTuple):
+    files: list[Path]
+    left_out: list[Addition]
+
+
+def is_url(given: str | Path) -> bool:
+    return isinstance(given, str) and bool(re.match(r"\s*[A-Za-z][A-Za-z+.-]+://", given))
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
+
+
+def list_folder(folder: Path, skip: Path) -> Listing:
+    """The folder's readable files, and a report on the rest."""
     files: list[Path] = []
-    results: list[Addition] = []
-    for path in paths:
-        if path.is_dir():
-            results += _collect(path, files, skip=engine.home)
-        else:
-            files.append(path)
-    for done, path in enumerate(files):
-        progress("Reading", done, len(files))
-        try:
-            if path.suffix.lower() == _CORPUS_SUFFIX:
-                results += _add_corpus(engine, vault_id, path, progress)
-            else:
-                results += _add_path(engine, vault_id, path, password)
-        except UnreadableError as error:
-            results.append(failure(_text(path.name), error))
-        except OSError as error:
-            results.append(_inaccessible(error, path))
-    progress("Reading", len(files), len(files))
-    return results
-
-
-def _collect(folder: Path, files: list[Path], skip: Path) -> list[Addition]:
-    """Puts the folder's readable files into `files`, and reports on the rest."""
     left_out: list[Addition] = []
-    before = len(files)
     walk = os.walk(folder, onerror=lambda e: left_out.append(_inaccessible(e, Path(e.filename))))
     for parent, folders, names in walk:
         folders[:] = sorted(
@@ -61,35 +52,57 @@ def _collect(folder: Path, files: list[Path], skip: Path) -> list[Addition]:
                 files.append(Path(parent, name))
             else:
                 cause = "files of this type can't be read."
-                left_out.append(Addition(name=_text(name), status="skipped", message=cause))
-    if len(files) == before:
+                left_out.append(Addition(name=shown(name), status="skipped", message=cause))
+    if not files:
         known = ", ".join(filter(None, readers.FORMATS))
-        left_out.append(failure(_text(str(folder)), f"the folder has no file of type {known}."))
-    return left_out
+        left_out.append(failure(shown(str(folder)), f"the folder has no file of type {known}."))
+    return Listing(files, left_out)
 
 
-def _add_path(engine: Engine, vault_id: int, path: Path, password: str | None) -> list[Addition]:
-    readers.check_readable(path.name, path.stat().st_size)
-    if not path.is_file():
-        raise UnreadableError("it is not an ordinary file. Save its content to a file first.")
-    identity = Identity(origin=_origin(path), name=_text(path.name))
-    return add_file(engine, vault_id, identity, Upload(identity.name, path.read_bytes(), password))
+def add_path(
+    engine: Engine,
+    vault_id: int,
+    path: Path,
+    password: str | None,
+    progress: Progress = silent,
+    *,
+    automatic: bool = False,
+    among_many: bool = False,
+) -> Iterator[Addition]:
+    """A file that can't be read is reported, not raised."""
+    try:
+        identity = Identity(origin_of(path), shown(path.name), automatic=automatic)
+        if path.suffix.lower() == _CORPUS_SUFFIX:
+            yield from _add_corpus(engine, vault_id, identity, path, progress)
+            return
+        readers.check_readable(path.name, path.stat().st_size)
+        if not path.is_file():
+            raise UnreadableError("it is not an ordinary file. Save its content to a file first.")
+        upload = Upload(identity.name, path.read_bytes(), password)
+        yield from add_upload(engine, vault_id, identity, upload, among_many=among_many)
+    except UnreadableError as error:
+        yield failure(shown(path.name), error)
+    except OSError as error:
+        yield _inaccessible(error, path)
 
 
-def _add_corpus(engine: Engine, vault_id: int, path: Path, progress: Progress) -> list[Addition]:
-    results = []
+def _add_corpus(
+    engine: Engine, vault_id: int, corpus: Identity, path: Path, progress: Progress
+) -> Iterator[Addition]:
     total = sum(1 for _ in _numbered_lines(path))
+    if not total:
+        raise UnreadableError("the file is empty.")
     for done, (number, line) in enumerate(_numbered_lines(path), 1):
         try:
             record_id, reading = read_record(line)
         except UnreadableError as error:
-            results.append(failure(f"{_text(path.name)}, line {number}", error))
+            yield failure(f"{corpus.name}, line {number}", error)
         else:
-            identity = Identity(origin=f"{_origin(path)}#{record_id}", name=record_id)
+            origin = f"{corpus.origin}{MEMBER_MARK}{record_id}"
+            identity = replace(corpus, origin=origin, name=record_id)
             already_read = partial(lambda value: value, reading)
-            results.append(add_content(engine, vault_id, identity, line.encode(), already_read))
-        progress(f"Reading {_text(path.name)}", done, total)
-    return results or [failure(_text(path.name), "the file is empty.")]
+            yield add_content(engine, vault_id, identity, line.encode(), already_read)
+        progress(f"Reading {corpus.name}", done, total)
 
 
 def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -101,13 +114,13 @@ def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _inaccessible(error: OSError, path: Path) -> Addition:
     remedy = "Check the path." if isinstance(error, FileNotFoundError) else "Check its permissions."
-    return failure(_text(str(path)), f"{str(error.strerror).lower()}. {remedy}")
+    return failure(shown(str(path)), f"{str(error.strerror).lower()}. {remedy}")
 
 
-def _origin(path: Path) -> str:
+def origin_of(path: Path) -> str:
     return os.fsencode(path.resolve()).decode(errors="backslashreplace")
 
 
-def _text(name: str) -> str:
+def shown(name: str) -> str:
     """A file's name may hold bytes that are not text, and macOS takes its accents apart."""
     return clean(os.fsencode(name).decode(errors="replace"))

@@ -1,42 +1,121 @@
 """Puts one document's content into a vault."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy.exc import IntegrityError
 
 from rag import readers
 from rag.engine import Engine
 from rag.errors import UnreadableError
 from rag.index.chunking import chunk_sections
-from rag.readers.base import Reading, Upload
+from rag.readers import archive
+from rag.readers.base import NoTextError, Reading, Upload
 from rag.results import Addition
-from rag.store import documents, vaults
+from rag.store import documents, exclusions, vaults
 from rag.store.documents import Identity
 from rag.store.tables import VersionRow
 from rag.text.terms import detect_language
 
+_REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
+
 
 def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> list[Addition]:
-    return [add_content(engine, vault_id, identity, upload.data, lambda: readers.read(upload))]
+    return list(add_upload(engine, vault_id, identity, upload))
+
+
+def add_upload(
+    engine: Engine, vault_id: int, identity: Identity, upload: Upload, *, among_many: bool = False
+) -> Iterator[Addition]:
+    """One outcome for a file, and one for each member of a ZIP."""
+    if archive.is_archive(upload.name):
+        yield from _add_archive(engine, vault_id, identity, upload)
+    else:
+        read = partial(readers.read, upload)
+        yield add_content(engine, vault_id, identity, upload.data, read, among_many=among_many)
+
+
+def _add_archive(
+    engine: Engine, vault_id: int, identity: Identity, upload: Upload
+) -> Iterator[Addition]:
+    try:
+        members = archive.members(upload)
+    except UnreadableError as error:
+        yield failure(identity.name, error)
+        return
+    present, statuses = set(), set()
+    for member in members:
+        origin = f"{identity.origin}{documents.MEMBER_MARK}{member.name}"
+        where = f"{identity.name}/{member.name}"
+        present.add(origin)
+        if isinstance(member, Upload):
+            inner = replace(identity, origin=origin, name=member.name.rpartition("/")[2])
+            read = partial(readers.read, member)
+            result = add_content(engine, vault_id, inner, member.data, read, among_many=True)
+        elif isinstance(member, archive.Skipped):
+            result = Addition(name=where, status="skipped", message=member.reason)
+        else:
+            result = failure(where, member.reason)
+        statuses.add(result.status)
+        yield result if result.document_id else result.model_copy(update={"name": where})
+    if statuses <= {"skipped"}:
+        yield failure(identity.name, "it holds no file that can be read. Check what is in it.")
+    elif "failed" not in statuses:  # else what seems to be gone may be inside a damaged member
+        yield from _remove_others(engine, vault_id, identity.origin, present)
+
+
+def _remove_others(engine: Engine, vault_id: int, origin: str, present: set[str]) -> list[Addition]:
+    with engine.db.write() as session:
+        held = documents.from_origin(session, vault_id, origin)
+        gone = {document.id: document.name for document in held if document.origin not in present}
+        for document_id in gone:
+            documents.remove(session, vault_id, document_id)
+    return [Addition(name=name, status="removed") for name in gone.values()]
 
 
 def add_content(
-    engine: Engine, vault_id: int, identity: Identity, original: bytes, read: Callable[[], Reading]
+    engine: Engine,
+    vault_id: int,
+    identity: Identity,
+    original: bytes,
+    read: Callable[[], Reading],
+    content_hash: str | None = None,
+    *,
+    among_many: bool = False,
 ) -> Addition:
-    """Calls `read` only if the content is new. A failure leaves what was stored as it is."""
-    content_hash = hashlib.sha256(original).hexdigest()
+    """Calls `read` only if the content is new. A failure leaves what was stored as it is.
+
+    `among_many` makes a picture without text something to skip rather than a failure.
+    """
+    content_hash = content_hash or hashlib.sha256(original).hexdigest()
     with engine.db.read() as session:
         settings = engine.retrieval_settings(vaults.get(session, vault_id))
         existing = documents.current(session, vault_id, identity.origin)
+        if identity.automatic and exclusions.holds(session, vault_id, identity.origin):
+            return Addition(name=identity.name, status="skipped", message=_REMOVED_BY_HAND)
     if existing:
         document, stored = existing
-        if (stored.content_hash, stored.reader_version) == (content_hash, readers.READER_VERSION):
+        same = (stored.content_hash, stored.reader_version) == (
+            content_hash,
+            readers.READER_VERSION,
+        )
+        if (
+            same
+            and document.name == identity.name
+            and not readers.should_read_again(stored.warning)
+        ):
             return Addition(name=identity.name, status="unchanged", document_id=document.id)
     try:
         reading = read()
     except UnreadableError as error:
+        if among_many and isinstance(error, NoTextError) and readers.is_image(identity.name):
+            return Addition(name=identity.name, status="skipped", message=str(error))
         return failure(identity.name, error)
     texts = [(section.text, section.heading) for section in reading.sections]
-    version = VersionRow(
+    version = partial(
+        VersionRow,
         vault_id=vault_id,
         content_hash=content_hash,
         reader_version=readers.READER_VERSION,
@@ -48,11 +127,15 @@ def add_content(
         chunk_overlap=settings.chunk_overlap,
     )
     chunks = chunk_sections(texts, settings.chunk_size, settings.chunk_overlap)
+    try:
+        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
+    except IntegrityError:  # a purge took the half-written version for a leftover
+        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
     return Addition(
         name=identity.name,
         status="replaced" if existing else "added",
-        document_id=documents.save(engine.db, identity, version, original, reading, chunks),
-        message=version.warning,
+        document_id=document_id,
+        message=" ".join(reading.warnings),
     )
 
 

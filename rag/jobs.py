@@ -1,6 +1,7 @@
 """A queue in SQL. Work is recorded before it is promised, and outlives a crash."""
 
 import threading
+import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,6 +14,9 @@ from rag.store.database import Database
 from rag.store.tables import JobRow, now
 
 LEASE = timedelta(seconds=10)
+DRAFT_NOTE = "payloads"
+"""The note for a reply that is ready to post. It quotes documents, so a purge drops it."""
+_LONGEST_WAY_SECONDS = 10.0
 
 
 class Lane(StrEnum):
@@ -21,6 +25,23 @@ class Lane(StrEnum):
     QUICK = "quick"
     ANSWER = "answer"
     READ = "read"
+    MESSAGES = "messages"
+    BULK = "bulk"
+
+
+def give_way(db: Database) -> None:
+    """Pauses an import, in any process, while the bot answers a question or reads an upload."""
+    running = select(JobRow.id).where(
+        JobRow.state == "open",
+        JobRow.lane.in_([Lane.ANSWER.value, Lane.READ.value]),
+        JobRow.error.is_(None),
+    )
+    deadline = time.monotonic() + _LONGEST_WAY_SECONDS
+    while time.monotonic() < deadline:
+        with db.read() as session:
+            if not session.scalar(running.where(JobRow.run_at > now()).limit(1)):
+                return
+        time.sleep(0.1)
 
 
 @dataclass

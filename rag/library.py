@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
+from rag import purging
 from rag.engine import Engine
 from rag.models.registry import Models
 from rag.settings import Settings
@@ -40,6 +41,10 @@ class Library:
     def vaults(self) -> list[Vault]:
         with self._engine.db.read() as session:
             return [Vault(self._engine, row.id, row.name) for row in vaults.visible(session)]
+
+    def purge(self) -> None:
+        """Erases from the data folder all traces of what has been removed or replaced."""
+        purging.purge(self._engine)
 
     def close(self) -> None:
         self._engine.close()

@@ -1,16 +1,34 @@
 """Says what leaves this machine, for start-up and `doctor`."""
 
+from urllib.parse import urlsplit
+
+from sqlalchemy import select
+
 from rag.engine import Engine
+from rag.files import without_login
 from rag.models import hub
+from rag.models.hosted import HostedName
 from rag.store import vaults
+from rag.store.tables import SourceRow, VaultRow
+
+_MOST_HOSTS = 10
+
+
+def _embedders(engine: Engine) -> list[str]:
+    with engine.db.read() as session:
+        used = session.execute(select(VaultRow.embedding_model, VaultRow.next_embedding_model))
+        names = [name for pair in used for name in pair if name]
+    return list(dict.fromkeys([engine.models.default_embedding_model(), *names]))
+
+
+def hosted_models(engine: Engine) -> list[HostedName]:
+    return [hosted for name in _embedders(engine) if (hosted := HostedName.parse(name))]
 
 
 def local_models(engine: Engine) -> list[str]:
-    """The names of the models that these settings and vaults use."""
+    """The names of the models that these settings and vaults run on this machine."""
     settings = engine.settings
-    with engine.db.read() as session:
-        embedders = [vault.embedding_model for vault in vaults.visible(session)]
-    names = [engine.models.default_embedding_model(), *embedders]
+    names = [name for name in _embedders(engine) if not HostedName.parse(name)]
     return list(dict.fromkeys([*names, settings.rerank_model, settings.reader_model]))
 
 
@@ -18,12 +36,20 @@ def destinations(engine: Engine) -> list[str]:
     settings = engine.settings
     with engine.db.read() as session:
         own = [vault.settings for vault in vaults.visible(session)]
+        urls = session.scalars(select(SourceRow.location).where(SourceRow.kind != "folder"))
+        hosts = sorted({urlsplit(url).netloc for url in urls})
     providers = {settings.retrieval(overrides).rerank_provider for overrides in [{}, *own]}
     lines = []
     if settings.slack_bot_token:
         lines.append(f"Replies, with their quotes, go to Slack ({settings.slack_api_url}).")
     if settings.co_api_key and providers & {"auto", "cohere"}:
         lines.append(f"Questions and candidate passages go to Cohere ({settings.co_api_url}).")
+    for model in hosted_models(engine):
+        where = without_login(model.url(settings))
+        lines.append(f"Documents' text and questions go to {where}, to be embedded by {model}.")
+    if hosts:
+        more = f" and {len(hosts) - _MOST_HOSTS} more" if len(hosts) > _MOST_HOSTS else ""
+        lines.append(f"Sources are fetched from {', '.join(hosts[:_MOST_HOSTS])}{more}.")
     if settings.syncbot_chroma_url:
         lines.append("Vectors and ids, without text, go to the server at SYNCBOT_CHROMA_URL.")
     if missing := [name for name in local_models(engine) if not hub.find_local(name)]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, int, int], None]
-"""Called with the stage's name, the units done and the units in all."""
+"""Called with the stage's name, the units done and the units in all (0 if unknown)."""
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -130,17 +130,34 @@ class Document(_Frozen):
     kind: str
     origin: str
     author: str | None
+    """A Slack user's id."""
+    author_name: str | None = None
+    parent_id: int | None = None
+    """For an annotation: the document that it is on."""
+    parent_page: int | None = None
     pages: int | None
     chunks: int
     added_at: datetime
     updated_at: datetime
 
 
+class Source(_Frozen):
+    """Something that a vault is kept in step with."""
+
+    kind: Literal["page", "site", "folder"]
+    location: str
+    title: str
+    description: str
+    refreshed_at: datetime | None
+    failure: str | None
+    """What went wrong in the last refresh."""
+
+
 class Addition(_Frozen):
-    """What became of one file."""
+    """What became of one file, page or thread."""
 
     name: str
-    status: Literal["added", "replaced", "unchanged", "skipped", "failed"]
+    status: Literal["added", "replaced", "unchanged", "removed", "skipped", "failed"]
     document_id: int | None = None
     message: str = ""
     """Why it failed or was skipped, or a warning about what went in."""

@@ -1,7 +1,8 @@
 """Settings, from the environment or a `.env` file in the current folder."""
 
+import json
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -13,7 +14,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rag.errors import SyncBotError
 from rag.text.decoding import detect_encoding
@@ -48,6 +49,16 @@ class RetrievalSettings(BaseModel):
         return self
 
 
+class SiteLogin(BaseModel):
+    """How to be let in at one host."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    headers: dict[str, SecretStr]
+    vaults: tuple[str, ...] = ()
+    """Where members' addresses may use it too. The operator's always do."""
+
+
 class Settings(BaseSettings):
     """Each field is the environment variable of the same name in capitals."""
 
@@ -59,6 +70,11 @@ class Settings(BaseSettings):
     syncbot_database_url: SecretStr | None = None
     syncbot_chroma_url: str | None = None
     syncbot_questions_per_minute: int = Field(default=20, ge=1)
+    syncbot_allowed_hosts: str = ""
+    syncbot_site_logins: Annotated[dict[str, SiteLogin], NoDecode] = {}
+    syncbot_site_pages: int = Field(default=2000, ge=1)
+    syncbot_refresh_hours: float = Field(default=24, gt=0, le=100_000)
+    syncbot_save_emoji: str = "floppy_disk"
 
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None
@@ -70,6 +86,13 @@ class Settings(BaseSettings):
     co_rerank_model: str = "rerank-v3.5"
     co_timeout: float = Field(default=5.0, gt=0)
 
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = None
+    llm_base_url: str | None = None
+
+    embedding_base_url: str | None = None
+    embedding_api_key: SecretStr | None = None
+    embedding_dimensions: int | None = Field(default=None, ge=1)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader_model: str = "deepset/tinyroberta-squad2"
@@ -88,6 +111,15 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("syncbot_site_logins", mode="before")
+    @classmethod
+    def _from_json(cls, value: object) -> object:
+        try:
+            return json.loads(value) if isinstance(value, str) else value
+        except ValueError:
+            example = '{"wiki.example.com": {"headers": {"Authorization": "Bearer ..."}}}'
+            raise ValueError(f"it should be JSON, such as {example}") from None
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

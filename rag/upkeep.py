@@ -1,7 +1,6 @@
 """What a running bot does in the background: follow other processes' changes, and tidy up."""
 
 import logging
-import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from datetime import timedelta
 from apscheduler.schedulers.background import BackgroundScheduler
 from sqlalchemy import delete, exists, select
 
+from rag import purging
 from rag.engine import Engine
 from rag.errors import SyncBotError
 from rag.index import indexer
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 KEEP_THREAD_FILES = timedelta(days=30)
 _KEEP_JOBS = timedelta(days=30)
+_PURGE_HOUR_UTC = 3
 _POLL_SECONDS = 1.0
 _TURN_SECONDS = 1.0
 _REST_AFTER_FAILURE_SECONDS = 60.0
@@ -42,6 +43,7 @@ class Upkeep:
         self.scheduler = BackgroundScheduler(
             timezone="UTC", job_defaults={"coalesce": True, "misfire_grace_time": None}
         )
+        self._erasures = 0
         self._indexed: dict[int, int] = {}
         self._working: dict[int, tuple[int, Iterator[object]]] = {}
         self._resting_until: dict[int, float] = {}
@@ -50,6 +52,7 @@ class Upkeep:
         self._thread.start()
         first = now() + timedelta(minutes=1)
         self.scheduler.add_job(tidy, "interval", [self._engine], hours=6, next_run_time=first)
+        self.scheduler.add_job(purge_if_due, "cron", [self._engine], hour=_PURGE_HOUR_UTC)
         self.scheduler.start()
 
     def stop(self) -> None:
@@ -60,6 +63,7 @@ class Upkeep:
     def _follow(self) -> None:
         while not self._stopping.wait(0 if self._working else _POLL_SECONDS):
             try:
+                self._notice_erasure()
                 with self._engine.db.read() as session:
                     revisions = session.execute(select(VaultRow.id, VaultRow.revision)).all()
             except Exception as error:
@@ -75,6 +79,14 @@ class Upkeep:
             for vault_id in list(self._working):
                 self._take_turn(vault_id)
 
+    def _notice_erasure(self) -> None:
+        """Once Chroma's folder is gone, for a purge or for damage, every vault needs indexing."""
+        vectors = self._engine.vectors
+        vectors.erase_if_asked()
+        if vectors.erasures != self._erasures:
+            self._erasures = vectors.erasures
+            self._indexed.clear()
+
     def _take_turn(self, vault_id: int) -> None:
         revision, work = self._working[vault_id]
         turn_ends = time.monotonic() + _TURN_SECONDS
@@ -89,6 +101,14 @@ class Upkeep:
             log.error("Indexing vault %s will be tried again in a minute: %s", vault_id, cause)
             self._resting_until[vault_id] = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
         del self._working[vault_id]
+
+
+def purge_if_due(engine: Engine) -> None:
+    try:
+        purging.purge(engine, only_if_due=True)
+    except Exception as error:
+        cause = str(error) if isinstance(error, SyncBotError) else describe(error)
+        log.error("The purge will be tried again tomorrow: %s", cause)
 
 
 def tidy(engine: Engine) -> None:
@@ -107,10 +127,5 @@ def tidy(engine: Engine) -> None:
         session.execute(
             delete(JobRow).where(JobRow.state != "open", JobRow.created_at < now() - _KEEP_JOBS)
         )
-    present = list(engine.keyword_root.iterdir())
-    with engine.db.read() as session:
-        tokens = set(session.scalars(select(VaultRow.token)))
-    for path in present:
-        if path.stem not in tokens:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    purging.remove_unused_keywords(engine)
     engine.vectors.drop_unused()

@@ -1,21 +1,20 @@
 """One vault, as the operator sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rag import access, files
+from rag import access, adding, annotations, removal
 from rag.engine import Engine
 from rag.errors import NotFoundError, SyncBotError
 from rag.index import indexer
-from rag.models.registry import recorded_name
 from rag.people import Person, Role
 from rag.progress import Progress, silent
 from rag.readers.base import Section
-from rag.results import Addition, Answer, Document, SearchResult
+from rag.results import Addition, Answer, Document, SearchResult, Source
 from rag.settings import RetrievalSettings
-from rag.store import documents, membership, vaults
+from rag.store import documents, membership, pace, sources, vaults
 from rag.store.tables import VaultRow
 
 if TYPE_CHECKING:
@@ -36,17 +35,25 @@ class Vault:
         self,
         *paths: str | Path,
         password: str | None = None,
+        title: str | None = None,
+        description: str | None = None,
+        site: bool = False,
+        sync: bool = False,
+        private_channels: Sequence[str] = (),
         wait: bool = True,
         progress: Progress = silent,
     ) -> list[Addition]:
-        """Adds files, folders and BEIR corpora. A file that fails is reported, not raised.
+        """Adds files, folders, URLs, BEIR corpora and Slack exports. Failures are reported.
+
+        A URL takes a `title` and a `description`; with `site`, the pages under it come too.
+        With `sync`, folders are kept in step. Of an export's private channels and direct
+        messages, only `private_channels` are read.
 
         With `wait=False` it returns once they can be found by keyword. The running bot or
         `index()` then adds their vectors.
         """
-        given = [Path(path).expanduser() for path in paths]
-        results = files.add_paths(self._engine, self._id, given, password, progress)
-        indexer.index_keywords(self._engine, self._id)
+        options = adding.Options(password, title, description, site, sync, private_channels)
+        results = adding.add(self._engine, self._id, paths, options, progress)
         if wait:
             self.index(progress=progress)
         return results
@@ -55,13 +62,64 @@ class Vault:
         """Finishes whatever indexing is outstanding."""
         indexer.index_fully(self._engine, self._id, progress)
 
+    def seconds_to_index(self) -> float:
+        """An estimate of how long `index()` would take, from the model's pace so far."""
+        with self._engine.db.read() as session:
+            return pace.seconds_to_embed(session, vaults.get(session, self._id))
+
     def remove(self, document: str | int) -> Document:
+        """Removes a document with its annotations. `Library.purge` then erases their traces."""
         found = self.document(document)
         with self._engine.db.write() as session:
-            documents.remove(session, self._id, found.id)
-        indexer.index_keywords(self._engine, self._id)
-        self._engine.vectors.catch_up(self._id)
+            removal.remove_document(session, self._id, found.id)
+        self._update_indexes()
         return found
+
+    def annotate(
+        self,
+        text: str,
+        *,
+        author: str,
+        author_id: str | None = None,
+        document: str | int | None = None,
+        page: int | None = None,
+    ) -> Document:
+        """Adds a note under the name `author`, on its own or on a document and page.
+
+        `author_id` is the Slack user who may then change it.
+        """
+        with self._engine.db.read() as session:
+            person = Person(membership.home_workspace(session), author_id) if author_id else None
+        on = None if document is None else self.document(document)
+        note = annotations.add(self._engine, self._id, text, author, person, on, page)
+        indexer.index_document(self._engine, self._id, note.id)
+        return note
+
+    def edit_annotation(self, annotation: str | int, text: str) -> Document:
+        note = annotations.edit(self._engine, self._id, self.document(annotation), text)
+        indexer.index_document(self._engine, self._id, note.id)
+        return note
+
+    def sources(self) -> list[Source]:
+        with self._engine.db.read() as session:
+            return [sources.described(row) for row in sources.of_vault(session, self._id)]
+
+    def refresh(self, *, progress: Progress = silent) -> list[Addition]:
+        """Brings every source up to date now, as the running bot does on its schedule."""
+        results = adding.refresh(self._engine, self._id, progress)
+        self.index(progress=progress)
+        return results
+
+    def remove_source(self, location: str | Path) -> int:
+        """Removes a page, site or folder with its documents, and says how many they were."""
+        from rag.sources.following import location_of
+
+        with self._engine.db.write() as session:
+            if not (source := sources.find(session, self._id, location_of(str(location)))):
+                raise NotFoundError("There is no such source. `syncbot sources VAULT` lists them.")
+            count = sources.remove(session, source)
+        self._update_indexes()
+        return count
 
     def documents(self) -> list[Document]:
         with self._engine.db.read() as session:
@@ -133,7 +191,8 @@ class Vault:
         model = None
         if "embedding_model" in settings:
             given = settings.pop("embedding_model")
-            model = recorded_name(given) if given else engine.models.default_embedding_model()
+            models = engine.models
+            model = models.name_to_record(given) if given else models.default_embedding_model()
             engine.embedder(model)  # one that can't be loaded is refused before it is recorded
         with engine.db.write() as session:
             row = vaults.get(session, self._id)
@@ -143,7 +202,7 @@ class Vault:
             row.settings = checked.model_dump(include=set(own))
             if model:
                 replaced["embedding_model"] = row.next_embedding_model or row.embedding_model
-                row.next_embedding_model = None if model == row.embedding_model else model
+                vaults.set_model(session, row, model, "operator" if given else None)
             vaults.log_change(session, self._id, [])
         return replaced
 
@@ -165,6 +224,10 @@ class Vault:
         with self._engine.db.write() as session:
             person = Person(membership.home_workspace(session), user_id)
             membership.set_role(session, self._id, person, Role(role) if role else None)
+
+    def _update_indexes(self) -> None:
+        indexer.index_keywords(self._engine, self._id)
+        self._engine.vectors.catch_up(self._id)
 
     def _row(self) -> VaultRow:
         return self._scope(None).vaults[0]

@@ -11,7 +11,7 @@ from rag.jobs import LEASE, Job, JobQueue, Lane
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 8
-_THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2}
+_THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2, Lane.MESSAGES: 1, Lane.BULK: 1}
 _POLL_SECONDS = 0.5
 
 

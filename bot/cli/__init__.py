@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import asking, documents, operating, vaults
+from bot.cli import annotating, asking, documents, operating, sources, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.errors import SyncBotError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (operating.app, documents.app, asking.app, vaults.app):
+for commands in (operating.app, documents.app, annotating.app, sources.app, asking.app, vaults.app):
     app.add_typer(commands)
 
 

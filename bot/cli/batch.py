@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from bot.cli.output import print_error, print_json, progress_bars
 from rag import Answer, SearchResult, SyncBotError
+from rag.results import Place
 from rag.settings import explain
 from rag.text.decoding import detect_encoding
 
@@ -22,17 +23,21 @@ class Question(BaseModel, coerce_numbers_to_str=True):
     document: str | None = None
 
 
+def _fields(place: Place, names: set[str]) -> dict[str, Any]:
+    return place.model_dump(include=names) | {"kind": place.kind, "url": place.url}
+
+
 def as_record(result: SearchResult) -> dict[str, Any]:
     record: dict[str, Any] = {}
     if isinstance(result, Answer):
         record = {
             "status": result.status,
             "text": result.text,
-            "citations": [citation.model_dump(include=_CITATION) for citation in result.citations],
+            "citations": [_fields(citation, _CITATION) for citation in result.citations],
             "confidence": round(result.confidence, 4),
         }
     return record | {
-        "passages": [passage.model_dump(include=_PASSAGE) for passage in result.passages],
+        "passages": [_fields(passage, _PASSAGE) for passage in result.passages],
         "notices": result.notices,
         "timings_ms": result.timings_ms,
     }

@@ -6,7 +6,10 @@ from contextlib import suppress
 
 from bot.cli.output import out, print_answer, print_error, progress_bars
 from rag import Library, SyncBotError, Vault
+from rag.models.hosted import HostedName
+from rag.models.registry import Models
 from rag.sample import SAMPLE_DOCS
+from rag.settings import Settings
 
 QUESTIONS = (
     "How many days of paid holiday do employees get?",
@@ -19,6 +22,9 @@ QUESTIONS = (
 
 def run_demo() -> None:
     local_only = {"syncbot_database_url": None, "syncbot_chroma_url": None, "co_api_key": None}
+    if HostedName.parse(Models(Settings.load()).default_embedding_model()):
+        local_model = Settings.model_fields["embedding_model"].default
+        local_only |= {"embedding_model": local_model, "embedding_base_url": None}
     with tempfile.TemporaryDirectory() as home, Library(home, **local_only) as library:
         vault = library.vault("sample", create=True)
         out.print("Indexing a sample vault about an invented company.")

@@ -1,6 +1,7 @@
 """Commands for what a vault holds."""
 
-from collections import Counter
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,52 +9,91 @@ from rich.table import Table
 
 import rag
 from bot.cli.common import AsJson, DocumentName, VaultName, open_vault
-from bot.cli.output import err, out, print_json, progress_bars
+from bot.cli.output import err, out, print_json, progress_bars, roughly
+from bot.cli.reporting import report
 
 app = typer.Typer()
 
-_MOST_LISTED = 20
+_WORTH_AN_ESTIMATE_SECONDS = 20
 
 
 @app.command()
 def add(
     vault: VaultName,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH|FOLDER|URL...", help="Also ZIPs and Slack exports."),
+    ],
     password: Annotated[str | None, typer.Option(help="Opens locked PDFs.")] = None,
+    title: Annotated[str | None, typer.Option(help="What to call the URL.")] = None,
+    description: Annotated[str | None, typer.Option(help="What the URL is about.")] = None,
+    site: Annotated[
+        bool, typer.Option("--site", help="Add all pages under the URL, or in that sitemap.")
+    ] = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Keep the folders in step.")] = False,
+    private: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CHANNEL", help="From a Slack export, this private channel too."),
+    ] = None,
     wait: Annotated[
         bool, typer.Option(help="With --no-wait, return once they can be found by keyword.")
     ] = True,
 ) -> None:
-    """Add files and folders to a vault, creating it if it is new."""
+    """Add files, folders and URLs to a vault, creating it if it is new. Run it again to resume."""
+    from rag.files import is_url
+
+    urls = sum(map(is_url, paths))
+    if (title or description) and urls != 1:
+        raise typer.BadParameter("--title and --description describe one URL. Give exactly one.")
+    if site and not urls:
+        raise typer.BadParameter("--site needs a URL, such as https://example.com/docs/.")
+    if sync and any(Path(path).expanduser().is_file() for path in paths):
+        raise typer.BadParameter("--sync keeps folders in step. Give the file's folder.")
     target = open_vault(vault, create=True)
     with progress_bars() as progress:
-        results = target.add(*paths, password=password, wait=False, progress=progress)
-    _report(results)
+        results = target.add(
+            *paths,
+            password=password,
+            title=title,
+            description=description,
+            site=site,
+            sync=sync,
+            private_channels=private or (),
+            wait=False,
+            progress=progress,
+        )
+    try:
+        _index_or_say_how(target, wait)
+    finally:
+        succeeded = report(results)
+    raise typer.Exit(0 if succeeded else 1)
+
+
+def _index_or_say_how(target: "rag.Vault", wait: bool) -> None:
+    seconds = target.seconds_to_index()
     if wait:
+        if seconds > _WORTH_AN_ESTIMATE_SECONDS:
+            err.print(f"They can be found by keyword now. Vectors take {roughly(seconds)} more.")
         with progress_bars() as progress:
             target.index(progress=progress)
-    else:
-        out.print("They can be found by keyword. The running bot or `syncbot index` adds vectors.")
-    if any(result.status == "failed" for result in results):
-        raise typer.Exit(1)
-
-
-def _report(results: "list[rag.Addition]") -> None:
-    counts = Counter(result.status for result in results)
-    for result in results:
-        line = " ".join(filter(None, [f"{result.status:9} {result.name}:", result.message]))
-        if result.status == "failed":
-            err.print(line, style="red")
-        elif counts[result.status] <= _MOST_LISTED or (result.message and result.document_id):
-            out.print(line.removesuffix(":"), style="yellow" if result.message else "")
-    if len(results) > 1:
-        out.print(", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
+    elif seconds:
+        out.print(
+            "They can be found by keyword. The running bot or `syncbot index` adds vectors, "
+            f"in {roughly(seconds)}."
+        )
 
 
 @app.command()
 def remove(vault: VaultName, document: DocumentName) -> None:
-    """Remove a document from a vault and from its indexes."""
-    out.print(f"Removed {open_vault(vault).remove(document).name}.")
+    """Remove a document and its annotations. `syncbot purge` then erases their traces."""
+    target = open_vault(vault)
+    found = target.document(document)
+    if notes := sum(each.parent_id == found.id for each in target.documents()):
+        going = "1 annotation goes" if notes == 1 else f"{notes} annotations go"
+        out.print(f"{going} with {found.name}.")
+        if sys.stdin.isatty():
+            typer.confirm("Remove it?", abort=True)
+    out.print(f"Removed {target.remove(found.id).name}.")
 
 
 @app.command()
@@ -82,7 +122,7 @@ def list_(
     rows: list[dict[str, object]]
     if vault:
         rows = [document.model_dump(mode="json") for document in open_vault(vault).documents()]
-        columns = ["id", "name", "title", "pages", "chunks"]
+        columns = ["id", "kind", "name", "title", "pages", "chunks"]
     else:
         rows = [{"name": v.name, "documents": len(v.documents())} for v in rag.Library().vaults()]
         columns = ["name", "documents"]

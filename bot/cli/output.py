@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 _PREVIEW_CHARACTERS = 300
+_PROGRESS_LINE_SECONDS = 30
 
 
 def configure_logging() -> None:
@@ -36,6 +38,18 @@ def print_error(message: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 45:
+        return "under a minute"
+    if seconds < 90:
+        return "about a minute"
+    return (
+        f"about {seconds / 60:.0f} minutes"
+        if seconds < 7200
+        else f"about {seconds / 3600:.0f} hours"
+    )
 
 
 @contextmanager
@@ -53,11 +67,17 @@ def progress_bars() -> Iterator[Progress]:
         disable=not err.is_terminal,
     )
     tasks: dict[str, progress.TaskID] = {}
+    said_at = time.monotonic()
 
     def report(stage: str, done: int, total: int) -> None:
+        nonlocal said_at
         if stage not in tasks:
             tasks[stage] = bars.add_task(stage)
-        bars.update(tasks[stage], completed=done, total=total)
+        bars.update(tasks[stage], completed=done, total=total or None)
+        if not err.is_terminal and time.monotonic() - said_at > _PROGRESS_LINE_SECONDS:
+            said_at, left = time.monotonic(), bars.tasks[tasks[stage]].time_remaining
+            of_all = f" of {total:,}" if total else ""
+            err.print(f"{stage}: {done:,}{of_all}" + (f", {roughly(left)} left." if left else "."))
 
     with bars:
         yield report
@@ -69,6 +89,8 @@ def print_answer(answer: "Answer") -> None:
         out.print()
     for citation in answer.citations:
         out.print(f"[{citation.n}] {citation.source}", style="cyan")
+        if citation.url:
+            out.print(f"    {citation.url}", style="dim")
     if not answer.citations:
         out.print(answer.text, style="yellow")
     if answer.closest:

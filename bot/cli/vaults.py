@@ -77,3 +77,15 @@ def configure(
             target.index(progress=progress)
     for name, value in (*target.settings, ("embedding_model", target.embedding_model)):
         out.print(f"{name}={value}")
+    if note := _about_its_model(target.name):
+        out.print(f"# {note}", style="dim")
+
+
+def _about_its_model(name: str) -> str:
+    from rag.engine import Engine
+    from rag.models import choosing
+    from rag.settings import Settings
+    from rag.store import vaults
+
+    with Engine(Settings.load()).db.read() as session:
+        return choosing.explain(vaults.named(session, name))

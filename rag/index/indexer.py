@@ -1,20 +1,27 @@
 """Brings a vault's chunks, keywords and vectors up to date. It can be stopped at any point."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
 
+from rag import jobs
 from rag.engine import Engine
+from rag.errors import ModelError
 from rag.index.chunking import chunk_sections
 from rag.index.segments import Segment, segments_of
+from rag.models.choosing import choose_by_language
 from rag.models.embedding import Embedder
+from rag.models.hosted import HostedEmbedder
 from rag.progress import Progress, silent
-from rag.store import documents, vaults, vectors
+from rag.store import documents, pace, rows, vaults, vectors
 from rag.store.tables import ChunkRow, DocumentRow, SegmentRow, VaultRow, VersionRow
 
 _SEGMENTS_PER_STEP = 32
 _CHUNKS_PER_GROUP = 64
+_URGENT_DOCUMENTS = 20
 
 
 @dataclass(frozen=True)
@@ -31,15 +38,35 @@ def index_keywords(engine: Engine, vault_id: int) -> None:
 
 def index_fully(engine: Engine, vault_id: int, progress: Progress = silent) -> None:
     for done, total in steps(engine, vault_id):
-        progress("Embedding", done, total)
+        if total:
+            progress("Embedding", done, total)
+        jobs.give_way(engine.db)
+
+
+def index_document(engine: Engine, vault_id: int, document_id: int) -> None:
+    """Indexes one short document, without waiting for whatever else is outstanding."""
+    index_keywords(engine, vault_id)
+    choose_by_language(engine, _fresh(engine, vault_id))
+    for _ in _embed_group(
+        engine, vault_id, _fresh(engine, vault_id).embedding_model, [document_id]
+    ):
+        pass
+    engine.vectors.catch_up(vault_id)
 
 
 def steps(engine: Engine, vault_id: int) -> Iterator[tuple[int, int]]:
     """Does the work a moment at a time, giving the chunks done and in all after each."""
     _rechunk(engine, _fresh(engine, vault_id))
     index_keywords(engine, vault_id)
+    for _ in rows.store_missing(engine.db, vault_id):
+        yield 0, 0
+    choose_by_language(engine, _fresh(engine, vault_id))
     vault = _fresh(engine, vault_id)
-    yield from _embed(engine, vault_id, vault.embedding_model)
+    try:
+        yield from _embed(engine, vault_id, vault.embedding_model)
+    except ModelError:
+        if not vault.next_embedding_model:  # else a dead model would block the way off it
+            raise
     if wanted := vault.next_embedding_model:  # the old vectors serve until the new are whole
         yield from _embed(engine, vault_id, wanted)
         _switch_model(engine, vault_id, wanted)
@@ -76,20 +103,40 @@ def _rechunk(engine: Engine, vault: VaultRow) -> None:
 def _embed(engine: Engine, vault_id: int, model: str) -> Iterator[tuple[int, int]]:
     with engine.db.read() as session:
         waiting = vectors.waiting_chunk_counts(session, vault_id, model)
+        newest = session.scalar(select(func.max(DocumentRow.version_id))) or 0
     done, total = 0, sum(waiting.values())
     for group in _groups(waiting):
         yield done, total
-        embedder = engine.embedder(model)
-        plans = [plan for document_id in group for plan in _plan(engine, document_id, embedder)]
-        texts = list({s.text_hash: s.text for plan in plans for s in plan.segments}.items())
         chunks = sum(waiting[document_id] for document_id in group)
-        for at in range(0, len(texts), _SEGMENTS_PER_STEP):
-            _embed_new(engine, model, dict(texts[at : at + _SEGMENTS_PER_STEP]))
-            yield done + chunks * at // len(texts), total
-        _publish(engine, vault_id, model, plans)
+        for share in _embed_group(engine, vault_id, model, group):
+            yield done + int(chunks * share), total
         done += chunks
+        # What a person has added since this began doesn't wait for the end of a long import.
+        uploads = vectors.waiting(vault_id, model).where(
+            DocumentRow.version_id > newest,
+            DocumentRow.author_id.is_not(None),
+            DocumentRow.kind.in_(["file", "annotation"]),
+        )
+        with engine.db.read() as session:
+            urgent = list(session.scalars(uploads.limit(_URGENT_DOCUMENTS)))
+        for document_id in urgent:
+            for _ in _embed_group(engine, vault_id, model, [document_id]):
+                yield done, total
     if total:
         yield total, total
+
+
+def _embed_group(engine: Engine, vault_id: int, model: str, group: list[int]) -> Iterator[float]:
+    """Gives the share that is done after each step."""
+    embedder = engine.embedder(model)
+    step = embedder.batch_size if isinstance(embedder, HostedEmbedder) else _SEGMENTS_PER_STEP
+    while group:
+        plans = [plan for document_id in group for plan in _plan(engine, document_id, embedder)]
+        segments = list({s.text_hash: s for plan in plans for s in plan.segments}.values())
+        for at in range(0, len(segments), step):
+            _embed_new(engine, model, segments[at : at + step])
+            yield at / len(segments)
+        group = _publish(engine, vault_id, model, plans)
 
 
 def _groups(chunk_counts: dict[int, int]) -> Iterator[list[int]]:
@@ -118,33 +165,52 @@ def _plan(engine: Engine, document_id: int, embedder: Embedder) -> Iterator[_Pla
         yield _Planned(document_id, chunks[0].version_id, list(segments_of(chunks, embedder)))
 
 
-def _embed_new(engine: Engine, model: str, texts: dict[str, str]) -> None:
+def _embed_new(engine: Engine, model: str, segments: list[Segment]) -> None:
     with engine.db.read() as session:
-        known = vectors.known_hashes(session, model, texts)
-    if new := [text_hash for text_hash in texts if text_hash not in known]:
-        engine.yield_to_questions()
-        matrix = engine.embedder(model).embed([texts[text_hash] for text_hash in new])
-        with engine.db.write() as session:
-            vectors.save(session, model, new, matrix)
+        known = vectors.known_hashes(session, model, [s.text_hash for s in segments])
+        new = [s for s in _still_stored(session, segments) if s.text_hash not in known]
+    if not new:
+        return
+    engine.yield_to_questions()
+    started = time.monotonic()
+    matrix = engine.embedder(model).embed([segment.text for segment in new])
+    seconds = time.monotonic() - started
+    with engine.db.write() as session:
+        # A vector saved for a document that is gone could outlive the purge.
+        kept = [new.index(segment) for segment in _still_stored(session, new)]
+        vectors.save(session, model, [new[at].text_hash for at in kept], matrix[kept])
+        if len(new) >= _SEGMENTS_PER_STEP:
+            pace.record(session, model, sum(len(segment.text) for segment in new), seconds)
 
 
-def _publish(engine: Engine, vault_id: int, model: str, plans: list[_Planned]) -> None:
-    """Makes each document's vectors searchable at once, unless it changed meanwhile."""
+def _still_stored(session: Session, segments: list[Segment]) -> list[Segment]:
+    ids = {segment.key.chunk_id for segment in segments}
+    stored = set(session.scalars(select(ChunkRow.id).where(ChunkRow.id.in_(ids))))
+    return [segment for segment in segments if segment.key.chunk_id in stored]
+
+
+def _publish(engine: Engine, vault_id: int, model: str, plans: list[_Planned]) -> list[int]:
+    """Makes each document's vectors searchable at once, unless it changed meanwhile.
+
+    Gives the documents to do again, because a purge took some of their vectors for leftovers.
+    """
+    published, incomplete = [], []
     with engine.db.write() as session:
         waiting = vectors.waiting(vault_id, model)
-        published = []
         for plan in plans:
-            unchanged = select(func.count()).where(ChunkRow.id == plan.segments[0].key.chunk_id)
             still_waiting = waiting.where(DocumentRow.id == plan.document_id)
-            if session.scalar(unchanged) and session.scalar(still_waiting):
-                shared = {"model": model, "version_id": plan.version_id}
-                rows = [
-                    s.key._asdict() | shared | {"text_hash": s.text_hash} for s in plan.segments
-                ]
-                session.execute(insert(SegmentRow), rows)
-                published.append(plan.document_id)
+            if not (_still_stored(session, plan.segments[:1]) and session.scalar(still_waiting)):
+                continue
+            if not vectors.all_known(session, model, {s.text_hash for s in plan.segments}):
+                incomplete.append(plan.document_id)
+                continue
+            shared = {"model": model, "version_id": plan.version_id}
+            found = [s.key._asdict() | shared | {"text_hash": s.text_hash} for s in plan.segments]
+            session.execute(insert(SegmentRow), found)
+            published.append(plan.document_id)
         if published:
             vaults.log_change(session, vault_id, published, vectors_only=True)
+    return incomplete
 
 
 def _switch_model(engine: Engine, vault_id: int, model: str) -> None:

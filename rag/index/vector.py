@@ -4,9 +4,11 @@ Embedded Chroma is unsafe across processes, so only the holder of a file lock op
 """
 
 import logging
+import shutil
 import threading
+import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,7 +16,9 @@ from urllib.parse import urlsplit
 import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import SQLAlchemyError
 
+from rag.errors import SyncBotError
 from rag.store import vaults, vectors
 from rag.store.database import Database
 from rag.store.tables import VaultRow
@@ -23,6 +27,9 @@ from rag.store.vectors import Matrix, SegmentKey, Vectors
 log = logging.getLogger(__name__)
 
 _CACHED_VECTORS = 400_000
+_ERASE_SECONDS = 300.0
+_BETWEEN_HEALINGS_SECONDS = 600.0
+_NOT_CHROMAS = (SyncBotError, SQLAlchemyError)
 
 
 class VectorIndex:
@@ -31,7 +38,11 @@ class VectorIndex:
         self._file_lock = FileLock(folder.with_suffix(".lock"), thread_local=False)
         self._state, self._writing = threading.Lock(), threading.Lock()
         self._client: Any = None
-        self._holders = 0
+        self._holders = self._calls = 0
+        # Any process may leave this file. Whoever holds the lock then deletes the folder.
+        self._condemned = folder.with_suffix(".erase")
+        self._no_healing_until = 0.0
+        self.erasures = 0
         self._loaded: LRUCache[tuple[str, int], Vectors] = LRUCache(
             _CACHED_VECTORS, getsizeof=lambda stored: min(len(stored.keys) + 1, _CACHED_VECTORS)
         )
@@ -67,6 +78,11 @@ class VectorIndex:
 
     def catch_up(self, vault_id: int) -> None:
         """Does nothing if another process has Chroma: that one catches up for all."""
+        self._catch_up(vault_id)
+        if self._condemned.exists():  # it was found damaged just now
+            self._catch_up(vault_id)
+
+    def _catch_up(self, vault_id: int) -> None:
         with self._chroma() as client, self._writing:
             if client:
                 from rag.index.chroma import VaultCollection, collection_name
@@ -94,42 +110,108 @@ class VectorIndex:
                 for name in present - wanted:
                     client.delete_collection(name)
 
+    def erase(self) -> None:
+        """Deletes Chroma's folder, or waits until the process that has it open has done so."""
+        self._condemned.touch()
+        deadline = time.monotonic() + _ERASE_SECONDS
+        while self.erase_if_asked():
+            if time.monotonic() > deadline:
+                raise SyncBotError(
+                    "Another program has the vector index open and did not erase it. "
+                    "Close notebooks and scripts, and run `syncbot purge` again."
+                )
+            time.sleep(0.1)
+
+    def erase_if_asked(self) -> bool:
+        """Says whether the folder is still waiting to be erased."""
+        if self._condemned.exists():
+            with self._state:
+                if self._client or self._try_lock():
+                    try:
+                        self._erase_when_idle()
+                    finally:
+                        if not self._client:
+                            self._file_lock.release()
+        return self._condemned.exists()
+
+    def _erase_when_idle(self) -> None:
+        if self._calls or not self._condemned.exists():
+            return
+        client, self._client = self._client, None
+        if client:
+            client.close()
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+        self._condemned.unlink(missing_ok=True)
+        self.erasures += 1
+
     @contextmanager
     def _chroma(self) -> Iterator[Any]:
         """The client, or None. A failure inside is logged and no more: SQL can do without it."""
         with self.hold():
-            try:
+            client = None
+            with self._surviving_failure():
                 client = self._open()
-            except Exception as error:
-                log.warning("Chroma can't be opened (%r); searching SQL's vectors.", error)
-                client = None
             try:
-                yield client
-            except Exception as error:
-                log.warning("Chroma failed (%r); searching SQL's vectors.", error)
+                with self._surviving_failure():
+                    yield client
+            finally:
+                with self._state:
+                    self._calls -= client is not None
+
+    @contextmanager
+    def _surviving_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            # Chroma's Rust code panics on some damaged files, and a panic is no `Exception`.
+            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+                raise
+            log.warning("Chroma failed (%r); searching SQL's vectors.", error)
+            may_be_damage = not (self._server_url or isinstance(error, _NOT_CHROMAS))
+            if may_be_damage and time.monotonic() > self._no_healing_until:
+                log.warning("Chroma's folder will be rebuilt from SQL.")
+                self._no_healing_until = time.monotonic() + _BETWEEN_HEALINGS_SECONDS
+                with suppress(OSError):
+                    self._condemned.touch()
 
     def _open(self) -> Any:
+        if self.erase_if_asked():
+            return None
         with self._state:
             if not self._client:
-                try:
-                    self._file_lock.acquire(blocking=False)
-                except Timeout:
+                if not self._try_lock():
                     return None
                 try:
                     self._client = self._connect()
                 finally:
                     if not self._client:
                         self._file_lock.release()
+            self._calls += 1
             return self._client
+
+    def _try_lock(self) -> bool:
+        try:
+            self._file_lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        return True
 
     def _connect(self) -> Any:
         import chromadb
+        from chromadb.api.shared_system_client import SharedSystemClient
         from chromadb.config import Settings
 
         # Chroma's settings would read `.env` too, and fail on one that is not UTF-8.
         settings = Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
         if not self._server_url:
-            return chromadb.PersistentClient(self.folder, settings)
+            try:
+                return chromadb.PersistentClient(self.folder, settings)
+            except BaseException:
+                # Chroma would hand out the half-started system again, even for a new folder.
+                SharedSystemClient._identifier_to_system.pop(str(self.folder), None)
+                SharedSystemClient._identifier_to_refcount.pop(str(self.folder), None)
+                raise
         url = urlsplit(self._server_url)
         secure = url.scheme == "https"
         port = url.port or (443 if secure else 8000)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from rag.models.embedding import Embedder, LocalEmbedder
+from rag.models.hosted import HostedEmbedder, HostedName
 from rag.models.reading import Reader, SpanReader
 from rag.models.reranking import CohereReranker, CrossEncoder, Reranker
 from rag.settings import Settings
@@ -33,13 +34,31 @@ class Models:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._hosted: dict[HostedName, Embedder] = {}
 
     def default_embedding_model(self) -> str:
         """The name to record with a new vault."""
-        return recorded_name(self._settings.embedding_model)
+        settings = self._settings
+        name = settings.embedding_model
+        named_for_endpoint = (
+            settings.embedding_base_url and "embedding_model" in settings.model_fields_set
+        )
+        if named_for_endpoint and not HostedName.parse(name):
+            name = f"openai:{name}"
+        return self.name_to_record(name)
+
+    def name_to_record(self, model: str) -> str:
+        if Path(model).expanduser().is_dir() or not (hosted := HostedName.parse(model)):
+            return recorded_name(model)
+        dimensions = hosted.dimensions or self._settings.embedding_dimensions
+        return str(hosted._replace(dimensions=dimensions))
 
     def embedder(self, name: str) -> Embedder:
-        return _shared(_embedders, name)
+        if not (hosted := HostedName.parse(name)):
+            return _shared(_embedders, name)
+        if hosted not in self._hosted:
+            self._hosted[hosted] = HostedEmbedder(hosted, self._settings)
+        return self._hosted[hosted]
 
     def cross_encoder(self) -> Reranker:
         return _shared(_cross_encoders, self._settings.rerank_model)

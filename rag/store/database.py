@@ -1,8 +1,9 @@
 """Connections, transactions and migrations."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from sqlalchemy.orm import Session
 
 from rag.errors import SyncBotError
 
+_CHECKPOINT_ATTEMPTS = 5
 _SQLITE_PRAGMAS = ("busy_timeout=60000", "foreign_keys=ON", "secure_delete=ON", "synchronous=FULL")
 
 
@@ -51,6 +53,27 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as session:
             yield session
             session.commit()
+
+    def compact(self) -> None:
+        """Writes SQLite's file anew and empties its log, so no deleted byte stays in either."""
+        if self.engine.dialect.name != "sqlite":
+            return
+        try:
+            with closing(self.engine.raw_connection()) as connection:
+                cursor = connection.cursor()
+                cursor.execute("VACUUM")
+                for _ in range(_CHECKPOINT_ATTEMPTS):  # another process's checkpoint isn't awaited
+                    cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                    if not cursor.fetchall()[0][0]:
+                        return
+                    time.sleep(0.5)
+            cause = "another program keeps reading it"
+        except sqlite3.Error as error:
+            cause = str(error)
+        raise SyncBotError(
+            f"The database can't be purged: {cause}. It needs free space of twice its size, and "
+            "no other program that holds it open. Then run `syncbot purge` again."
+        )
 
     def close(self) -> None:
         self.engine.dispose()

@@ -3,19 +3,24 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import ColumnElement, delete, func, insert, or_, select
 from sqlalchemy.orm import Session
 
+from rag.errors import NotFoundError
 from rag.people import Person
 from rag.readers.base import Reading, Section
 from rag.results import Document
-from rag.store import vaults
+from rag.store import exclusions, unpurged, vaults
 from rag.store.database import Database
 from rag.store.tables import Base, ChunkRow, DocumentRow, OriginalRow, SectionRow, VersionRow, now
 
 _BYTES_PER_TRANSACTION = 4 * 2**20
+
+MEMBER_MARK = "#"
+"""Joins the origin of an archive or corpus to the name of a document inside it."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,12 @@ class Identity:
     name: str
     kind: str = "file"
     author: Person | None = None
+    author_name: str | None = None
+    parent_id: int | None = None
+    parent_page: int | None = None
+    written_at: datetime | None = None
+    automatic: bool = False
+    """Nobody asked for this very document, so it stays out if a person has removed it."""
 
 
 class Chunk(NamedTuple):
@@ -87,16 +98,23 @@ def _content(
 
 
 def _switch(session: Session, identity: Identity, version: VersionRow) -> int:
+    if identity.parent_id and not session.get(DocumentRow, identity.parent_id):
+        raise NotFoundError("That document has just been removed, so it can't be annotated.")
     found = current(session, version.vault_id, identity.origin)
     document = found[0] if found else DocumentRow(vault_id=version.vault_id, origin=identity.origin)
     document.name, document.kind = identity.name, identity.kind
     document.version_id, document.updated_at = version.id, now()
-    if identity.author and not found:
-        document.author_workspace, document.author_id = identity.author
+    if not found or identity.written_at:  # a thread's first message may have been deleted
+        document.author_workspace, document.author_id = identity.author or (None, None)
+        document.author_name, document.written_at = identity.author_name, identity.written_at
+        document.parent_id, document.parent_page = identity.parent_id, identity.parent_page
+    if not found and not identity.automatic:
+        exclusions.lift(session, version.vault_id, identity.origin)
     session.add(document)
     session.flush()
     if found:
         session.execute(delete(VersionRow).where(VersionRow.id == found[1].id))
+        unpurged.mark(session, version.vault_id)
     vaults.log_change(session, version.vault_id, [document.id])
     return document.id
 
@@ -109,6 +127,9 @@ def replace_chunks(session: Session, document: DocumentRow, chunks: Sequence[Chu
 
 
 def remove(session: Session, vault_id: int, document_id: int) -> None:
+    """Its annotations go with it."""
+    for annotation_id in annotation_ids(session, [document_id]):
+        remove(session, vault_id, annotation_id)
     version_id = session.scalar(
         delete(DocumentRow)
         .where(DocumentRow.vault_id == vault_id, DocumentRow.id == document_id)
@@ -117,6 +138,37 @@ def remove(session: Session, vault_id: int, document_id: int) -> None:
     if version_id is not None:
         session.execute(delete(VersionRow).where(VersionRow.id == version_id))
         vaults.log_change(session, vault_id, [document_id])
+        unpurged.mark(session, vault_id)
+
+
+def annotation_ids(session: Session, document_ids: Sequence[int]) -> list[int]:
+    query = select(DocumentRow.id).where(DocumentRow.parent_id.in_(document_ids))
+    return list(session.scalars(query))
+
+
+def comes_from(origin: str) -> ColumnElement[bool]:
+    """True of the document with that origin, and of those inside it."""
+    inside = origin + MEMBER_MARK
+    # Not LIKE, which ignores case in SQLite.
+    return (DocumentRow.origin == origin) | (
+        func.substr(DocumentRow.origin, 1, len(inside)) == inside
+    )
+
+
+def from_origin(session: Session, vault_id: int, origin: str) -> list[DocumentRow]:
+    if found := current(session, vault_id, origin):
+        return [found[0]]
+    return list(
+        session.scalars(select(DocumentRow).filter_by(vault_id=vault_id).where(comes_from(origin)))
+    )
+
+
+def remove_origin(session: Session, vault_id: int, origin: str) -> list[str]:
+    """Gives the names of the documents that were removed."""
+    names = {document.id: document.name for document in from_origin(session, vault_id, origin)}
+    for document_id in names:
+        remove(session, vault_id, document_id)
+    return list(names.values())
 
 
 def count(session: Session, vault_id: int) -> int:
@@ -137,6 +189,9 @@ def listing(session: Session, vault_id: int, ids: Sequence[int] | None = None) -
             kind=document.kind,
             origin=document.origin,
             author=document.author_id,
+            author_name=document.author_name,
+            parent_id=document.parent_id,
+            parent_page=document.parent_page,
             pages=version.page_count,
             chunks=chunk_count,
             added_at=document.added_at,
@@ -160,6 +215,18 @@ def matching(session: Session, vault_id: int, reference: str) -> list[int]:
         if found := list(session.scalars(query)):
             return found
     return []
+
+
+def newest_first(session: Session, vault_ids: Sequence[int], words: str) -> list[tuple[int, int]]:
+    """The vault and id of each document that has every word in its name, title, kind or author."""
+    fields = (DocumentRow.name, VersionRow.title, DocumentRow.kind, DocumentRow.author_name)
+    query = select(DocumentRow.vault_id, DocumentRow.id).join(
+        VersionRow, VersionRow.id == DocumentRow.version_id
+    )
+    for word in words.split()[:20]:
+        query = query.where(or_(*(field.icontains(word, autoescape=True) for field in fields)))
+    query = query.where(DocumentRow.vault_id.in_(vault_ids)).order_by(DocumentRow.id.desc())
+    return [(vault_id, document_id) for vault_id, document_id in session.execute(query)]
 
 
 def with_content(session: Session, vault_id: int, content_hash: str) -> DocumentRow | None:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from rag.errors import SyncBotError
 from rag.people import Person, Role
-from rag.store import vaults
+from rag.store import mirrors, vaults
 from rag.store.tables import ConversationRow, FactRow, LinkRow, MemberRow, VaultRow
 
 
@@ -74,8 +74,11 @@ def links_in(session: Session, workspace: str, channel_id: str) -> list[tuple[Va
 
 def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> None:
     for vault, row in links_in(session, workspace, old_id):
-        link(session, vault.id, workspace, new_id).open_to_guests = row.open_to_guests
+        moved = link(session, vault.id, workspace, new_id)
+        moved.open_to_guests, moved.agreed_readers = row.open_to_guests, row.agreed_readers
+        moved.files_since, moved.messages_since = row.files_since, row.messages_since
         session.delete(row)
+    mirrors.move_channel(session, old_id, new_id)
     vaults.move_threads(session, workspace, old_id, new_id)
     begun_since = select(ConversationRow.thread).where(ConversationRow.channel_id == new_id)
     session.execute(
@@ -87,6 +90,7 @@ def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> 
 
 
 def forget_channel(session: Session, workspace: str, channel_id: str) -> None:
+    mirrors.forget_channel(session, channel_id)
     session.execute(
         delete(LinkRow).where(LinkRow.workspace == workspace, LinkRow.channel_id == channel_id)
     )

@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-from sqlalchemy import or_, update
+from sqlalchemy import or_, select, update
 from sqlalchemy.orm import Session
 
 from rag.store.tables import OfferRow
@@ -24,3 +24,10 @@ def take(session: Session, offer_id: str, job_key: str) -> bool:
     free = or_(OfferRow.taken_by.is_(None), OfferRow.taken_by == job_key)
     claim = update(OfferRow).where(OfferRow.id == offer_id, free).values(taken_by=job_key)
     return session.scalar(claim.returning(OfferRow.id)) is not None
+
+
+def withdraw_those_with_text(session: Session) -> None:
+    """An offer keeps a person's words under "text". All its other values are ids."""
+    for offer in session.scalars(select(OfferRow)).all():
+        if "text" in offer.payload:
+            session.delete(offer)

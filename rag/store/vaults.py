@@ -9,7 +9,8 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from rag.errors import NotFoundError, SyncBotError
-from rag.store.tables import ChangeRow, DocumentRow, VaultRow
+from rag.store import unpurged
+from rag.store.tables import ChangeRow, DocumentRow, SegmentRow, VaultRow
 
 MAX_NAME_LENGTH = 80
 
@@ -92,6 +93,18 @@ def _insert(session: Session, **fields: object) -> VaultRow:
 def remove(session: Session, vault_id: int) -> None:
     session.execute(delete(DocumentRow).where(DocumentRow.vault_id == vault_id))
     session.execute(delete(VaultRow).where(VaultRow.id == vault_id))
+    unpurged.mark(session, vault_id)
+
+
+def set_model(session: Session, vault: VaultRow, model: str, chosen_by: str | None) -> None:
+    """Vectors that the vault has go on serving until the new model's are whole."""
+    embedded = select(SegmentRow.chunk_id).filter_by(model=vault.embedding_model)
+    embedded = embedded.join(DocumentRow, DocumentRow.version_id == SegmentRow.version_id)
+    if session.scalar(embedded.where(DocumentRow.vault_id == vault.id).limit(1)) is None:
+        vault.embedding_model = model
+    vault.next_embedding_model = None if model == vault.embedding_model else model
+    vault.model_chosen_by = chosen_by
+    log_change(session, vault.id, [])
 
 
 def log_change(

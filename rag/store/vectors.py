@@ -46,6 +46,12 @@ def known_hashes(session: Session, model: str, hashes: Collection[str]) -> set[s
     return set(session.scalars(query.where(VectorRow.text_hash.in_(hashes))))
 
 
+def all_known(session: Session, model: str, hashes: Collection[str]) -> bool:
+    listed = list(hashes)
+    batches = (listed[at : at + 5000] for at in range(0, len(listed), 5000))
+    return all(len(known_hashes(session, model, batch)) == len(batch) for batch in batches)
+
+
 def save(session: Session, model: str, hashes: Sequence[str], matrix: Matrix) -> None:
     known = known_hashes(session, model, hashes)  # another process may have been quicker
     rows = [

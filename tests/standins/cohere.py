@@ -115,11 +115,11 @@ def _embed(body):
     _require(body.get("input_type") in INPUT_TYPES, "a valid input_type is required")
     _require(size in sizes, f"output_dimension must be one of {sizes}")
     _require(body.get("embedding_types") in (None, ["float"]), "the stand-in has floats only", 501)
-    vectors = [_vector(text, size) for text in texts]
+    vectors = [bag_of_words(text, size) for text in texts]
     return {"id": str(uuid.uuid4()), "embeddings": {"float": vectors}, "texts": texts}
 
 
-def _vector(text, size):
+def bag_of_words(text, size):
     """A hashed bag of words, so that texts which share words lie close together."""
     vector = [0.0] * size
     for word in _words(text) or [""]:

@@ -1,0 +1,1 @@
+"""Chat threads as documents, from a running workspace or from its export."""
