@@ -93,7 +93,9 @@ class Identity(NamedTuple):
     workspace: str
     user_id: str
     enterprise: str | None
+    url: str = "https://slack.com/"
 
     @classmethod
     def of(cls, auth_test: SlackResponse) -> "Identity":
-        return cls(auth_test["team_id"], auth_test["user_id"], auth_test.get("enterprise_id"))
+        me = cls(auth_test["team_id"], auth_test["user_id"], auth_test.get("enterprise_id"))
+        return me._replace(url=auth_test.get("url") or me.url)

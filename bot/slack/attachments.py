@@ -13,6 +13,7 @@ from bot.slack.context import Bot
 from bot.slack.downloads import download, file_info, file_name
 from bot.slack.offers import KeepFiles, Outcome
 from bot.slack.permissions import NotAllowed
+from bot.slack.rendering import some_names
 from bot.slack.routing import Refusal, route
 from bot.slack.tasks import Click, Message, ReadAttachments, Reply
 from rag import access, ingest
@@ -22,7 +23,7 @@ from rag.jobs import Job
 from rag.people import Person, Role
 from rag.readers.base import Upload
 from rag.results import Addition
-from rag.store import documents, vaults
+from rag.store import documents, mirrors, vaults
 from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,12 @@ def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
         name = file_name(file)
         upload = download(bot.client, file)
         author = Person(bot.me.workspace, message.user)
-        identity = documents.Identity(f"slack:file:{file_id}", name, author=author)
+        identity = documents.Identity(
+            mirrors.file_origin(file_id),
+            name,
+            author=author,
+            author_name=bot.directory.profile(message.user).name,
+        )
         vault_id = _thread_vault(bot, message)
         results = ingest.add_file(bot.engine, vault_id, identity, upload)
     except RetryLater:
@@ -114,7 +120,7 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
         files = documents.listing(session, offer.thread_vault_id, offer.document_ids)
     if not files:
         raise NotAllowed(say(phrases.FILES_GONE))
-    names = {"files": Run(", ".join(file.name for file in files)), "vault": bold(vault.name)}
+    names = {"files": Run(some_names(file.name for file in files)), "vault": bold(vault.name)}
 
     readers = readership.beyond(bot, vault.id, source, click.user)
     if not set(readers) <= set(offer.confirmed_readers):
@@ -131,7 +137,9 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
             if documents.with_content(session, vault.id, hashlib.sha256(data).hexdigest()):
                 continue
         author = Person(bot.me.workspace, offer.uploader)
-        identity = documents.Identity(file.origin, file.name, author=author)
+        identity = documents.Identity(
+            file.origin, file.name, author=author, author_name=file.author_name
+        )
         results += ingest.add_file(bot.engine, vault.id, identity, Upload(file.name, data))
     if failed := next((result for result in results if result.status == "failed"), None):
         return Outcome([say(phrases.FILE_UNREADABLE, file=failed.name, cause=failed.message)])

@@ -17,5 +17,9 @@ class Bot:
     me: Identity
     directory: Directory
 
+    @property
+    def save_emoji(self) -> str:
+        return self.engine.settings.syncbot_save_emoji.strip(":")
+
     def enqueue(self, task: Task) -> None:
         self.queue.add(task.key, task.kind, task.lane, task.model_dump(mode="json"))

@@ -31,6 +31,8 @@ class Standing(Enum):
 class Profile(NamedTuple):
     name: str
     standing: Standing
+    guest: bool = True
+    """Stays true of a guest whose account has been deactivated."""
 
 
 class ChannelInfo(NamedTuple):
@@ -67,6 +69,9 @@ class Directory:
 
     def is_full_member(self, user: str) -> bool:
         return self.profile(user).standing is Standing.FULL_MEMBER
+
+    def is_guest(self, user: str) -> bool:
+        return self.profile(user).guest
 
     def member(self, user: str) -> Member | None:
         """The person and their channels, if they are a full member of the workspace."""
@@ -123,7 +128,8 @@ class Directory:
         else:
             standing = Standing.BOT if user.get("is_bot") else Standing.FULL_MEMBER
         shown = (user.get("profile") or {}).get("display_name")
-        return Profile(shown or user.get("real_name") or user.get("name") or user["id"], standing)
+        name = shown or user.get("real_name") or user.get("name") or user["id"]
+        return Profile(name, standing, guest=restricted or not ours)
 
     def _fetch_channel(self, channel: str) -> ChannelInfo:
         info = self._client.conversations_info(channel=channel)["channel"]

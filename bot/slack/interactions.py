@@ -3,17 +3,34 @@
 import difflib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from bot.slack import attachments, linking, phrases
-from bot.slack.api import SlackUnavailable
-from bot.slack.blocks import Part, Run, say
+from bot.slack import annotating, attachments, contents, linking, phrases, saving, sources, switches
+from bot.slack.api import SlackRefused, SlackUnavailable
+from bot.slack.blocks import Part, Run, messages, say
 from bot.slack.context import Bot
-from bot.slack.offers import KeepFiles, LinkVault, NewVault, Offer, OpenVault, Outcome
+from bot.slack.offers import (
+    AddSource,
+    Annotate,
+    Follow,
+    ForgetFollowed,
+    KeepFiles,
+    LinkVault,
+    ListDocuments,
+    NewVault,
+    Offer,
+    OpenVault,
+    Outcome,
+    RemoveDocument,
+    RemoveSource,
+    SaveThread,
+)
 from bot.slack.permissions import NotAllowed
-from bot.slack.posting import respond
+from bot.slack.posting import Destination, post, respond
 from bot.slack.status import status_command
-from bot.slack.tasks import Click, Command, Interaction, SlowClick
+from bot.slack.tasks import Click, Command, Interaction, Save, SlowClick
 from rag.errors import SyncBotError
 from rag.jobs import Job
 from rag.store import offers
@@ -29,13 +46,28 @@ COMMANDS: dict[str, Callable[[Bot, Command], list[Part]]] = {
     "open": linking.open_command,
     "close": linking.close_command,
     "status": status_command,
-    "help": lambda bot, command: [say(phrases.HELP)],
+    "add": sources.add_command,
+    "annotate": annotating.annotate_command,
+    "edit": annotating.edit_command,
+    "list": contents.list_command,
+    "remove": contents.remove_command,
+    "files": partial(switches.switch_command, "files"),
+    "index": partial(switches.switch_command, "messages"),
+    "help": lambda bot, command: [say(phrases.HELP, emoji=f":{bot.save_emoji}:")],
 }
 OFFERS: dict[type[Offer], Callable[[Bot, Click, Any], Outcome]] = {
     NewVault: linking.new_vault,
     LinkVault: linking.link_vault,
     OpenVault: linking.open_vault,
     KeepFiles: attachments.keep_files,
+    AddSource: sources.add_source,
+    Annotate: annotating.annotate,
+    SaveThread: saving.save_thread,
+    ListDocuments: contents.list_documents,
+    RemoveDocument: contents.remove_document,
+    RemoveSource: contents.remove_source,
+    Follow: switches.switch_on,
+    ForgetFollowed: switches.forget_followed,
 }
 
 
@@ -47,7 +79,7 @@ def run_command(bot: Bot, job: Job, command: Command) -> None:
         guess = Run(f"/syncbot {close[0] if close else 'help'}", "code")
         return Outcome([say(phrases.UNKNOWN_COMMAND, name=command.name[:100], guess=guess)])
 
-    _respond_with(run, job, command)
+    _respond_with(run, bot, job, command)
 
 
 def run_click(bot: Bot, job: Job, click: Click) -> None:
@@ -66,10 +98,14 @@ def run_click(bot: Bot, job: Job, click: Click) -> None:
                     return Outcome([say(phrases.OFFER_USED)])
         return OFFERS[type(offer)](bot, click, offer)
 
-    _respond_with(run, job, click)
+    _respond_with(run, bot, job, click)
 
 
-def _respond_with(run: Callable[[], Outcome], job: Job, interaction: Interaction) -> None:
+def run_save(bot: Bot, job: Job, save: Save) -> None:
+    _respond_with(lambda: saving.save_thread(bot, save, SaveThread(ts=save.ts)), bot, job, save)
+
+
+def _respond_with(run: Callable[[], Outcome], bot: Bot, job: Job, interaction: Interaction) -> None:
     try:
         outcome = run()
     except RetryLater:
@@ -83,4 +119,13 @@ def _respond_with(run: Callable[[], Outcome], job: Job, interaction: Interaction
     except Exception as error:
         log.error("Job %s failed: %s", job.id, describe(error))
         outcome = Outcome([say(phrases.BROKE, job=job.id)])
-    respond(interaction, outcome.parts, replace=outcome.replaces_message)
+    if interaction.response_url:
+        respond(interaction, outcome.parts, replace=outcome.replaces_message)
+        return
+    with suppress(SlackRefused):  # one can react in a channel without being in it
+        post(
+            bot,
+            job,
+            Destination(interaction.channel, only_for=interaction.user),
+            messages(outcome.parts),
+        )

@@ -114,18 +114,18 @@ def link_vault(bot: Bot, interaction: Interaction, offer: LinkVault) -> Outcome:
 
 
 def unlink_command(bot: Bot, command: Command) -> list[Part]:
-    vault = _owned_and_linked(bot, command)
+    vault = owned_and_linked(bot, command)
     with bot.engine.db.write() as session:
         membership.unlink(session, vault.id, bot.me.workspace, command.channel)
     return [say(phrases.UNLINKED, vault=bold(vault.name))]
 
 
 def open_command(bot: Bot, command: Command) -> list[Part]:
-    return open_vault(bot, command, OpenVault(vault_id=_owned_and_linked(bot, command).id)).parts
+    return open_vault(bot, command, OpenVault(vault_id=owned_and_linked(bot, command).id)).parts
 
 
 def close_command(bot: Bot, command: Command) -> list[Part]:
-    vault = _owned_and_linked(bot, command)
+    vault = owned_and_linked(bot, command)
     _set_open(bot, vault, command.channel, is_open=False)
     return [say(phrases.CLOSED, vault=bold(vault.name))]
 
@@ -166,7 +166,7 @@ def _set_open(bot: Bot, vault: VaultRow, channel_id: str, *, is_open: bool) -> N
         links[0].open_to_guests = is_open
 
 
-def _owned_and_linked(bot: Bot, command: Command) -> VaultRow:
+def owned_and_linked(bot: Bot, command: Command) -> VaultRow:
     """The vault that the command names; or the channel's, if it has just one."""
     member = permissions.full_member(bot, command.user)
     here = linked_here(bot, command.channel)

@@ -8,9 +8,10 @@ from typing import Any
 from slack_bolt import Ack, App
 from slack_sdk import WebClient
 
-from bot.slack import tasks
+from bot.slack import following, tasks
 from bot.slack.blocks import OFFER_ACTION
 from bot.slack.context import Bot
+from bot.slack.manifest import SAVE_SHORTCUT
 
 _WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
 _ANYTHING = re.compile("")
@@ -31,8 +32,15 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
     @app.event(_ANYTHING)  # an event that no listener takes is delivered again and again
     def on_event(body: dict[str, Any]) -> None:
         _forget_what_changed(bot, body["event"])
-        if task := _task_for(body["event"], body.get("event_id", ""), bot.me.user_id):
-            bot.enqueue(task)
+        event, event_id = body["event"], body.get("event_id", "")
+        for task in (_task_for(event, event_id, bot.me.user_id), _change(bot, event, event_id)):
+            if task:
+                bot.enqueue(task)
+
+    @app.message_shortcut(SAVE_SHORTCUT)
+    def on_shortcut(body: dict[str, Any], ack: Ack) -> None:
+        bot.enqueue(tasks.Save.from_shortcut(body))
+        ack()
 
     @app.command(_ANYTHING)
     def on_command(body: dict[str, Any], ack: Ack) -> None:
@@ -78,6 +86,30 @@ def _task_for(event: dict[str, Any], event_id: str, bot_user: str) -> tasks.Task
             return tasks.MoveChannel(event_id=event_id, channel=old_id, new_id=new_id)
         case "channel_deleted" | "group_deleted":
             return tasks.ForgetChannel(event_id=event_id, channel=event["channel"])
+    return None
+
+
+def _change(bot: Bot, event: dict[str, Any], event_id: str) -> tasks.Task | None:
+    """The work for an event that may change what a vault holds."""
+    match event["type"]:
+        case "file_deleted":
+            return tasks.ForgetFile(file_id=event["file_id"])
+        case "reaction_added" if event["item"]["type"] == "message":
+            emoji = event["reaction"].partition("::")[0]  # without its skin tone
+            save = tasks.Save.from_reaction(event, event_id)
+            return save if emoji == bot.save_emoji and not save.direct else None
+        case "message":
+            new, old = event.get("message"), event.get("previous_message")
+            message = new or old or event
+            # Link previews and new replies raise message_changed too.
+            if new and old and all(new.get(part) == old.get(part) for part in ("text", "files")):
+                return None
+            thread = message.get("thread_ts") or event.get("deleted_ts") or message["ts"]
+            is_new = message is event and "deleted_ts" not in event
+            if message.get("user") != bot.me.user_id and following.is_followed(
+                bot, event["channel"], thread, is_new=is_new
+            ):
+                return tasks.SyncThread(event_id=event_id, channel=event["channel"], thread=thread)
     return None
 
 

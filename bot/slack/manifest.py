@@ -5,22 +5,24 @@ from typing import Any
 from urllib.parse import quote
 
 COMMAND = "/syncbot"
+SAVE_SHORTCUT = "save_thread"
 EVENTS_PATH = "/slack/events"
 
 # Each scope, and what the bot can't do without it.
 SCOPES = {
     "app_mentions:read": "hear mentions",
-    "channels:history": "check that a reply in a public channel arrived",
+    "channels:history": "save threads and check its replies in a public channel",
     "channels:read": "see who is in a public channel",
     "chat:write": "reply",
     "commands": f"offer {COMMAND}",
     "files:read": "read attached files",
-    "groups:history": "check that a reply in a private channel arrived",
+    "groups:history": "save threads and check its replies in a private channel",
     "groups:read": "see who is in a private channel",
     "im:history": "hear direct messages",
     "im:write": "send a direct message",
     "mpim:history": "check that a reply in a group message arrived",
     "mpim:read": "see who is in a group message",
+    "reactions:read": "save a thread by emoji",
     "reactions:write": "show that it is working",
     "users:read": "tell guests from full members",
 }
@@ -35,6 +37,7 @@ _EVENTS = [
     "channel_shared",
     "channel_unarchive",
     "channel_unshared",
+    "file_deleted",
     "group_archive",
     "group_deleted",
     "group_left",
@@ -45,6 +48,8 @@ _EVENTS = [
     "message.channels",
     "message.groups",
     "message.im",
+    "message.mpim",
+    "reaction_added",
     "user_change",
 ]
 
@@ -55,8 +60,8 @@ def app_manifest(public_url: str | None = None) -> dict[str, Any]:
     request_url = {"request_url": url} if url else {}
     command = {
         "command": COMMAND,
-        "description": "Link this channel to vaults, and see their status",
-        "usage_hint": "link | unlink | status | help",
+        "description": "Link vaults, and add to them",
+        "usage_hint": "link | add | annotate | list | status | help",
         "should_escape": False,
     }
     return {
@@ -71,6 +76,14 @@ def app_manifest(public_url: str | None = None) -> dict[str, Any]:
                 "messages_tab_read_only_enabled": False,
             },
             "bot_user": {"display_name": "SyncBot", "always_online": True},
+            "shortcuts": [
+                {
+                    "name": "Save thread to vault",
+                    "type": "message",
+                    "callback_id": SAVE_SHORTCUT,
+                    "description": "Lets SyncBot answer from this thread",
+                }
+            ],
             "slash_commands": [command | ({"url": url} if url else {})],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},

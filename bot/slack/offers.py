@@ -6,10 +6,13 @@ from pydantic import BaseModel
 
 from bot.slack.blocks import Button, Part
 from bot.slack.context import Bot
+from bot.slack.tasks import Followed
 from rag.store import offers
 
 
 class Offer(BaseModel):
+    """One that holds a person's words has a field `text`, by which a purge finds it."""
+
     kind: ClassVar[str]
     slow: ClassVar[bool] = False
     only_for: str | None = None
@@ -51,3 +54,67 @@ class KeepFiles(Offer):
     vault_id: int
     confirmed_readers: tuple[str, ...] = ()
     """The further channels and people that the clicker was told would be able to read them."""
+
+
+class Contribution(Offer):
+    """Something on its way into a vault. `contributing.clear` fills in the fields."""
+
+    vault_id: int | None = None
+    confirmed_readers: tuple[str, ...] = ()
+
+
+class Annotate(Contribution):
+    kind = "annotate"
+    text: str
+    key: str
+    document_id: int | None = None
+    page: int | None = None
+
+
+class AddSource(Contribution):
+    kind = "add-source"
+    url: str
+    site: bool
+    title: str
+    text: str
+    """The description."""
+
+
+class SaveThread(Contribution):
+    kind = "save-thread"
+    slow = True
+    ts: str
+
+
+class ListDocuments(Offer):
+    kind = "list-documents"
+    text: str
+    skip: int = 0
+
+
+class RemoveDocument(Offer):
+    kind = "remove-document"
+    vault_id: int
+    document_id: int
+    annotations: int | None = None
+    """How many the clicker was told would go with it."""
+
+
+class RemoveSource(Offer):
+    kind = "remove-source"
+    slow = True
+    source_id: int
+
+
+class Follow(Offer):
+    kind = "follow"
+    vault_id: int
+    what: Followed
+    confirmed_readers: tuple[str, ...] = ()
+
+
+class ForgetFollowed(Offer):
+    kind = "forget-followed"
+    slow = True
+    vault_id: int
+    what: Followed

@@ -25,7 +25,7 @@ def full_member(bot: Bot, user: str) -> access.Member:
 
 def this_channel(bot: Bot, interaction: Interaction) -> ChannelInfo:
     """The channel, if both the person and the bot are in it."""
-    if interaction.channel.startswith("D"):
+    if interaction.direct:
         raise NotAllowed(say(phrases.ONLY_IN_A_CHANNEL))
     try:
         info = bot.directory.channel(interaction.channel)
@@ -52,3 +52,23 @@ def vault_for(bot: Bot, member: access.Member, vault_id: int, least: Role) -> Va
         if vault.id == vault_id:
             return vault
     raise NotAllowed(say(phrases.OWNERS_ONLY if least is Role.OWNER else phrases.CONTRIBUTORS_ONLY))
+
+
+def vault_to_change(bot: Bot, user: str, vault_id: int, author: str | None) -> VaultRow:
+    """A contributor changes what they added, and an owner anything."""
+    member = full_member(bot, user)
+    least = Role.CONTRIBUTOR if author == user else Role.OWNER
+    for vault in vaults_with_role(bot, member, least):
+        if vault.id == vault_id:
+            return vault
+    raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY if author == user else phrases.NOT_YOURS))
+
+
+def scope_here(bot: Bot, interaction: Interaction) -> access.Scope:
+    """For a private response: the channel's vaults; or, in a direct message, the person's."""
+    audience: access.Audience = full_member(bot, interaction.user)
+    if not interaction.direct:
+        this_channel(bot, interaction)
+        audience = access.Channel(bot.me.workspace, interaction.channel, "", full_members_only=True)
+    with bot.engine.db.read() as session:
+        return access.scope_for(session, audience)

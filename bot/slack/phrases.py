@@ -6,6 +6,11 @@ words that prove it. Attach a file to ask about it, or to add it to a vault.
 `/syncbot link NAME` connects this channel to a vault, and creates it if it is new
 `/syncbot unlink NAME` disconnects it
 `/syncbot open NAME` lets this channel's guests ask it too, and `/syncbot close NAME` ends that
+`/syncbot add URL TITLE | DESCRIPTION` adds a web page, and `/syncbot add site URL` all under it
+`/syncbot annotate TEXT` adds a note, and `/syncbot annotate on DOCUMENT p. 3: TEXT` one on a page
+`/syncbot list WORDS` numbers the documents, for `/syncbot remove 12` and `/syncbot edit 12 TEXT`
+`/syncbot files on` adds every file posted here, and `/syncbot index on` every message
+The message shortcut Save thread to vault keeps one thread, and so does the reaction {emoji}
 `/syncbot status` shows what I search here"""
 GREETING = """\
 Hello! Mention me with a question, and I answer with the page and words that prove it.
@@ -76,6 +81,65 @@ KEPT = "Added {files} to {vault}."
 ALREADY_KEPT = "{vault} already holds {files}."
 FILES_GONE = "I no longer have that file. Please attach it again."
 
+# Contents
+ADD_TO_WHICH = "Which vault should {what} go to?"
+LISTING = "Documents {first} to {last} of {all}, newest first:"
+NOTHING_LISTED = "No document here has those words in its name, title, kind or author."
+NO_SUCH_DOCUMENT = "There is no document {name} here. `/syncbot list` shows names and numbers."
+SEVERAL_DOCUMENTS = "Several documents are named {name}. Use a number instead: {numbers}."
+HOW_TO_REMOVE = "Write `/syncbot remove DOCUMENT`, with a name or number from `/syncbot list`."
+CONFIRM_REMOVE = "Remove {name} from {vault}?"
+CONFIRM_REMOVE_ANNOTATED = "Remove {name} from {vault}? {annotations} would go too."
+CONFIRM_REMOVE_SITE = "Remove the site {name} from {vault}? {pages} and {annotations} would go."
+REMOVED = "Removed {name} from {vault}."
+ALREADY_REMOVED = "That document has been removed."
+
+# Annotations
+HOW_TO_ANNOTATE = "Write `/syncbot annotate TEXT`, or `/syncbot annotate on DOCUMENT p. 3: TEXT`."
+HOW_TO_EDIT = "Write `/syncbot edit NUMBER TEXT`. `/syncbot list annotation` shows the numbers."
+ANNOTATED = "Added {name} to {vault}. {edit} changes it, and {remove} removes it."
+EDITED = "Changed {name}."
+
+# Sources
+HOW_TO_ADD = (
+    "Write `/syncbot add https://example.com/page Title | Description`, or `/syncbot add site URL` "
+    "for all pages under an address. To add a file, attach it to a message to me."
+)
+FETCHING = "I'm fetching {name} for {vault}, and will tell you how it went."
+SOURCE_ADDED = "Added {what} to {vault}. I'll look for changes regularly. {note}"
+SOURCE_FAILING = (
+    "I couldn't refresh {name} in {vault}: {cause} "
+    "I answer from the last good text, and will keep trying."
+)
+
+# Threads and channels
+THREAD_SAVED = (
+    "Saved this thread to {vault}. Edits and deletions will follow; to include later replies, "
+    "save it again. {undo} takes it out."
+)
+THREAD_ALREADY_SAVED = "{vault} already holds this thread."
+NOTHING_TO_SAVE = "That thread has nothing to save. I leave out my own answers and questions to me."
+HOW_TO_SWITCH = "Write {command} or {off}. If this channel has several vaults, add one's name."
+CONFIRM_FOLLOW = (
+    "Add this channel's {what} to {vault}, the earlier ones and all that follow? "
+    "I'll tell the channel."
+)
+CONFIRM_FOLLOW_WIDER = CONFIRM_FOLLOW + " They could then also be read by: {readers}."
+SWITCHED_ON = "It's on. I'm reading the channel's history now, which can take a while."
+SWITCHED_OFF = "It's off. {vault} still holds {count} that came in this way."
+ANNOUNCEMENTS = {
+    "on": (
+        "This channel's {what}, earlier ones too, are now added to the vault {vault}, and all its "
+        "members can ask about them. Guests' are left out, and what you delete here leaves the "
+        "vault. An owner can end this with {off}."
+    ),
+    "off": "This channel's {what} are no longer added to the vault {vault}.",
+    "stopped": (
+        "I've stopped adding this channel's {what} to {vault}, because more people can read that "
+        "vault now. {on} names them and lets an owner go on."
+    ),
+}
+
 # Links
 WHICH_VAULT = "Which vault should this channel use?"
 CREATED = (
@@ -99,11 +163,12 @@ NOT_YOURS_TO_LINK = (
 )
 NAME_A_LINKED_VAULT = "Add the name of one of this channel's vaults: {vaults}."
 VAULT_STATUS = "{vault}: {facts}. Owner: {owners}. Your role: {role}."
-MORE_VAULTS = "And {count} more."
+AND_MORE = "And {count} more."
 
 # Permissions
 FULL_MEMBERS_ONLY = "Only full members of this workspace can do that. Please ask one of them."
 OWNERS_ONLY = "Only the vault's owner can do that. `/syncbot status` shows who that is."
+NOT_YOURS = "Only whoever added it, or the vault's owner, can change that."
 CONTRIBUTORS_ONLY = "Only the vault's contributors can do that. Ask its owner for that role."
 ONLY_IN_A_CHANNEL = "That works in a channel, not in a direct message."
 INVITE_ME = "I'm not in this channel yet. Invite me with `/invite @SyncBot`, then try again."

@@ -14,6 +14,7 @@ from bot.slack.blocks import Part, Payload, messages
 from bot.slack.context import Bot
 from bot.slack.tasks import Interaction
 from rag.jobs import Job
+from rag.threads.messages import OWN_POST_MARK
 from rag.workers import RetryLater
 
 _CLOCK_DRIFT_SECONDS = 600
@@ -31,7 +32,7 @@ def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> No
     """The job's notes hold each message's `ts`, or the time of a post of unknown outcome."""
     for n, payload in enumerate(payloads):
         identity = json.dumps([job.key, to, n, payload["text"]])
-        marker = f"syncbot-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+        marker = f"{OWN_POST_MARK}{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
         known = job.notes.get(marker)
         if isinstance(known, str):
             continue

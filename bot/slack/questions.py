@@ -8,13 +8,13 @@ from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import Part, channel, messages, say
 from bot.slack.context import Bot
 from bot.slack.posting import Destination, post
-from bot.slack.rendering import addition_problems, answer_parts
+from bot.slack.rendering import addition_problems, answer_parts, some_names
 from bot.slack.routing import Refusal, Route, route, to_asker
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
 from rag import access
 from rag.answers.quoted import answer
 from rag.errors import SyncBotError
-from rag.jobs import Job
+from rag.jobs import DRAFT_NOTE, Job
 from rag.people import Person
 from rag.store import conversations, usage
 from rag.workers import RetryLater, describe
@@ -54,7 +54,7 @@ def reply(bot: Bot, job: Job, task: Reply) -> None:
     except Exception as error:
         if isinstance(error, SlackUnavailable) and job.attempts < _ATTEMPTS_BEFORE_TELLING:
             raise
-        if isinstance(error, SlackUnavailable) and "payloads" in job.notes:
+        if isinstance(error, SlackUnavailable) and DRAFT_NOTE in job.notes:
             raise  # the answer is ready, and an apology would get through no better
         _apologise(bot, job, message, error)
     bot.enqueue(ClearSign(message=message))
@@ -70,11 +70,11 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply) -> None:
         with bot.engine.db.read() as session:
             scope = access.scope_for(session, routed.audience)
         readership = [*routed.to, *sorted(scope.vault_ids)]
-        if job.notes.get("readership") == readership:
-            post(bot, job, routed.to, job.notes["payloads"])
+        if job.notes.get("readership") == readership and DRAFT_NOTE in job.notes:
+            post(bot, job, routed.to, job.notes[DRAFT_NOTE])
             return
         payloads = messages(_compose(bot, task, routed, scope))
-        bot.queue.note(job, readership=readership, payloads=payloads)
+        bot.queue.note(job, readership=readership, **{DRAFT_NOTE: payloads})
 
 
 def _compose(bot: Bot, task: Reply, routed: Route, scope: access.Scope) -> list[Part]:
@@ -92,7 +92,7 @@ def _compose(bot: Bot, task: Reply, routed: Route, scope: access.Scope) -> list[
             conversations.record(session, where, message.ts, message.user, message.text, result)
         parts += answer_parts(result)
     elif read:
-        parts.append(say(phrases.FILES_READ, files=", ".join(addition.name for addition in read)))
+        parts.append(say(phrases.FILES_READ, files=some_names(addition.name for addition in read)))
     elif not task.attachments:
         parts += _first_steps(bot, message, scope, has_documents)
     if routed.closed_vaults:

@@ -7,6 +7,7 @@ from bot.slack.blocks import Paragraph, Run, bold, say
 from rag.results import Addition, Answer, Citation
 
 _LONGEST_URL = 2000
+_MOST_FILES = 10
 
 
 def answer_parts(answer: Answer) -> list[Paragraph]:
@@ -34,13 +35,23 @@ def _source(citation: Citation, with_vault: bool) -> list[Run]:
     return [Run(citation.source, url=url), Run(f" ({citation.vault})" if with_vault else "")]
 
 
+def some_names(names: Iterable[str]) -> str:
+    """A ZIP may hold thousands."""
+    listed = list(names)
+    more = f" and {len(listed) - _MOST_FILES:,} more" if len(listed) > _MOST_FILES else ""
+    return ", ".join(listed[:_MOST_FILES]) + more
+
+
 def addition_problems(additions: Iterable[Addition]) -> list[Paragraph]:
-    return [
+    """Failures first."""
+    problems = sorted((a for a in additions if a.message), key=lambda a: a.status != "failed")
+    parts = [
         say(
             phrases.FILE_WARNING if addition.document_id else phrases.FILE_UNREADABLE,
             file=bold(addition.name),
             cause=addition.message,
         )
-        for addition in additions
-        if addition.message
+        for addition in problems[:_MOST_FILES]
     ]
+    more = len(problems) - _MOST_FILES
+    return [*parts, say(phrases.AND_MORE, count=more)] if more > 0 else parts

@@ -8,7 +8,18 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from bot.slack import attachments, interactions, linking, questions, tasks, transports
+from bot.slack import (
+    attachments,
+    following,
+    interactions,
+    linking,
+    questions,
+    schedules,
+    sources,
+    switches,
+    tasks,
+    transports,
+)
 from bot.slack.api import Client, Identity
 from bot.slack.context import Bot
 from bot.slack.directory import Directory
@@ -18,6 +29,8 @@ from rag.jobs import Job, JobQueue
 from rag.outbound import destinations
 from rag.settings import Settings
 from rag.store import membership
+from rag.store.tables import FactRow
+from rag.threads.export import OWN_USER_FACT
 from rag.upkeep import Upkeep
 from rag.workers import Workers
 
@@ -34,6 +47,16 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
     tasks.Greet: linking.greet,
     tasks.MoveChannel: linking.move_channel,
     tasks.ForgetChannel: linking.forget_channel,
+    tasks.Save: interactions.run_save,
+    tasks.Announce: switches.announce,
+    tasks.SyncThread: following.sync_thread,
+    tasks.Sweep: following.sweep,
+    tasks.AddPostedFile: following.add_posted_file,
+    tasks.BackfillFile: following.add_posted_file,
+    tasks.ForgetFile: following.forget_file,
+    tasks.CheckFiles: following.check_files,
+    tasks.RefreshSource: sources.refresh_source,
+    tasks.ReadPage: sources.refresh_source,
 }
 
 
@@ -47,11 +70,14 @@ def running(engine: Engine, http: transports.Address | None = None) -> Iterator[
     me = Identity.of(client.auth_test())
     with engine.db.write() as session:
         membership.claim_workspace(session, me.workspace)
+        session.merge(FactRow(name=OWN_USER_FACT, value=me.user_id))
     bot = Bot(engine, JobQueue(engine.db), client, me, Directory(client, me))
     workers = Workers(bot.queue, {kind.kind: partial(_handle, bot, kind) for kind in HANDLERS})
     with ExitStack() as stack:
         stack.enter_context(engine.vectors.hold())
-        for service in (Upkeep(engine), workers):
+        upkeep = Upkeep(engine)
+        schedules.start(bot, upkeep.scheduler)
+        for service in (upkeep, workers):
             service.start()
             stack.callback(service.stop)
         # Entered last and so left first: nothing new arrives while the workers finish.

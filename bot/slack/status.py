@@ -1,12 +1,12 @@
 """`/syncbot status`: what this channel, or this person, can search."""
 
 from bot.slack import permissions, phrases
-from bot.slack.blocks import Part, Run, bold, listed, say
+from bot.slack.blocks import Part, Run, bold, counted, listed, say
 from bot.slack.context import Bot
 from bot.slack.tasks import Command
 from rag import access
 from rag.people import Role
-from rag.store import membership
+from rag.store import membership, sources
 
 _MOST_VAULTS = 60
 
@@ -23,17 +23,28 @@ def status_command(bot: Bot, command: Command) -> list[Part]:
         roles = access.roles(session, member)
         members = {vault.id: membership.members(session, vault.id) for vault in vaults}
         links = membership.links_in(session, bot.me.workspace, command.channel)
+        failing = {
+            vault.id: sum(bool(each.failure) for each in sources.of_vault(session, vault.id))
+            for vault in vaults
+        }
     if not vaults:
         return [say(phrases.CHANNEL_HAS_NO_VAULT if in_channel else phrases.NO_VAULTS_OF_YOURS)]
     opened = {vault.id for vault, link in links if link.open_to_guests}
+    following = {
+        "adding this channel's files": {vault.id for vault, link in links if link.files_since},
+        "indexing its messages": {vault.id for vault, link in links if link.messages_since},
+    }
     parts: list[Part] = []
     for vault in vaults[:_MOST_VAULTS]:
         catalog = bot.engine.catalog(vault)
-        facts = [f"{catalog.document_count:,} document{'' if catalog.document_count == 1 else 's'}"]
+        facts = [counted(catalog.document_count, "document")]
         if catalog.without_vectors:
             facts.append(f"{len(catalog.without_vectors):,} still being indexed")
         if vault.id in opened:
             facts.append("open to guests here")
+        facts += [fact for fact, ids in following.items() if vault.id in ids]
+        if failing[vault.id]:
+            facts.append(f"{counted(failing[vault.id], 'source')} failing")
         owners = [
             person.user_id for person, role in members[vault.id].items() if role is Role.OWNER
         ]
@@ -47,5 +58,5 @@ def status_command(bot: Bot, command: Command) -> list[Part]:
             )
         )
     if len(vaults) > _MOST_VAULTS:
-        parts.append(say(phrases.MORE_VAULTS, count=len(vaults) - _MOST_VAULTS))
+        parts.append(say(phrases.AND_MORE, count=len(vaults) - _MOST_VAULTS))
     return parts

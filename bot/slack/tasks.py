@@ -4,12 +4,14 @@ These are stored as jobs, so `kind` and the fields have to stay readable by late
 """
 
 import re
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from rag.jobs import Lane
 from rag.results import Addition
+
+Followed = Literal["files", "messages"]
 
 
 class _Value(BaseModel):
@@ -101,7 +103,12 @@ class Interaction(Task):
     user: str
     channel: str
     response_url: str
+    """Empty for a reaction, which has none."""
     trigger: str
+
+    @property
+    def direct(self) -> bool:
+        return self.channel.startswith("D")
 
     @property
     def key(self) -> str:
@@ -112,6 +119,8 @@ class Command(Interaction):
     kind = "command"
     name: str
     argument: str
+    text: str = ""
+    """The argument with any quotation marks at its ends."""
 
     @classmethod
     def parse(cls, body: dict[str, Any]) -> Self:
@@ -123,6 +132,7 @@ class Command(Interaction):
             trigger=body["trigger_id"],
             name=name.lower(),
             argument=argument.strip().strip('"“”'),
+            text=argument.strip(),
         )
 
 
@@ -148,6 +158,29 @@ class SlowClick(Click):
     lane = Lane.READ
 
 
+class Save(Interaction):
+    """The message shortcut, or the emoji."""
+
+    kind = "save"
+    lane = Lane.READ
+    ts: str
+
+    @classmethod
+    def from_shortcut(cls, body: dict[str, Any]) -> Self:
+        return cls(
+            user=body["user"]["id"],
+            channel=body["channel"]["id"],
+            response_url=body["response_url"],
+            trigger=body["trigger_id"],
+            ts=body["message"].get("thread_ts") or body["message"]["ts"],
+        )
+
+    @classmethod
+    def from_reaction(cls, event: dict[str, Any], event_id: str) -> Self:
+        channel, ts = event["item"]["channel"], event["item"]["ts"]
+        return cls(user=event["user"], channel=channel, response_url="", trigger=event_id, ts=ts)
+
+
 class ChannelTask(Task):
     event_id: str
     channel: str
@@ -168,3 +201,90 @@ class MoveChannel(ChannelTask):
 
 class ForgetChannel(ChannelTask):
     kind = "forget-channel"
+
+
+class Announce(ChannelTask):
+    kind = "announce"
+    vault_id: int
+    what: Followed
+    change: Literal["on", "off", "stopped"]
+
+
+class SyncThread(ChannelTask):
+    kind = "sync-thread"
+    lane = Lane.MESSAGES
+    thread: str
+
+
+class ForgetFile(Task):
+    kind = "forget-file"
+    lane = Lane.MESSAGES
+    file_id: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.file_id}"
+
+
+class RepeatedTask(Task):
+    run: str
+    """Tells this time from the other times that the same work is done."""
+
+
+class Sweep(RepeatedTask):
+    kind = "sweep"
+    lane = Lane.MESSAGES
+    channel: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.channel}:{self.run}"
+
+
+class CheckFiles(RepeatedTask):
+    kind = "check-files"
+    lane = Lane.BULK
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.run}"
+
+
+class AddPostedFile(RepeatedTask):
+    kind = "add-posted-file"
+    lane = Lane.READ
+    vault_id: int
+    channel: str
+    thread: str
+    user: str
+    file_id: str
+
+    @property
+    def key(self) -> str:
+        return f"{AddPostedFile.kind}:{self.vault_id}:{self.file_id}:{self.run}"
+
+
+class BackfillFile(AddPostedFile):
+    """An earlier file, which must not hold up today's."""
+
+    kind = "backfill-file"
+    lane = Lane.BULK
+
+
+class RefreshSource(RepeatedTask):
+    kind = "refresh-source"
+    lane = Lane.BULK
+    source_id: int
+    reply_to: tuple[str, str] | None = None
+    """The channel and the person who asked for it."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.source_id}:{self.run}"
+
+
+class ReadPage(RefreshSource):
+    """One page that someone is waiting for."""
+
+    kind = "read-page"
+    lane = Lane.READ

@@ -52,7 +52,9 @@ class Server:
     def reply_to(self, message):
         """The one post that the message led to."""
         self.wait_until_idle()
-        [post] = [post for post in self._slack.posts if post.order > message.order]
+        [post] = [
+            post for post in self._slack.posts if post.order > getattr(message, "order", message)
+        ]
         return post
 
     def _open_jobs(self):

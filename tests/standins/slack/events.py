@@ -10,6 +10,7 @@ SCOPES = {
     "app_home_opened": None,
     "file_shared": "files:read",
     "file_deleted": "files:read",
+    "reaction_added": "reactions:read",
     "team_join": "users:read",
     "user_change": "users:read",
 }
@@ -52,6 +53,11 @@ class Events:
 
     def deleted(self, message):
         self._hidden(message, "message_deleted", message.as_json(), deleted_ts=message.ts)
+
+    def reacted(self, message, user, name):
+        item = {"type": "message", "channel": message.channel, "ts": message.ts}
+        fields = {"user": user.id, "reaction": name, "item": item, "item_user": message.author.id}
+        return self.emit("reaction_added", message.conversation, **fields)
 
     def membership(self, name, channel, user, **fields):
         kind = "G" if channel.id.startswith("G") else "C"

@@ -73,6 +73,21 @@ class Interactions:
             payload |= self._message_context(user, surface)
         return self._deliver("interactive", payload, f"click on {button.action_id}")
 
+    def shortcut(self, user, message, name):
+        manifest, channel = self._workspace.manifest, message.conversation
+        assert name in manifest.message_shortcuts, f"{name!r} is not in the manifest"
+        assert "commands" in manifest.scopes, "the app lacks the commands scope"
+        assert not user.outsider, "people from another organisation do not see the app's shortcuts"
+        payload = self._payload("message_action", user) | {
+            "callback_id": manifest.message_shortcuts[name],
+            "action_ts": self._workspace.new_ts(),
+            "channel": {"id": channel.id, "name": channel.name},
+            "message_ts": message.ts,
+            "message": message.as_json(),
+            "response_url": self._issue_response_url(user, channel)[0],
+        }
+        return self._deliver("interactive", payload, f"shortcut {name}")
+
     def submit(self, user, view, values):
         submitted = view.as_json() | {"state": {"values": values}}
         payload = self._payload("view_submission", user) | {"view": submitted}

@@ -11,6 +11,11 @@ class Manifest:
         self.scopes = set(manifest.get("oauth_config", {}).get("scopes", {}).get("bot", []))
         self.events = set(settings.get("event_subscriptions", {}).get("bot_events", []))
         self.commands = {entry["command"]: entry for entry in features.get("slash_commands", [])}
+        self.message_shortcuts = {
+            entry["name"]: entry["callback_id"]
+            for entry in features.get("shortcuts", [])
+            if entry["type"] == "message"
+        }
         self.interactive = settings.get("interactivity", {}).get("is_enabled", False)
         self.home_tab = home.get("home_tab_enabled", False)
         self.messages_tab = home.get("messages_tab_enabled", False)

@@ -83,6 +83,19 @@ class Person(User):
         assert button, f"no button {name!r} among {buttons}"
         return self._slack.interactions.click(self, surface, button)
 
+    def shortcut(self, message, name):
+        assert self.can_see(message) and not message.ephemeral, f"{message} has no menu"
+        return self._slack.interactions.shortcut(self, message, name)
+
+    def react(self, message, name):
+        """Returns the moment just before, to wait from."""
+        assert self.can_see(message) and not message.ephemeral, f"{message} takes no reaction"
+        with self._workspace.lock:
+            before = self._workspace.tick()
+            message.reactions.add(name)
+            self._slack.events.reacted(message, self, name)
+        return before
+
     def submit(self, view, values=None):
         """`values` is Slack's `state.values`: {block_id: {action_id: {"value": ...}}}."""
         assert self.can_see(view), f"{self.name} cannot see {view}"

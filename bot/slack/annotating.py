@@ -1,0 +1,59 @@
+"""`/syncbot annotate` and `/syncbot edit`."""
+
+import re
+
+from bot.slack import contents, contributing, permissions, phrases
+from bot.slack.blocks import Part, Run, bold, say
+from bot.slack.context import Bot
+from bot.slack.offers import Annotate, Outcome
+from bot.slack.tasks import Command, Interaction
+from rag import annotations
+from rag.store import documents
+
+_ON_A_DOCUMENT = re.compile(
+    r"on\s+(?P<document>[^\n]+?)(?:,?\s+(?:p\.?|page|slide)\s*(?P<page>\d{1,9}))?\s*:\s+(?P<text>.*)",
+    re.DOTALL,
+)
+
+
+def annotate_command(bot: Bot, command: Command) -> list[Part]:
+    if not command.text:
+        return [say(phrases.HOW_TO_ANNOTATE)]
+    offer, on = Annotate(text=command.text, key=command.trigger), None
+    if found := _ON_A_DOCUMENT.fullmatch(command.text):
+        vault, on = contents.find(bot, command, found["document"].strip('"“”'))
+        page = int(found["page"]) if found["page"] else None
+        where = {"vault_id": vault.id, "document_id": on.id, "page": page}
+        offer = offer.model_copy(update=where | {"text": found["text"]})
+    annotations.check(offer.text, on, offer.page)
+    return annotate(bot, command, offer).parts
+
+
+def annotate(bot: Bot, interaction: Interaction, offer: Annotate) -> Outcome:
+    cleared = contributing.clear(bot, interaction, offer, Run("your note"))
+    if isinstance(cleared, Outcome):
+        return cleared
+    vault, person, name = cleared
+    with bot.engine.db.read() as session:
+        on = next(iter(documents.listing(session, vault.id, [offer.document_id or 0])), None)
+    if offer.document_id and not on:
+        return Outcome([say(phrases.ALREADY_REMOVED)])
+    note = annotations.add(
+        bot.engine, vault.id, offer.text, name, person, on, offer.page, offer.key
+    )
+    edit, remove = (
+        Run(f"/syncbot {each}", "code") for each in (f"edit {note.id} TEXT", f"remove {note.id}")
+    )
+    names = {"name": bold(note.name), "vault": bold(vault.name)}
+    return Outcome([say(phrases.ANNOTATED, edit=edit, remove=remove, **names)])
+
+
+def edit_command(bot: Bot, command: Command) -> list[Part]:
+    reference, text = [*command.text.split(maxsplit=1), "", ""][:2]
+    if not text:
+        return [say(phrases.HOW_TO_EDIT)]
+    vault, note = contents.find(bot, command, reference.removesuffix(":"))
+    permissions.vault_to_change(bot, command.user, vault.id, note.author)
+    editor = None if note.author == command.user else bot.directory.profile(command.user).name
+    annotations.edit(bot.engine, vault.id, note, text, editor)
+    return [say(phrases.EDITED, name=bold(note.name))]

@@ -1,0 +1,126 @@
+"""`/syncbot list` and `/syncbot remove`: what the vaults here hold."""
+
+from typing import NamedTuple
+
+from bot.slack import permissions, phrases
+from bot.slack.blocks import Paragraph, Part, Run, bold, counted, say
+from bot.slack.context import Bot
+from bot.slack.offers import ListDocuments, Outcome, RemoveDocument, RemoveSource
+from bot.slack.permissions import NotAllowed
+from bot.slack.tasks import Command, Interaction, plain_text
+from rag import files, removal
+from rag.results import Document
+from rag.sources.following import location_of
+from rag.store import documents, sources
+from rag.store.tables import SourceRow, VaultRow
+
+_PAGE = 20
+_LONGEST_LABEL = 120
+
+
+class Found(NamedTuple):
+    vault: VaultRow
+    document: Document
+
+
+def find(bot: Bot, interaction: Interaction, reference: str) -> Found:
+    """The one document that goes by that name or number in the vaults here."""
+    scope = permissions.scope_here(bot, interaction)
+    with bot.engine.db.read() as session:
+        found = [
+            Found(vault, document)
+            for vault in scope.vaults
+            for document in documents.listing(
+                session, vault.id, documents.matching(session, vault.id, reference)[:_PAGE]
+            )
+        ]
+    if len(found) == 1:
+        return found[0]
+    numbers = ", ".join(f"#{each.document.id}" for each in found[:_PAGE])
+    phrase = phrases.SEVERAL_DOCUMENTS if found else phrases.NO_SUCH_DOCUMENT
+    raise NotAllowed(say(phrase, name=bold(reference[:_LONGEST_LABEL]), numbers=numbers))
+
+
+def list_command(bot: Bot, command: Command) -> list[Part]:
+    return list_documents(bot, command, ListDocuments(text=command.argument)).parts
+
+
+def list_documents(bot: Bot, interaction: Interaction, offer: ListDocuments) -> Outcome:
+    scope = permissions.scope_here(bot, interaction)
+    vaults = {vault.id: vault for vault in scope.vaults}
+    with bot.engine.db.read() as session:
+        ids = documents.newest_first(session, scope.vault_ids, offer.text)
+        shown = [
+            Found(vaults[vault_id], document)
+            for vault_id, document_id in ids[offer.skip : offer.skip + _PAGE]
+            for document in documents.listing(session, vault_id, [document_id])
+        ]
+    if not shown:
+        return Outcome([say(phrases.NOTHING_LISTED if offer.text else phrases.NOTHING_TO_SEARCH)])
+    last = offer.skip + len(shown)
+    parts: list[Part] = [say(phrases.LISTING, first=offer.skip + 1, last=last, all=len(ids))]
+    parts += [_line(each, with_vault=len(vaults) > 1) for each in shown]
+    if last < len(ids):
+        parts.append(offer.model_copy(update={"skip": last}).button(bot, "Show more"))
+    return Outcome(parts)
+
+
+def _line(found: Found, *, with_vault: bool) -> Paragraph:
+    document = found.document
+    title = document.title if document.title != document.name else None
+    facts = [title, document.kind, document.author_name, f"{document.added_at:%Y-%m-%d}"]
+    facts.append(found.vault.name if with_vault else None)
+    about = ", ".join(fact[:_LONGEST_LABEL] for fact in facts if fact)
+    name = bold(document.name[:_LONGEST_LABEL])
+    return Paragraph([Run(f"#{document.id} "), name, Run(f" ({about})")])
+
+
+def remove_command(bot: Bot, command: Command) -> list[Part]:
+    if not (reference := plain_text(command.argument)):
+        return [say(phrases.HOW_TO_REMOVE)]
+    if site := _site_here(bot, command, reference):
+        return remove_source(bot, command, RemoveSource(source_id=site.id)).parts
+    vault, document = find(bot, command, reference)
+    offer = RemoveDocument(vault_id=vault.id, document_id=document.id)
+    return remove_document(bot, command, offer).parts
+
+
+def _site_here(bot: Bot, command: Command, reference: str) -> SourceRow | None:
+    vault_ids = permissions.scope_here(bot, command).vault_ids if files.is_url(reference) else []
+    with bot.engine.db.read() as session:
+        found = (sources.find(session, id_, location_of(reference)) for id_ in vault_ids)
+        return next((source for source in found if source and source.kind == "site"), None)
+
+
+def remove_document(bot: Bot, interaction: Interaction, offer: RemoveDocument) -> Outcome:
+    with bot.engine.db.read() as session:
+        found = documents.listing(session, offer.vault_id, [offer.document_id])
+        notes = len(documents.annotation_ids(session, [offer.document_id]))
+    if not found:
+        return Outcome([say(phrases.ALREADY_REMOVED)])
+    vault = permissions.vault_to_change(bot, interaction.user, offer.vault_id, found[0].author)
+    names = {"name": bold(found[0].name), "vault": bold(vault.name)}
+    if notes != offer.annotations:  # the first time, or more have been written since
+        phrase = phrases.CONFIRM_REMOVE_ANNOTATED if notes else phrases.CONFIRM_REMOVE
+        confirmed = offer.model_copy(update={"annotations": notes, "only_for": interaction.user})
+        question = say(phrase, annotations=counted(notes, "annotation"), **names)
+        return Outcome([question, confirmed.button(bot, "Remove it")])
+    with bot.engine.db.write() as session:
+        removal.remove_document(session, vault.id, offer.document_id)
+    return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)
+
+
+def remove_source(bot: Bot, interaction: Interaction, offer: RemoveSource) -> Outcome:
+    with bot.engine.db.read() as session:
+        source = sources.get(session, offer.source_id)
+        ids = sources.document_ids(session, source)
+        notes = len(documents.annotation_ids(session, ids))
+    vault = permissions.vault_to_change(bot, interaction.user, source.vault_id, source.author_id)
+    names = {"name": bold(source.location), "vault": bold(vault.name)}
+    if not offer.only_for:
+        counts = {"pages": counted(len(ids), "page"), "annotations": counted(notes, "annotation")}
+        button = offer.model_copy(update={"only_for": interaction.user}).button(bot, "Remove it")
+        return Outcome([say(phrases.CONFIRM_REMOVE_SITE, **names, **counts), button])
+    with bot.engine.db.write() as session:
+        sources.remove(session, sources.get(session, offer.source_id))
+    return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)

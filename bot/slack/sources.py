@@ -1,0 +1,151 @@
+"""Web addresses added from Slack, and the refreshing of all sources."""
+
+import logging
+import re
+import time
+from contextlib import suppress
+
+from bot.slack import contributing, phrases
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Paragraph, Part, bold, counted, messages, say
+from bot.slack.context import Bot
+from bot.slack.offers import AddSource, Outcome
+from bot.slack.posting import Destination, post
+from bot.slack.tasks import Command, Interaction, ReadPage, RefreshSource
+from rag.errors import NotFoundError, UnreadableError
+from rag.jobs import Job
+from rag.people import Role
+from rag.results import Addition
+from rag.sources import following
+from rag.sources.fetching import normalized
+from rag.store import membership, sources, vaults
+from rag.store.tables import SourceRow
+from rag.workers import RetryLater
+
+log = logging.getLogger(__name__)
+
+_TURN_SECONDS = 30.0
+_ADDRESS = re.compile(
+    r"(?P<site>site\s+)?<?(?P<url>https?://[^\s<>|]+)(?:\|[^<>]*>|>)?\s*"
+    r"(?P<title>[^|]*)\|?(?P<description>.*)",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def add_command(bot: Bot, command: Command) -> list[Part]:
+    if not (found := _ADDRESS.fullmatch(command.text)):
+        return [say(phrases.HOW_TO_ADD)]
+    try:
+        url = normalized(found["url"])
+    except UnreadableError as error:
+        return [say(phrases.FILE_UNREADABLE, file="that", cause=str(error))]
+    offer = AddSource(
+        url=url,
+        site=bool(found["site"]),
+        title=found["title"].strip(' "“”'),
+        text=found["description"].strip(),
+    )
+    return add_source(bot, command, offer).parts
+
+
+def add_source(bot: Bot, interaction: Interaction, offer: AddSource) -> Outcome:
+    cleared = contributing.clear(bot, interaction, offer, bold(offer.url))
+    if isinstance(cleared, Outcome):
+        return cleared
+    source_id = following.register(
+        bot.engine,
+        cleared.vault.id,
+        "site" if offer.site else "page",
+        offer.url,
+        offer.title or None,
+        offer.text or None,
+        cleared.person,
+        cleared.name,
+    )
+    task = RefreshSource if offer.site else ReadPage
+    reply_to = (interaction.channel, interaction.user)
+    bot.enqueue(task(source_id=source_id, run=interaction.trigger, reply_to=reply_to))
+    return Outcome([say(phrases.FETCHING, name=bold(offer.url), vault=bold(cleared.vault.name))])
+
+
+def refresh_source(bot: Bot, job: Job, task: RefreshSource) -> None:
+    if "report" not in job.notes:
+        try:
+            last = _work_for_a_turn(bot, task.source_id)
+        except NotFoundError:  # it was removed meanwhile
+            return
+        bot.queue.note(job, report=last and last.model_dump())
+    last = Addition.model_validate(job.notes["report"]) if job.notes["report"] else None
+    with bot.engine.db.read() as session:
+        source = session.get(SourceRow, task.source_id)
+    if task.reply_to:
+        _tell(bot, job, task.reply_to[1], _report(bot, source, last), task.reply_to[0])
+    elif source and source.failure and not source.failure_told:
+        _tell_owners(bot, job, source)
+    if source and source.failure:
+        with bot.engine.db.write() as session, suppress(NotFoundError):
+            sources.get(session, source.id).failure_told = True
+
+
+def _work_for_a_turn(bot: Bot, source_id: int) -> Addition | None:
+    """Gives the last outcome. A long crawl steps aside now and then, and resumes."""
+    with bot.engine.db.read() as session:
+        source = sources.get(session, source_id)
+    turn_ends, last = time.monotonic() + _TURN_SECONDS, None
+    for last in following.refresh(bot.engine, source_id):
+        bot.engine.yield_to_questions()
+        if time.monotonic() > turn_ends and _can_pause(bot, source, last):
+            raise RetryLater(1)
+    return last
+
+
+def _can_pause(bot: Bot, source: SourceRow, last: Addition) -> bool:
+    if source.kind == "folder":  # it starts from the top, so a turn has to end on something gained
+        return last.status in ("added", "replaced")
+    if source.kind == "page" or last.name == source.location:
+        return False
+    with bot.engine.db.read() as session:
+        return sources.next_due(session, source.id) is not None
+
+
+def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragraph:
+    """An outcome under the source's own address is about the source as a whole."""
+    overall = last if last and (not source or last.name == source.location) else None
+    if overall and overall.status == "failed":
+        return say(phrases.FILE_UNREADABLE, file=bold(overall.name), cause=overall.message)
+    if not source:
+        return say(phrases.ALREADY_REMOVED)
+    with bot.engine.db.read() as session:
+        vault = vaults.get(session, source.vault_id)
+        what = counted(len(sources.document_ids(session, source)), "page")
+    if last and source.kind == "page":
+        what, overall = last.name, last
+    note = source.failure or (overall.message if overall else "")
+    return say(phrases.SOURCE_ADDED, what=bold(what), vault=bold(vault.name), note=note)
+
+
+def _tell_owners(bot: Bot, job: Job, source: SourceRow) -> None:
+    with bot.engine.db.read() as session:
+        vault = vaults.get(session, source.vault_id)
+        members = membership.members(session, vault.id)
+    log.warning("Source %s of vault %s is failing. See `syncbot doctor`.", source.id, vault.id)
+    text = say(
+        phrases.SOURCE_FAILING,
+        name=bold(source.location),
+        vault=bold(vault.name),
+        cause=source.failure or "",
+    )
+    for person, role in members.items():
+        if role is Role.OWNER and bot.directory.is_full_member(person.user_id):
+            _tell(bot, job, person.user_id, text)
+
+
+def _tell(bot: Bot, job: Job, user: str, text: Paragraph, channel: str | None = None) -> None:
+    """In the channel, for them alone; or else by direct message."""
+    if channel and not channel.startswith("D"):
+        with suppress(SlackRefused):
+            post(bot, job, Destination(channel, only_for=user), messages([text]))
+            return
+    with suppress(SlackRefused):
+        direct = bot.client.conversations_open(users=user)["channel"]["id"]
+        post(bot, job, Destination(direct), messages([text]))

@@ -1,0 +1,142 @@
+"""Threads, messages and files from Slack itself."""
+
+from datetime import date
+
+import pytest
+
+from bot.slack import schedules
+from tests.bot.slack.doing import held
+
+SHORTCUT = "Save thread to vault"
+
+
+@pytest.fixture
+def docs(vault, channel, al):
+    vault.link(channel.id)
+    vault.set_member(al.id, "owner")
+    return vault
+
+
+@pytest.fixture
+def switch_on(server, al):
+    def switch(channel, command):
+        question = server.reply_to(al.command(channel, f"/syncbot {command} on"))
+        asked = question.text
+        al.click(question, "Switch it on")
+        server.wait_until_idle()
+        return asked
+
+    return switch
+
+
+def test_a_saved_thread_is_cited_by_permalink_and_follows_edits_but_not_later_replies(
+    server, slack, al, bo, channel, docs
+):
+    question = al.say(channel, "Who repairs the lift?")
+    reply = bo.say(channel, "Hoch & Tief do.", thread=question)
+    assert "Saved this thread" in server.reply_to(al.shortcut(reply, SHORTCUT)).text
+    [hit] = [hit for hit in docs.search("lift repairs").passages if "Hoch & Tief" in hit.text]
+    assert hit.source.startswith("#team, bo, ") and "Who repairs the lift?" in hit.source
+    link = server.bot.client.chat_getPermalink(channel=channel.id, message_ts=reply.ts)
+    assert hit.url == link["permalink"]
+    al.say(channel, "A later remark.", thread=question)
+    bo.edit(reply, "Otis do.")
+    assert held(server, docs) == ["Who repairs the lift?", "Otis do."]
+    bo.delete(reply)
+    assert held(server, docs) == ["Who repairs the lift?"]
+
+
+def test_an_emoji_in_a_private_channel_asks_first_and_a_guest_s_does_nothing(
+    server, slack, al, channel, docs
+):
+    gus = slack.user("gus", guest=True)
+    private = slack.channel("secret", members=[al, gus], private=True)
+    docs.link(private.id)
+    message = al.say(private, "The merger is on.")
+    al.react(message, "tada")
+    assert "full members" in server.reply_to(gus.react(message, "floppy_disk")).text
+    question = server.reply_to(al.react(message, "floppy_disk"))
+    assert f"<#{channel.id}>" in question.text and question.readers == {al.id}
+    assert held(server, docs) == []
+    al.click(question, "Add it")
+    assert held(server, docs) == ["The merger is on."]
+
+
+def test_indexing_is_off_at_first_then_backfills_through_a_rate_limit_and_tells_the_channel(
+    server, slack, al, bo, channel, docs, switch_on
+):
+    gus = slack.user("gus", guest=True)
+    earlier = [al.say(channel, f"Fact {n}.") for n in range(5)]
+    bo.say(channel, "A reply.", thread=earlier[0])
+    server.reply_to(al.mention(channel, "Where is the moon?"))
+    gus.join(channel)
+    gus.say(channel, "A guest's word.")
+    assert held(server, docs) == []
+    assert "owner" in server.reply_to(bo.command(channel, "/syncbot index on")).text
+    slack.fail_next("conversations.replies", status=429, retry_after=1)
+    switch_on(channel, "index")
+    assert "are now added to the vault" in bo.seen_text()
+    expected = [*(f"Fact {n}." for n in range(5)), "A reply."]
+    assert sorted(held(server, docs)) == sorted(expected)
+
+    al.delete(earlier[1])
+    al.say(channel, "Fresh news.")
+    now = held(server, docs)
+    assert "Fact 1." not in now and "Fresh news." in now
+    al.command(channel, "/syncbot index off")
+    offer = al.wait_for_text("still holds 5 documents")
+    al.say(channel, "Off the record.")
+    assert held(server, docs) == now
+    al.click(offer, "Remove them")
+    assert held(server, docs) == []
+
+
+def test_the_daily_pass_catches_what_events_missed_and_respects_a_removal(
+    server, slack, al, channel, docs, switch_on
+):
+    edited, deleted, _ = (al.say(channel, text) for text in ("Old.", "Doomed.", "Unwanted."))
+    file = slack.file("a.txt", "Apples.")
+    al.say(channel, "", files=[file])
+    switch_on(channel, "index")
+    switch_on(channel, "files")
+    assert "Apples." in held(server, docs)
+    docs.remove(next(each.id for each in docs.documents() if each.title == "Unwanted."))
+    slack.workspace.manifest.events.clear()
+    al.edit(edited, "New.")
+    al.delete(deleted)
+    al.say(channel, "Missed.")
+    slack.delete_file(file)
+    schedules.queue_daily_pass(server.bot, date(2030, 1, 1))
+    assert sorted(held(server, docs)) == ["Missed.", "New."]
+    slack.remove_bot(channel)
+    schedules.queue_daily_pass(server.bot, date(2030, 1, 2))
+    assert sorted(held(server, docs)) == ["Missed.", "New."]
+
+
+def test_a_private_channel_s_files_stop_when_the_vault_gains_readers(
+    server, slack, al, channel, docs, switch_on
+):
+    private = slack.channel("secret", members=[al], private=True)
+    docs.link(private.id)
+    assert f"<#{channel.id}>" in switch_on(private, "files")
+    al.say(private, "Look.", files=[slack.file("a.txt", "Apples."), slack.file("b.pdf", "%PDF-")])
+    assert held(server, docs) == ["Apples."] and "couldn't read *b.pdf*" in al.seen_text()
+    docs.set_member(slack.user("cy").id, "viewer")
+    al.say(private, "", files=[slack.file("c.txt", "Cats.")])
+    assert held(server, docs) == ["Apples."] and "I've stopped adding" in al.seen_text()
+
+
+def test_case_24_a_file_deleted_in_slack_leaves_the_vault_and_its_thread(
+    server, slack, home, library, al, channel, docs
+):
+    def on_disk():
+        return any(b"qxjkvwmark" in p.read_bytes() for p in home.rglob("*") if p.is_file())
+
+    file = slack.file("a.txt", "The password is zqxjkvwmarkings.")
+    al.click(server.reply_to(al.mention(channel, "What is the password?", [file])), "Add to docs")
+    assert held(server, docs) and on_disk()
+    slack.delete_file(file)
+    assert held(server, docs) == []
+    server.stop()
+    library.purge()
+    assert not on_disk()
