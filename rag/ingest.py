@@ -19,7 +19,7 @@ from rag.store.documents import Identity
 from rag.store.tables import VersionRow
 from rag.text.terms import detect_language
 
-_REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
+REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
 
 
 def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> list[Addition]:
@@ -94,7 +94,7 @@ def add_content(
         settings = engine.retrieval_settings(vaults.get(session, vault_id))
         existing = documents.current(session, vault_id, identity.origin)
         if identity.automatic and exclusions.holds(session, vault_id, identity.origin):
-            return Addition(name=identity.name, status="skipped", message=_REMOVED_BY_HAND)
+            return Addition(name=identity.name, status="skipped", message=REMOVED_BY_HAND)
     if existing:
         document, stored = existing
         same = (stored.content_hash, stored.reader_version) == (

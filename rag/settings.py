@@ -35,7 +35,7 @@ class RetrievalSettings(BaseModel):
     vector_weight: float = Field(default=1.0, ge=0)
     rerank_provider: RerankProvider = "auto"
     rerank_depth: int = Field(default=12, ge=1, le=1000)
-    answer_threshold: float = Field(default=0.5, ge=0, le=1)
+    answer_threshold: float = Field(default=0.45, ge=0, le=1)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -20,7 +20,7 @@ from rag.people import Person
 from rag.readers.base import Upload
 from rag.results import Addition
 from rag.store import documents, mirrors
-from rag.store.tables import LinkRow, now
+from rag.store.tables import now
 from rag.workers import RetryLater
 
 _TURN_SECONDS = 5.0
@@ -101,9 +101,10 @@ def _walk_history(bot: Bot, job: Job, channel: str) -> Iterator[None]:
 
 
 def add_posted_file(bot: Bot, job: Job, task: AddPostedFile) -> None:
-    with bot.engine.db.read() as session:
-        link = session.get(LinkRow, (task.vault_id, bot.me.workspace, task.channel))
-    if not link or not link.files_since:
+    links = []
+    with _unless_shut_out():  # it may have waited behind thousands of others
+        links = switches.followers(bot, task.channel)
+    if not any(link.vault_id == task.vault_id and link.files_since for link in links):
         return
     name = "the file"
     try:

@@ -52,6 +52,7 @@ def switch_on(bot: Bot, interaction: Interaction, offer: Follow) -> Outcome:
         )
         answer = {"confirmed_readers": tuple(readers), "only_for": interaction.user}
         return Outcome([question, offer.model_copy(update=answer).button(bot, "Switch it on")])
+    followers(bot, info.id)  # agreeing to these readers for one switch doesn't cover the other
     with bot.engine.db.write() as session:
         link = _link(bot, session, vault.id, info.id)
         setattr(link, f"{offer.what}_since", now())

@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.exc import SQLAlchemyError
 
 from rag.errors import SyncBotError
+from rag.index.blanking import Blanker
 from rag.store import vaults, vectors
 from rag.store.database import Database
 from rag.store.tables import VaultRow
@@ -43,6 +44,7 @@ class VectorIndex:
         self._condemned = folder.with_suffix(".erase")
         self._no_healing_until = 0.0
         self.erasures = 0
+        self._blanker = Blanker(folder)
         self._loaded: LRUCache[tuple[str, int], Vectors] = LRUCache(
             _CACHED_VECTORS, getsizeof=lambda stored: min(len(stored.keys) + 1, _CACHED_VECTORS)
         )
@@ -156,6 +158,11 @@ class VectorIndex:
                 with self._surviving_failure():
                     yield client
             finally:
+                if client and self._writing.acquire(blocking=False):  # else the writer does it
+                    try:
+                        self._blanker.blank()
+                    finally:
+                        self._writing.release()
                 with self._state:
                     self._calls -= client is not None
 

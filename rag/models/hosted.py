@@ -114,7 +114,7 @@ class HostedEmbedder:
             input_type=purpose,
             embedding_types=["float"],
             request_options={
-                "timeout_in_seconds": patience.seconds,
+                "timeout": patience.seconds,
                 "max_retries": patience.retries,
             },
             **size,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rag import files, readers
+from rag import files, ingest, readers
 from rag.engine import Engine
 from rag.errors import UnreadableError
 from rag.readers import ocr
@@ -30,6 +30,9 @@ def refresh_folder(
     for item in items:
         if item.origin in present:
             yield from _read_if_changed(engine, source, item, present[item.origin], password)
+    for origin in sorted(present.keys() - set(wanted)):
+        name = files.shown(present[origin].name)
+        yield Addition(name=name, status="skipped", message=ingest.REMOVED_BY_HAND)
     yield from listing.left_out
     if closed := [each for each in listing.left_out if each.status == "failed"]:
         raise UnreadableError(f"{closed[0].name} can't be listed, so nothing was removed.")

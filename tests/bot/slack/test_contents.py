@@ -5,7 +5,7 @@ import json
 import pytest
 from sqlalchemy import update
 
-from bot.slack import schedules
+from bot.slack import schedules, sources
 from rag.store.tables import SourceRow, now
 from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
@@ -81,9 +81,19 @@ def test_a_member_s_address_gets_the_login_only_in_the_vault_that_the_operator_n
     assert wiki.document("Pay").author == bo.id
 
 
-def test_a_failing_site_tells_the_owner_once_and_can_be_removed(
-    web, server, al, bo, channel, linked, run
+def test_a_member_can_t_widen_the_operator_s_source_to_borrow_its_login(
+    web, server, bo, linked, run
 ):
+    web.pages["docs.test/"] = page("Home", "Welcome here.", "pay")
+    linked.add("http://docs.test/", wait=False)
+    assert "Someone else has added" in run(bo, "add site http://docs.test/").text
+    assert [request.bearer for request in web.requests] == ["secret"]
+
+
+def test_a_failing_site_tells_the_owner_once_and_can_be_removed(
+    web, server, al, bo, channel, linked, run, monkeypatch
+):
+    monkeypatch.setattr(sources, "_TURN_SECONDS", 0)  # the crawl pauses after each page
     web.pages["other.test/"] = page("Home", "Welcome here.", "a")
     web.pages["other.test/a"] = page("A", "About apples.")
     bo.command(channel, "/syncbot add site http://other.test")

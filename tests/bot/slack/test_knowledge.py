@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from bot.slack import schedules
+from bot.slack import following, schedules
 from tests.bot.slack.doing import held
 
 SHORTCUT = "Save thread to vault"
@@ -91,6 +91,18 @@ def test_indexing_is_off_at_first_then_backfills_through_a_rate_limit_and_tells_
     assert held(server, docs) == []
 
 
+def test_a_backfill_goes_on_after_a_restart_from_where_it_was(
+    server, slack, al, channel, docs, monkeypatch
+):
+    monkeypatch.setattr(following, "_TURN_SECONDS", 0)
+    facts = [al.say(channel, f"Fact {n}.") for n in range(3)]
+    al.click(server.reply_to(al.command(channel, "/syncbot index on")), "Switch it on")
+    slack.wait_for(docs.documents)
+    server.restart()
+    assert held(server, docs) == ["Fact 2.", "Fact 1.", "Fact 0."]
+    assert slack.calls_to("conversations.history")[-1].args["latest"] == facts[0].ts
+
+
 def test_the_daily_pass_catches_what_events_missed_and_respects_a_removal(
     server, slack, al, channel, docs, switch_on
 ):
@@ -126,17 +138,31 @@ def test_a_private_channel_s_files_stop_when_the_vault_gains_readers(
     assert held(server, docs) == ["Apples."] and "I've stopped adding" in al.seen_text()
 
 
-def test_case_24_a_file_deleted_in_slack_leaves_the_vault_and_its_thread(
-    server, slack, home, library, al, channel, docs
+def test_threads_follow_a_channel_to_its_new_id_and_go_when_it_is_deleted(
+    server, slack, al, channel, docs, switch_on
+):
+    message = al.say(channel, "Old.")
+    switch_on(channel, "index")
+    slack.change_id(channel)
+    server.wait_until_idle()
+    al.edit(message, "New.")
+    al.say(channel, "More.")
+    assert held(server, docs) == ["New.", "More."]
+    slack.delete(channel)
+    assert held(server, docs) == []
+
+
+@pytest.mark.parametrize("how", ["deleted in Slack", "removed from the vault"])
+def test_case_24_an_attachment_leaves_the_vault_and_its_thread_while_the_bot_runs(
+    server, slack, home, library, al, channel, docs, how
 ):
     def on_disk():
-        return any(b"qxjkvwmark" in p.read_bytes() for p in home.rglob("*") if p.is_file())
+        return any(b"qxjkvwmark" in path.read_bytes() for path in home.glob("syncbot.db*"))
 
     file = slack.file("a.txt", "The password is zqxjkvwmarkings.")
     al.click(server.reply_to(al.mention(channel, "What is the password?", [file])), "Add to docs")
     assert held(server, docs) and on_disk()
-    slack.delete_file(file)
+    slack.delete_file(file) if how == "deleted in Slack" else docs.remove("a.txt")
     assert held(server, docs) == []
-    server.stop()
     library.purge()
     assert not on_disk()

@@ -4,10 +4,11 @@ import io
 import json
 import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
-from rag import SyncBotError, adding, annotations, ingest
+from rag import SyncBotError, adding, annotations, ingest, jobs
 from rag.index import indexer
 from rag.people import Person
 from rag.store import rows, vectors
@@ -136,6 +137,21 @@ def test_an_interrupted_import_is_searchable_resumes_and_ends_with_its_failures(
     outcome = syncbot("add", "docs", folder, "--no-wait")
     assert outcome.status == 1 and outcome.err.count("1-broken.pdf") == 1
     assert "3 unchanged, 1 failed, 3 added" in outcome.out and "under a minute" in outcome.out
+
+
+def test_an_import_waits_while_the_bot_reads_an_upload(vault, write, monkeypatch):
+    queue = jobs.JobQueue(vault._engine.db)
+    queue.add("upload", "read", jobs.Lane.READ, {})
+    upload = queue.claim(jobs.Lane.READ, ["read"], [])
+    held_when_pausing = []
+
+    def pause(seconds):
+        held_when_pausing.append(len(vault.documents()))
+        queue.finish(upload)
+
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pause))
+    vault.add(write("a.txt", "Apples."), write("b.txt", "Bees."), wait=False)
+    assert held_when_pausing == [1]
 
 
 def test_what_a_person_adds_is_embedded_before_the_rest_of_a_long_import(vault, write, monkeypatch):

@@ -4,6 +4,7 @@ import pytest
 
 from rag import Library, SyncBotError
 from rag.models import choosing
+from rag.models.hosted import _FOR_A_QUERY
 from rag.outbound import destinations
 from tests.standins.cohere import FakeCohere
 from tests.standins.openai import FakeOpenAI
@@ -60,6 +61,22 @@ def test_cohere_is_told_what_is_a_query_and_the_old_model_serves_meanwhile(write
     assert vault.embedding_model == "cohere:embed-v4.0@256"
     sent = [(each.body["input_type"], each.body["output_dimension"]) for each in cohere.requests]
     assert sent == [("search_document", 256), ("search_query", 256)]
+
+
+def test_a_question_does_not_wait_for_a_cohere_that_hangs(monkeypatch):
+    monkeypatch.setattr("rag.models.hosted._FOR_A_QUERY", _FOR_A_QUERY._replace(seconds=0.2))
+    with FakeCohere() as cohere:
+        engine = Library(co_api_key=cohere.api_key, co_api_url=cohere.url)._engine
+        cohere.hang_next(20)
+        with pytest.raises(SyncBotError, match="did not answer"):
+            engine.embedder("cohere:embed-v4.0").embed_query("apples")
+
+
+def test_doctor_names_the_key_that_was_refused(openai, monkeypatch, syncbot):
+    monkeypatch.setenv("EMBEDDING_MODEL", "nomic-embed-text")
+    monkeypatch.setenv("EMBEDDING_BASE_URL", openai.url)
+    monkeypatch.setenv("EMBEDDING_API_KEY", "wrong")
+    assert "openai:nomic-embed-text was refused. Check EMBEDDING_API_KEY" in syncbot("doctor").out
 
 
 def test_a_hosted_model_without_its_key_is_refused_before_it_is_recorded(vault):

@@ -97,6 +97,13 @@ def test_case_24_another_process_purges_while_this_one_serves(home, vault, trace
             upkeep.stop()
 
 
+def test_case_24_chroma_leaves_none_of_this_process_s_memory_on_disk(home, vault, traces):
+    for _ in range(2):  # as it was made, and as a search has opened it again
+        files = [*home.glob("chroma/*/data_level0.bin"), *home.glob("chroma/*/length.bin")]
+        assert len(files) == 2 and not any(any(file.read_bytes()) for file in files)
+        assert vault.search("boiler").stages["vector"][0].document == "stays.txt"
+
+
 def test_a_purge_in_the_midst_of_embedding_loses_no_vector(library, vault, write, monkeypatch):
     monkeypatch.setattr(indexer, "_SEGMENTS_PER_STEP", 1)
     vault.add(write("a.md", "# A\n\nApples.\n\n# B\n\nBees.\n\n# C\n\nCats."), wait=False)

@@ -141,7 +141,7 @@ def test_a_folder_is_kept_in_step(vault, write, text_of):
     write("team/a.txt", "Apricots.")
     write("team/c.txt", "Cats.")
     gone.unlink()
-    assert statuses(refresh(vault)) == ["added", "removed", "replaced"]
+    assert statuses(refresh(vault)) == ["added", "removed", "replaced", "skipped"]
     assert text_of(vault) == "Apricots.\nCats."
 
 
