@@ -1,53 +1,147 @@
-"""Finds the places in the best passages that may answer, and says how sure each is."""
+"""Finds the places in the best passages that may answer, and what speaks for each."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from llama_index.core.schema import NodeWithScore
-
+from rag.answers.confidence import Kind, Signs, confidence
+from rag.answers.quotes import quote_around
+from rag.answers.rows import best_row, header_at
+from rag.answers.wanted import Wanted
 from rag.engine import Engine
 from rag.retrieval.nodes import PassageNode, node_of
-from rag.retrieval.windows import best_windows, bm25, context_of
+from rag.retrieval.search import Ranking
+from rag.retrieval.windows import best_windows, context_of
 from rag.text.terms import ENGLISH, terms
-from rag.text.units import Span, units
+from rag.text.units import Span, is_row, size, units
 
 _PASSAGES_READ = 3
+_HOPELESS = 0.25
+_WORDS_READ = 110
+# Something always comes first in a fusion, so that score alone says less.
+_WORTH_IF_NOT_RERANKED = 0.7
+# Below this margin the reader's words are a guess, and the question's own words choose instead.
+_LEAST_MARGIN = -3.0
+_SENTENCES = re.compile(r"[^\n]{150,}|[^\n]*[.!?][^\n]{0,20}")
 
 
 @dataclass(frozen=True)
 class Candidate:
     node: PassageNode
-    span: Span
-    """Offsets into the node's text."""
-    exact: bool
-    """The span is the answering words, rather than a sentence or row that holds them."""
-    confidence: float
+    quote: Span
+    """Offsets into the node's text, like `highlight`."""
+    highlight: Span | None
+    signs: Signs
+
+    @property
+    def confidence(self) -> float:
+        return confidence(self.signs)
 
 
-def candidates(engine: Engine, question: str, hits: Sequence[NodeWithScore]) -> list[Candidate]:
-    """Surest first."""
-    nodes = [node_of(hit) for hit in hits[:_PASSAGES_READ]]
-    found = []
-    for node, window in zip(nodes, best_windows(question, nodes), strict=True):
-        window, relevance = max(node.evidence, key=lambda e: e[1], default=(window, 0.5))
-        local = window.shifted(-node.span.start)
-        text = local.of(node.text)
-        if node.stored.language == ENGLISH:
-            context = context_of(node, window) + "\n"
-            [finding] = engine.models.reader().read(question, [context + text])
-            span = Span(max(finding.start - len(context), 0), max(finding.end - len(context), 1))
-            odds = 0.5 * finding.margin + 0.3 * math.log(relevance / (1 - relevance + 1e-6) + 1e-6)
-            found.append(
-                Candidate(node, span.shifted(local.start), True, 1 / (1 + math.exp(1 - odds)))
-            )
-        else:
-            wanted = terms(question, node.stored.language)
-            spans = units(text)
-            scores = bm25(wanted, [terms(span.of(text), node.stored.language) for span in spans])
-            best = spans[scores.index(max(scores))]
-            covered = len(set(wanted) & set(terms(text, node.stored.language))) / max(
-                1, len(set(wanted))
-            )
-            found.append(Candidate(node, best.shifted(local.start), False, min(1, covered * 1.3)))
+def candidates(engine: Engine, ranking: Ranking, *, read_all: bool = False) -> list[Candidate]:
+    """Surest first. The reader is slow, so it skips a passage that it could not make the winner."""
+    found: list[Candidate] = []
+    for rank in range(min(_PASSAGES_READ, len(ranking.hits))):
+        to_beat = max([_HOPELESS, *(candidate.confidence for candidate in found)])
+        found += _Reading(engine, ranking, rank).candidates(0 if read_all else to_beat)
     return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
+
+
+class _Reading:
+    """One passage, held against the question."""
+
+    def __init__(self, engine: Engine, ranking: Ranking, rank: int) -> None:
+        self._engine = engine
+        self._node = node = node_of(ranking.hits[rank])
+        vault, self._plan = ranking.plans[node.stored.vault_id]
+        index = engine.keywords(vault)
+        self._wanted = wanted = Wanted.of(self._plan.query, node.stored.language, index)
+        window = node.window or best_windows(wanted.text, [node])[0]
+        self._window = _widened(node.text, window.shifted(-node.span.start))
+        self._context = context_of(node, self._window.shifted(node.span.start))
+        passage, question = node.stored.passage, self._plan.question
+        self._about = f"{passage.document} {passage.title} {passage.heading} {self._context}"
+        document, labelled = frozenset([passage.document_id]), terms(self._about, wanted.language)
+        hit = ranking.hits[rank]
+        rival = next((each for each in ranking.hits if node_of(each).text != node.text), None)
+        self._signs = Signs(
+            kind=Kind.OPEN if question.is_open else Kind.FACT,
+            score=hit.get_score() * (1 if node.window else _WORTH_IF_NOT_RERANKED),
+            lead=hit.get_score() - (rival.get_score() if rival else 0),
+            unknown_name=any(
+                name not in labelled and not index.count([name], document)
+                for name in wanted.names()
+            ),
+            other_document=self._plan.documents is not None
+            and not document <= self._plan.documents,
+            pointed_to=bool(question.page or question.places),
+        )
+
+    def candidates(self, to_beat: float) -> Iterator[Candidate]:
+        text, wanted = self._node.text, self._wanted
+        spans = [span.shifted(self._window.start) for span in units(self._window.of(text))]
+        prose = [span for span in spans if not is_row(span.of(text))]
+        best = max(prose or spans, key=lambda span: wanted.share_in(span.of(text)))
+        if row := best_row(self._node, wanted.weights):
+            header = header_at(self._node, row.row.start)
+            signs = replace(
+                self._signs, kind=Kind.ROW, row_fit=row.fit * wanted.share_in(row.row.of(text))
+            )
+            yield self._candidate(row.row, row.cell, signs, f"{header} {row.row.of(text)}")
+        if not row or 2 * len(prose) > len(spans):
+            yield self._in_prose(best, to_beat)
+
+    def _in_prose(self, best_by_words: Span, to_beat: float) -> Candidate:
+        text, window = self._node.text, self._window
+        words, signs = None, replace(self._signs, margin=-math.inf)
+        if self._wanted.language != ENGLISH:
+            signs = replace(signs, kind=Kind.UNREAD)
+        elif self._at_best() > to_beat:
+            lead = f"{self._context}\n" if self._context else ""
+            [finding] = self._engine.models.reader().read(
+                self._wanted.text, [lead + window.of(text)]
+            )
+            signs = replace(signs, margin=finding.margin)
+            if finding.start >= len(lead) and finding.margin > _LEAST_MARGIN:
+                words = Span(finding.start, finding.end).shifted(window.start - len(lead))
+        quote = quote_around(text, words or best_by_words)
+        if signs.kind is Kind.FACT and not _SENTENCES.fullmatch(quote.of(text)):
+            signs = replace(signs, kind=Kind.OPEN)
+        return self._candidate(quote, words, signs, window.of(text))
+
+    def _at_best(self) -> float:
+        nearby = self._wanted.share_in(f"{self._about} {self._window.of(self._node.text)}")
+        hopeful = replace(self._signs, margin=math.inf, nearby=nearby)
+        return max(confidence(replace(hopeful, kind=kind)) for kind in (hopeful.kind, Kind.OPEN))
+
+    def _candidate(self, quote: Span, words: Span | None, signs: Signs, around: str) -> Candidate:
+        wanted, around = self._wanted, f"{self._about} {around}"
+        signs = replace(
+            signs,
+            in_quote=wanted.share_in(f"{self._context} {quote.of(self._node.text)}"),
+            nearby=wanted.share_in(around),
+            lacks_a_number=wanted.lacks_a_number(around),
+        )
+        if words:
+            words = Span(max(words.start, quote.start), min(words.end, quote.end))
+        return Candidate(self._node, quote, words, signs)
+
+
+def _widened(text: str, window: Span) -> Span:
+    """With the neighbouring sentences of its paragraph, which say who "he" and "it" are."""
+    spans = units(text)
+    inside = [at for at, span in enumerate(spans) if span.overlap(window)]
+    first, last = inside[0], inside[-1]
+
+    def may_join(before: int, start: int, end: int) -> bool:
+        return (
+            0 <= before < len(spans) - 1
+            and "\n\n" not in text[spans[before].end : spans[before + 1].start]
+            and size(text[spans[start].start : spans[end].end]) <= _WORDS_READ
+        )
+
+    for _ in range(2):
+        first -= may_join(first - 1, first - 1, last)
+        last += may_join(last, first, last + 1)
+    return Span(spans[first].start, spans[last].end)

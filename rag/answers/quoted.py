@@ -4,19 +4,19 @@ import re
 
 from rag.access import Scope
 from rag.answers.candidates import Candidate, candidates
-from rag.answers.parts import parts_of, stands_alone
-from rag.answers.quotes import quote_around
+from rag.answers.parts import parts_of
+from rag.answers.rows import header_at
 from rag.engine import Engine
 from rag.results import Answer, Citation, Place
 from rag.retrieval.nodes import node_of
 from rag.retrieval.search import Ranking, checked_query, rank
-from rag.text.layout import Layout
-from rag.text.units import Span, is_row
+from rag.text.units import is_row
 
 NOT_FOUND = "I couldn't find an answer to that in the documents."
 EMPTY = "There are no documents to search yet."
 
 _MOST_CLOSEST = 3
+_RELATED = 0.4
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>]")
 
 
@@ -40,8 +40,7 @@ def answer(engine: Engine, scope: Scope, question: str) -> Answer:
     else:
         is_empty = not any(engine.catalog(vault).document_count for vault in scope.vaults)
         text = EMPTY if is_empty else NOT_FOUND
-        nearest = _cite([option for options in found.values() for option in options])
-        closest = [c.model_copy(update={"highlight": None}) for c in nearest[:_MOST_CLOSEST]]
+        closest = _closest([option for options in found.values() for option in options])
     return Answer(
         **dict(ranking.result()),
         status="answered" if citations else "not_found",
@@ -56,12 +55,15 @@ def _candidates_by_part(
     engine: Engine, scope: Scope, question: str, ranking: Ranking
 ) -> dict[str, list[Candidate]]:
     parts = parts_of(question, [node_of(hit).text for hit in ranking.hits[:3]])
-    found = {}
-    for part in parts:
-        own_search = len(parts) > 1 and stands_alone(part)
-        hits = rank(engine, scope, part).hits if own_search else ranking.hits
-        found[part] = candidates(engine, part, hits)
-    return found
+    if len(parts) == 1:
+        return {question: candidates(engine, ranking)}
+    return {part: candidates(engine, rank(engine, scope, part)) for part in parts}
+
+
+def _closest(options: list[Candidate]) -> list[Citation]:
+    """The best one, and others if they have much of the question in them."""
+    related = options[:1] + [each for each in options[1:] if each.signs.nearby >= _RELATED]
+    return [each.model_copy(update={"highlight": None}) for each in _cite(related)[:_MOST_CLOSEST]]
 
 
 def _cite(chosen: list[Candidate]) -> list[Citation]:
@@ -74,26 +76,18 @@ def _cite(chosen: list[Candidate]) -> list[Citation]:
 
 
 def _citation(n: int, candidate: Candidate) -> Citation:
-    passage, text = candidate.node.stored.passage, candidate.node.text
-    quote = quote_around(text, candidate.span)
-    words = Span(max(candidate.span.start, quote.start), min(candidate.span.end, quote.end))
-    header = ""
-    if is_row(quote.of(text)):
-        carried_over = "\n".join(filter(is_row, candidate.node.stored.context.split("\n")))
-        header = (
-            Layout(f"{carried_over}\n{text}").at(len(carried_over) + 1 + quote.start).table_header
-        )
+    node, quote, words = candidate.node, candidate.quote, candidate.highlight
+    passage, text = node.stored.passage, node.text
     place = passage.model_dump(include=set(Place.model_fields))
     if passage.first_row is not None:
         place["first_row"] += text.count("\n", 0, quote.start)
+    starts_with_a_row = is_row(quote.of(text).split("\n")[0])
     return Citation(
         **place | quote.shifted(passage.start)._asdict(),
         n=n,
         quote=quote.of(text),
-        highlight=words.shifted(-quote.start)
-        if candidate.exact and words.of(text).strip()
-        else None,
-        table_header=header or None,
+        highlight=words.shifted(-quote.start) if words and words.of(text).strip() else None,
+        table_header=(header_at(node, quote.start) or None) if starts_with_a_row else None,
     )
 
 

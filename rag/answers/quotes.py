@@ -26,7 +26,7 @@ def quote_around(text: str, answer: Span) -> Span:
         return LIST_MARKER.match(text, line_start) is not None
 
     if not fits(first, last):
-        return _trimmed(text, Span(spans[first].start, spans[last].end), answer)
+        return trimmed(text, Span(spans[first].start, spans[last].end), answer)
     opens_list = fits(first, last + 1) and (text[spans[last].end - 1] == ":" or not listed(last))
     if opens_list and listed(last + 1) and text[spans[last].end - 1] != ".":
         last += 1
@@ -52,7 +52,7 @@ def _refers_back(sentence: str) -> bool:
     return _REFERS_BACK.match(sentence) is not None and not is_row(sentence)
 
 
-def _trimmed(text: str, whole: Span, answer: Span) -> Span:
+def trimmed(text: str, whole: Span, answer: Span) -> Span:
     """The clause that holds the answer; failing that, whole words on both sides of it."""
     for clause in units(whole.of(text)):
         clause = clause.shifted(whole.start)

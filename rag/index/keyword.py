@@ -5,34 +5,24 @@ Any process may bring it up to date, under a file lock, and any number may read 
 
 import shutil
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import tantivy
 from filelock import FileLock
 from sqlalchemy import select
 from sqlalchemy.orm import Session
-from tantivy import Occur, Query
 
+from rag.index.bm25 import SCHEMA, KeywordQuery, count, phrase, rarity_in_vault, scored
 from rag.store import vaults
 from rag.store.database import Database
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
 from rag.text.terms import terms
+from rag.text.units import is_heading
 
 # Raise this when the schema or the analysis changes. Each index then rebuilds itself.
 _FORMAT = 1
 _DOCUMENTS_PER_QUERY = 500
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_integer_field("chunk", fast=True)
-    builder.add_integer_field("document", indexed=True)
-    builder.add_text_field("terms", tokenizer_name="whitespace")
-    return builder.build()
-
-
-_SCHEMA = _schema()
 
 
 class KeywordIndex:
@@ -46,26 +36,21 @@ class KeywordIndex:
         self._revision = -1
 
     def search(
-        self,
-        revision: int,
-        weights: Mapping[str, float],
-        document_ids: Collection[int] | None,
-        limit: int,
+        self, query: KeywordQuery, document_ids: Collection[int] | None, limit: int
     ) -> list[tuple[int, float]]:
-        """Chunk ids and scores for weighted terms, as of at least that revision of the vault."""
-        searcher = self.catch_up(revision)
-        any_term = [
-            (Occur.Should, Query.boost_query(_term(term), weight))
-            for term, weight in weights.items()
-        ]
-        query = Query.boolean_query(any_term)
-        if document_ids is not None:
-            within = Query.term_set_query(_SCHEMA, "document", list(document_ids))
-            unscored = Query.const_score_query(within, 0)
-            query = Query.boolean_query([(Occur.Must, query), (Occur.Must, unscored)])
-        hits = searcher.search(query, limit, count=False).hits
+        """Chunk ids and scores, as of the last `catch_up`."""
+        searcher = self.catch_up(0)
+        hits = searcher.search(scored(searcher, query, document_ids), limit, count=False).hits
         ids = searcher.fast_field_values("chunk", [address for _, address in hits])
         return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
+
+    def count(self, run: Sequence[str], document_ids: Collection[int] | None) -> int:
+        """How many chunks hold these terms in a row."""
+        return count(self.catch_up(0), phrase(run), document_ids) if run else 0
+
+    def rarities(self, wanted: Collection[str]) -> dict[str, float]:
+        searcher = self.catch_up(0)
+        return {term: rarity_in_vault(searcher, term) for term in wanted}
 
     def catch_up(self, revision: int) -> tantivy.Searcher:
         with self._threads:
@@ -88,7 +73,7 @@ class KeywordIndex:
             reached = 0
         elif not tantivy.Index.exists(str(self._folder)):
             reached = 0
-        index = tantivy.Index(_SCHEMA, str(self._folder))
+        index = tantivy.Index(SCHEMA, str(self._folder))
         index.config_reader("manual")
         if changed := vaults.changed_documents(
             session, self._vault_id, reached, with_vectors=False
@@ -113,6 +98,7 @@ class KeywordIndex:
                     entry.add_integer("chunk", chunk_id)
                     entry.add_integer("document", document_id)
                     entry.add_text("terms", " ".join(terms(searchable, language)))
+                    entry.add_text("headings", " ".join(terms(_headings(context, text), language)))
                     writer.add_document(entry)
             writer.commit()
         finally:
@@ -142,5 +128,5 @@ def _searchable(name: str, title: str | None, is_first: bool, context: str, text
     return f"{about}\n{context}\n{text}"
 
 
-def _term(term: str) -> Query:
-    return Query.term_query(_SCHEMA, "terms", term, index_option="freq")
+def _headings(context: str, text: str) -> str:
+    return "\n".join(filter(is_heading, [context.split("\n")[0], *text.split("\n")]))

@@ -11,6 +11,8 @@ _MOST_CHUNKS = 3
 class MergeOverlapping(BaseNodePostprocessor):
     """The joined passage takes the better hit's rank and score."""
 
+    limit: int
+
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
     ) -> list[NodeWithScore]:
@@ -22,6 +24,8 @@ class MergeOverlapping(BaseNodePostprocessor):
                     kept[at] = NodeWithScore(node=joined, score=better.score)
                     break
             else:
+                if len(kept) == self.limit:
+                    break
                 kept.append(hit)
         return kept
 
@@ -43,5 +47,5 @@ def _join(better: PassageNode, other: PassageNode) -> PassageNode:
     node = PassageNode.of(
         f"{better.node_id}+{other.node_id}", stored, better.matches + other.matches
     )
-    node.evidence = better.evidence + other.evidence
+    node.window = better.window
     return node

@@ -14,8 +14,8 @@ class PassageNode(TextNode):
     stored: StoredChunk = Field(exclude=True)
     matches: tuple[Span, ...] = Field(default=(), exclude=True)
     """The stretches whose vectors matched the query, as offsets into the section."""
-    evidence: tuple[tuple[Span, float], ...] = Field(default=(), exclude=True)
-    """The stretches that the reranker read, with its scores, as offsets into the section."""
+    window: Span | None = Field(default=None, exclude=True)
+    """The stretch that the reranker read, as offsets into the section."""
 
     @classmethod
     def of(cls, id_: str, stored: StoredChunk, matches: tuple[Span, ...] = ()) -> "PassageNode":

@@ -1,6 +1,7 @@
 """Reranks the best candidates by a short window of each."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
@@ -15,7 +16,9 @@ from rag.text.terms import ENGLISH
 
 log = logging.getLogger(__name__)
 
-_FIRST_STAGE_SHARE = 0.35
+_FIRST_STAGE_SHARE = 0.4
+# The reranker's scores crowd at 0 and 1. This spreads them out before they are blended.
+_TEMPERATURE = 2.5
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
 
@@ -63,16 +66,19 @@ class Rerank(BaseNodePostprocessor):
             f"{context_of(node, window)}\n{window.shifted(-node.span.start).of(node.text)}".strip()
             for node, window in zip(head, windows, strict=True)
         ]
-        scores = self.scorer(query_bundle.query_str, texts)
-        if not scores:
+        if not (scores := self.scorer(query_bundle.query_str, texts)):
             return nodes
-        reranked = []
-        for hit, node, window, score in zip(nodes, head, windows, scores, strict=False):
-            blend = _FIRST_STAGE_SHARE * hit.get_score() + (1 - _FIRST_STAGE_SHARE) * score
-            read = node.model_copy(update={"evidence": ((window, score),)})
-            reranked.append(NodeWithScore(node=read, score=blend))
-        rest = [
+        blended = [
             NodeWithScore(node=hit.node, score=_FIRST_STAGE_SHARE * hit.get_score())
-            for hit in nodes[self.depth :]
+            for hit in nodes
         ]
-        return sorted(reranked + rest, key=NodeWithScore.get_score, reverse=True)
+        for hit, node, window, score in zip(blended, head, windows, scores, strict=False):
+            hit.node = node.model_copy(update={"window": window})
+            hit.score = hit.get_score() + (1 - _FIRST_STAGE_SHARE) * _spread(score)
+        return sorted(blended, key=NodeWithScore.get_score, reverse=True)
+
+
+def _spread(score: float) -> float:
+    score = min(max(score, 0), 1)
+    yes, no = math.pow(score, 1 / _TEMPERATURE), math.pow(1 - score, 1 / _TEMPERATURE)
+    return yes / (yes + no)

@@ -1,61 +1,119 @@
 """The two first-stage retrievers. Each searches one vault and loads text through the scope."""
 
+from abc import abstractmethod
+from typing import NamedTuple
+
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
 from rag.access import Scope
 from rag.engine import Engine
-from rag.retrieval.nodes import PassageNode
+from rag.index.bm25 import KeywordQuery
+from rag.retrieval.nodes import PassageNode, node_of
+from rag.retrieval.plan import Plan
+from rag.retrieval.pointers import place_names
 from rag.store import passages
 from rag.store.tables import VaultRow
+from rag.text.synonyms import other_words_for
 from rag.text.terms import terms
 from rag.text.units import Span
 
 _SEGMENTS_PER_CHUNK = 3
+_BONUS_FOR_A_LIKELY_SUBJECT = 1.1
+_DISCOUNT = 0.55
+_DISCOUNT_IF_IT_NAMES_THE_SUBJECT = 0.9
+
+
+class _Hit(NamedTuple):
+    chunk_id: int
+    score: float
+    matches: tuple[Span, ...] = ()
 
 
 class _VaultRetriever(BaseRetriever):
-    def __init__(self, engine: Engine, scope: Scope, vault: VaultRow, limit: int) -> None:
-        super().__init__()
-        self._engine, self._scope, self._vault, self._limit = engine, scope, vault, limit
+    """Prefers the documents that the question is about, and never shuts the others out."""
 
-    def _load(self, scores: dict[int, float], matches: dict[int, Span]) -> list[NodeWithScore]:
+    def __init__(
+        self, engine: Engine, scope: Scope, vault: VaultRow, plan: Plan, limit: int
+    ) -> None:
+        super().__init__()
+        self._engine, self._scope, self._vault = engine, scope, vault
+        self._plan, self._limit = plan, limit
+
+    @abstractmethod
+    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]: ...
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        subject, everywhere = self._plan.subject, self._scope.document_ids
+        if subject and subject.certain:
+            hits = self._load(self._plan.query, subject.document_ids)
+            if subject.document_ids != everywhere:
+                hits += self._from_other_documents(query_bundle.query_str, hits)
+        else:
+            hits = self._load(self._plan.query, everywhere)
+            for hit in hits:
+                if subject and node_of(hit).stored.passage.document_id in subject.document_ids:
+                    hit.score = hit.get_score() * _BONUS_FOR_A_LIKELY_SUBJECT
+        return sorted(hits, key=NodeWithScore.get_score, reverse=True)[: self._limit]
+
+    def _from_other_documents(self, query: str, inside: list[NodeWithScore]) -> list[NodeWithScore]:
+        """Scaled to the subject's own hits, and discounted."""
+        subject = self._plan.subject
+        assert subject
+        hits = self._load(query, self._scope.document_ids)
+        if not hits or not inside:
+            return hits
+        scale = inside[0].get_score() / max(hits[0].get_score(), 1e-9)
+        others = []
+        for hit in hits:
+            passage = node_of(hit).stored.passage
+            if passage.document_id not in subject.document_ids:
+                about_it = passage.document_id not in subject.other_years and any(
+                    word in passage.text for word in subject.words
+                )
+                discount = _DISCOUNT_IF_IT_NAMES_THE_SUBJECT if about_it else _DISCOUNT
+                others.append(
+                    NodeWithScore(node=hit.node, score=hit.get_score() * scale * discount)
+                )
+        return others
+
+    def _load(self, query: str, document_ids: frozenset[int] | None) -> list[NodeWithScore]:
+        hits = self._search(query, document_ids)
         with self._engine.db.read() as session:
-            stored = passages.load(session, self._scope, scores)
+            stored = passages.load(session, self._scope, [hit.chunk_id for hit in hits])
         return [
-            NodeWithScore(
-                node=PassageNode.of(str(id_), stored[id_], (matches[id_],) if matches else ()),
-                score=score,
-            )
-            for id_, score in scores.items()
+            NodeWithScore(node=PassageNode.of(str(id_), stored[id_], matches), score=score)
+            for id_, score, matches in hits
             if id_ in stored
         ]
 
 
 class KeywordRetriever(_VaultRetriever):
-    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]:
         vault = self._vault
-        weights = {
-            term: 1.0
-            for language in self._engine.catalog(vault).languages
-            for term in terms(query_bundle.query_str, language)
-        }
-        index = self._engine.keywords(vault)
-        hits = index.search(vault.revision, weights, self._scope.document_ids, self._limit)
-        return self._load(dict(hits), {})
+        runs = [terms(query, language) for language in self._engine.catalog(vault).languages]
+        wanted = KeywordQuery(
+            runs,
+            [terms(phrase) for phrase in other_words_for(query)],
+            place_names(self._plan.question),
+        )
+        found = self._engine.keywords(vault).search(wanted, document_ids, self._limit)
+        return [_Hit(*hit) for hit in found]
 
 
 class VectorRetriever(_VaultRetriever):
     """A chunk scores the cosine of its best segment."""
 
-    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]:
         engine, vault = self._engine, self._vault
-        query = engine.embedder(vault.embedding_model).embed_query(query_bundle.query_str)
+        query = self._plan.question.under_its_places(query)
+        vector = engine.embedder(vault.embedding_model).embed_query(query)
         floor = engine.retrieval_settings(vault).similarity_threshold
         limit = self._limit * _SEGMENTS_PER_CHUNK
-        scores: dict[int, float] = {}
-        matches: dict[int, Span] = {}
-        for key, cosine in engine.vectors.search(vault, query, self._scope.document_ids, limit):
-            if cosine >= floor and key.chunk_id not in scores and len(scores) < self._limit:
-                scores[key.chunk_id], matches[key.chunk_id] = cosine, Span(key.start, key.end)
-        return self._load(scores, matches)
+        best: dict[int, _Hit] = {}
+        for key, cosine in engine.vectors.search(vault, vector, document_ids, limit):
+            if cosine >= floor:
+                best.setdefault(
+                    key.chunk_id, _Hit(key.chunk_id, cosine, (Span(key.start, key.end),))
+                )
+        return list(best.values())[: self._limit]

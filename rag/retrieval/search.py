@@ -1,4 +1,4 @@
-"""The pipeline: scope -> BM25 and vectors -> fuse -> merge -> rerank."""
+"""The pipeline: scope -> BM25 and vectors -> fuse -> rerank -> merge what overlaps."""
 
 import logging
 from collections.abc import Callable
@@ -14,6 +14,9 @@ from rag.results import SearchResult
 from rag.retrieval.fusion import fuse
 from rag.retrieval.merging import MergeOverlapping
 from rag.retrieval.nodes import node_of, passage_of
+from rag.retrieval.plan import Plan, plan_for
+from rag.retrieval.pointers import FavourPointedPlaces, with_pointed_page
+from rag.retrieval.question import Question, understand
 from rag.retrieval.rerank import Rerank, choose_scorer
 from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever
 from rag.stopwatch import Stopwatch
@@ -25,6 +28,11 @@ log = logging.getLogger(__name__)
 MAX_QUERY_CHARACTERS = 4000
 _FIRST_STAGE_HITS = 30
 
+_NO_EMBEDDER = (
+    "The embedding model is not available, so this search went by keywords alone. "
+    "`syncbot doctor` says how to mend it."
+)
+
 
 @dataclass
 class Ranking:
@@ -32,6 +40,8 @@ class Ranking:
     stages: dict[str, list[NodeWithScore]] = field(
         default_factory=lambda: {"keyword": [], "vector": [], "fused": []}
     )
+    plans: dict[int, tuple[VaultRow, Plan]] = field(default_factory=dict)
+    """By vault id."""
     notices: list[str] = field(default_factory=list)
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
@@ -58,7 +68,7 @@ def checked_query(query: str) -> str:
 
 def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> Ranking:
     ranking = Ranking()
-    bundle = QueryBundle(checked_query(query))
+    question = understand(checked_query(query))
     if top_k is not None and top_k < 1:
         raise SyncBotError("top_k must be at least 1.")
     vaults = [vault for vault in scope.vaults if engine.catalog(vault).document_count]
@@ -66,58 +76,64 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
         return ranking
     settings = [engine.retrieval_settings(vault) for vault in vaults]
     top_k = top_k or max(each.top_k for each in settings)
-    depth = max(each.rerank_depth for each in settings)
+    # Each further vault's best two get a hearing as well.
+    depth = max(each.rerank_depth for each in settings) + 2 * (len(vaults) - 1)
     with engine.answering():
         for vault in vaults:
             _first_stage(
-                engine, scope, vault, bundle, max(_FIRST_STAGE_HITS, 3 * top_k, depth), ranking
+                engine, scope, vault, question, max(_FIRST_STAGE_HITS, 2 * top_k, depth), ranking
             )
         for hits in ranking.stages.values():
             hits.sort(key=NodeWithScore.get_score, reverse=True)
         with ranking.stopwatch.stage("rerank"):
             hits = ranking.stages["fused"]
-            depth += 2 * (len(vaults) - 1)  # each vault's best get a hearing
             languages = {node_of(hit).stored.language for hit in hits[:depth]}
             providers = {each.rerank_provider for each in settings}
             if scorer := choose_scorer(engine, providers, languages):
+                # Scores can be compared only if they are for one query.
+                asked = min((plan.query for _, plan in ranking.plans.values()), key=len)
+                bundle = QueryBundle(question.under_its_places(asked))
                 hits = Rerank(scorer=scorer, depth=depth).postprocess_nodes(hits, bundle)
-            ranking.hits = MergeOverlapping().postprocess_nodes(hits)[:top_k]
+            ranking.hits = MergeOverlapping(limit=top_k).postprocess_nodes(hits)
     return ranking
 
 
 def _first_stage(
-    engine: Engine, scope: Scope, vault: VaultRow, query: QueryBundle, limit: int, ranking: Ranking
+    engine: Engine, scope: Scope, vault: VaultRow, question: Question, limit: int, ranking: Ranking
 ) -> None:
     settings, catalog = engine.retrieval_settings(vault), engine.catalog(vault)
-    by_keyword: list[NodeWithScore] = []
-    by_vector: list[NodeWithScore] = []
     with ranking.stopwatch.stage("keyword"):
-        by_keyword = KeywordRetriever(engine, scope, vault, limit).retrieve(query)
-    has_vectors = len(catalog.without_vectors) < catalog.document_count
-    if settings.vector_weight and has_vectors:
+        index = engine.keywords(vault)
+        index.catch_up(vault.revision)
+        plan = plan_for(question, catalog, scope.document_ids, index.count)
+        by_keyword = KeywordRetriever(engine, scope, vault, plan, limit).retrieve(question.text)
+    by_vector: list[NodeWithScore] = []
+    if settings.vector_weight and len(catalog.without_vectors) < catalog.document_count:
         try:
             with ranking.stopwatch.stage("vector"):
-                by_vector = VectorRetriever(engine, scope, vault, limit).retrieve(query)
+                by_vector = VectorRetriever(engine, scope, vault, plan, limit).retrieve(
+                    question.text
+                )
         except ModelError as error:
             log.warning("%s", error)
-            ranking.notices.append(
-                "The embedding model is not available, so this search went by keywords alone. "
-                "`syncbot doctor` says how to mend it."
-            )
-    waiting = catalog.without_vectors
-    if scope.document_ids is not None:
-        waiting &= scope.document_ids
-    if waiting:
-        ranking.notices.append(
-            f"Still indexing {len(waiting)} {'documents' if len(waiting) > 1 else 'document'}: "
-            "searched by keyword only for now, so asking again later may find more."
-        )
+            ranking.notices.append(_NO_EMBEDDER)
     keyword_weight = settings.keyword_weight if by_vector else 1
+    fused = fuse([(keyword_weight, by_keyword), (settings.vector_weight, by_vector)])
+    fused = with_pointed_page(engine, scope, plan, fused)
+    ranking.plans[vault.id] = (vault, plan)
     ranking.stages["keyword"] += by_keyword
     ranking.stages["vector"] += by_vector
-    ranking.stages["fused"] += fuse(
-        [(keyword_weight, by_keyword), (settings.vector_weight, by_vector)]
+    ranking.stages["fused"] += FavourPointedPlaces(plan=plan).postprocess_nodes(fused)
+    ranking.notices += _still_indexing(catalog.without_vectors, scope)
+
+
+def _still_indexing(waiting: frozenset[int], scope: Scope) -> list[str]:
+    count = len(waiting if scope.document_ids is None else waiting & scope.document_ids)
+    notice = (
+        f"Still indexing {count} {'documents' if count > 1 else 'document'}: "
+        "searched by keyword only for now, so asking again later may find more."
     )
+    return [notice] if count else []
 
 
 class HybridRetriever(BaseRetriever):

@@ -8,6 +8,7 @@ from rank_bm25 import BM25Plus
 
 from rag.retrieval.nodes import PassageNode
 from rag.text.layout import Layout
+from rag.text.synonyms import other_words_for
 from rag.text.terms import terms
 from rag.text.units import Span, size, units
 
@@ -33,6 +34,7 @@ def best_windows(query: str, nodes: Sequence[PassageNode]) -> list[Span]:
     windows = [window for owner, node in enumerate(nodes) for window in _windows(owner, node)]
     languages = {node.stored.language for node in nodes}
     wanted = [term for language in languages for term in terms(query, language)]
+    wanted += terms(" ".join(other_words_for(query)))
     scores = np.array(bm25(wanted, [window.terms for window in windows]))
     scores /= max(scores.max(initial=0), 1e-9)
     best: dict[int, tuple[float, Span]] = {}

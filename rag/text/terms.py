@@ -60,3 +60,9 @@ def detect_language(text: str) -> str:
     best = max(_STEMMED, key=stop_words.__getitem__)
     clear = stop_words[best] >= max(2, 0.15 * len(words), 1.5 * stop_words[ENGLISH])
     return best if clear else ENGLISH
+
+
+def years_in(text: str) -> set[int]:
+    """Also those written as "FY2018" and "FY18"."""
+    found = re.findall(r"(?<!\d)((?:19|20)\d\d)(?!\d)|\bFY ?'?(\d\d)\b", text, re.IGNORECASE)
+    return {int(whole or f"20{short}") for whole, short in found}

@@ -1,0 +1,102 @@
+"""Separates what a question asks from instructions on how to answer it."""
+
+import re
+from typing import NamedTuple
+
+from rag.text.units import sentences
+
+_INSTRUCTION = re.compile(
+    r"(?:please |kindly |directly |just |only )*"
+    r"(?:answer|respond|reply|round|write|format|assume|imagine|pretend|act as|you are|base your"
+    r"|(?:give|provide|state|express|return|present|keep|calculate) (?:\(or \w+\) |me )?"
+    r"(?:an? |the |your )?(?:answer|response|result|what)"
+    r"|we (?:need|want) to|for example|by (?:only )?(?:using|relying|drawing)|use only"
+    r"|if .*\b(?:state|say|explain|answer|reply)|thanks|thank you"
+    r"|(?:hi|hello|hey)(?=(?: \w+)?\W*$))\b",
+    re.IGNORECASE,
+)
+_ASKS = r"(?:what|which|who|whom|when|where|why|how|does|did|do|is|are|was|were|has|have)\b"
+_LEAD_IN = re.compile(rf"(.*?\b(?:question|information|details)\b.*?)[:,] ({_ASKS}.*)", re.I)
+_ABOUT_THE_FORM = re.compile(r" ?\((?:in|as an?|answer|round)\b[^()]*\)", re.IGNORECASE)
+_NO_PLACE = "information|question|following|answer|data|details|line|list|format|in|within|from|and"
+_WHERE_TO_LOOK = re.compile(
+    rf"\b(?:in|within|from|using|on|and) the ((?:(?!(?:{_NO_PLACE})\b)[\w&'-]+(?: |\b)){{1,5}}?)"
+    r"(?= ?(?:[.,:;]|and\b|$))",
+    re.IGNORECASE,
+)
+_NUMBERS = (
+    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen"
+    "|sixteen|seventeen|eighteen|nineteen|twenty"
+)
+_ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+_PAGE = re.compile(
+    rf" ?\b(?:(?:on|in|of|at|from|auf) )?(?:(?:page|slide|p\.|seite|página) ?(\d{{1,4}}|{_NUMBERS})"
+    rf"|the ({_ORDINALS}|cover|title) (?:page|slide))\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_A_FIGURE = re.compile(
+    r"\b(?:how (?:much|many)|ratios?|margins?|rates?|amount|total|average|percent(?:age)?)\b", re.I
+)
+_ASKS_FOR_A_FACT = re.compile(
+    r"\b(?:what|which|who|whom|whose|when|where|why|how\b(?! (?:do|can|to|should)\b))", re.I
+)
+_ASKS_FOR_MORE = re.compile(
+    r"^(?:is|are|was|were|do|does|did|can|may|should|must|has|have|will)\b(?!.*\b(?:what|who)\b)"
+    r"|\b(?:(?-i:(?<!War )I)|we|my|our|what (?:happens|should)|list|steps|explain|describe"
+    r"|policy on|among|ratios?|margins?|gap|in (?:all|total)|all the|calculate)\b",
+    re.IGNORECASE,
+)
+
+
+class Question(NamedTuple):
+    text: str
+    """What is asked."""
+    places: tuple[str, ...] = ()
+    """Parts of a document that the asker points to, such as "balance sheet"."""
+    page: int | None = None
+    instructed: bool = False
+    """It came with instructions on how to answer."""
+
+    @property
+    def wants_a_figure(self) -> bool:
+        return _ASKS_FOR_A_FIGURE.search(self.text) is not None
+
+    @property
+    def is_open(self) -> bool:
+        """Its answer is advice, a list, a sum or a yes or no, rather than a few words."""
+        asks_for_more = self.instructed or _ASKS_FOR_MORE.search(self.text) is not None
+        return asks_for_more or not _ASKS_FOR_A_FACT.search(self.text)
+
+    def under_its_places(self, text: str) -> str:
+        """In the form that a passage has under its heading."""
+        return f"{', '.join(self.places)}: {text}" if self.places else text
+
+
+def understand(message: str) -> Question:
+    asked, instructions = [], []
+    message = re.sub(r"\?(?=[A-Z])", "? ", message)
+    pieces = [span.of(message) for span in sentences(message)]
+    # Without a question in it, "We need to book a room" is itself the request.
+    has_a_question = any("?" in piece or re.match(_ASKS, piece, re.I) for piece in pieces)
+    for piece in pieces:
+        if lead_in := _LEAD_IN.fullmatch(piece):
+            instructions.append(lead_in[1])
+            asked.append(lead_in[2])
+        elif has_a_question and _INSTRUCTION.match(piece) and "?" not in piece:
+            instructions.append(piece)
+        else:
+            asked.append(piece)
+    text = _ABOUT_THE_FORM.sub("", " ".join(asked)).strip() or message
+    places = [place.strip() for each in instructions for place in _WHERE_TO_LOOK.findall(each)]
+    page = _PAGE.search(text)
+    if page and len(rest := _PAGE.sub("", text).strip()) > 10:
+        text = rest
+    return Question(text, tuple(places), _page_number(page) if page else None, bool(instructions))
+
+
+def _page_number(match: re.Match[str]) -> int:
+    word = (match[1] or match[2]).lower()
+    for names in (_NUMBERS.split("|"), _ORDINALS.split("|")):
+        if word in names:
+            return names.index(word) + 1
+    return int(word) if word.isdigit() else 1

@@ -1,0 +1,120 @@
+"""Works out which documents a question is about, from their names, titles and years.
+
+A long report seldom repeats its own name, so that name finds the cover and not the answer. It
+is better spent on choosing the document, and left out of the search within it.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from rag.index.catalog import Label
+from rag.text.terms import terms, years_in
+
+_WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?")
+_TITLE_WEIGHT = 0.5
+_LONGEST_NAME = 3
+
+
+class Subject(NamedTuple):
+    document_ids: frozenset[int]
+    other_years: frozenset[int]
+    """Documents of the same name that are about another year."""
+    year: int | None
+    words: tuple[str, ...]
+    """The question's words that named them."""
+    certain: bool
+    """They were named by a proper name, rather than by a word that may be the topic."""
+    chunks: int
+    """The length of the shortest of them."""
+
+
+class _Mention(NamedTuple):
+    words: str
+    term: str
+    proper: bool
+
+
+def find_subject(
+    question: str, labels: Sequence[Label], within: Collection[int] | None
+) -> Subject | None:
+    if within is not None:
+        labels = [label for label in labels if label.document_id in within]
+    mentions = _mentions(question)
+    matches = {label: _matching(label, mentions) for label in labels}
+    if not any(matches.values()):
+        matches = {label: _abbreviating(label, mentions) for label in labels}
+    spread = Counter(mention.term for found in matches.values() for mention in found)
+    scores = {
+        label: sum(
+            weight * (2 if mention.proper else 1) * math.log(1 + len(labels) / spread[mention.term])
+            for mention, weight in found.items()
+        )
+        for label, found in matches.items()
+        if found
+    }
+    if not scores:
+        return None
+    best = max(scores, key=scores.__getitem__)
+    # Documents that share the best one's rarest word are of the same family, and years decide.
+    key = min(matches[best], key=lambda mention: (not mention.proper, -len(mention.term)))
+    family = [label for label in scores if key in matches[label]]
+    chosen = _of_the_year(family, years_in(question))
+    return Subject(
+        document_ids=frozenset(label.document_id for label in chosen),
+        other_years=frozenset(label.document_id for label in family if label not in chosen),
+        year=chosen[0].year if len({label.year for label in chosen}) == 1 else None,
+        words=tuple(mention.words for mention in matches[best] if mention.proper),
+        certain=key.proper,
+        chunks=min(label.chunks for label in chosen),
+    )
+
+
+def _mentions(question: str) -> list[_Mention]:
+    """Each word, and each run of words as a file name would join them: "Best Buy" is BESTBUY."""
+    words = list(_WORD.finditer(question))
+    all_lower = question[1:].islower()  # then the lack of a capital says nothing
+    found = []
+    for first in range(len(words)):
+        for run in (words[first : first + length] for length in range(1, _LONGEST_NAME + 1)):
+            text = question[run[0].start() : run[-1].end()]
+            joined = terms("".join(word[0] for word in run))
+            capitals = all(not word[0].islower() for word in run) and text != text.lower()
+            proper = (capitals and (first > 0 or not text.istitle())) or (
+                all_lower and len(run) > 1
+            )
+            if len(joined) == 1 or "&" in text:
+                found.append(_Mention(text, "".join(joined), proper))
+    return list(dict.fromkeys(found))
+
+
+def _matching(label: Label, mentions: list[_Mention]) -> dict[_Mention, float]:
+    found = {mention: 1.0 for mention in mentions if mention.term in label.name}
+    in_title = [mention for mention in mentions if mention.term in label.title]
+    if 2 * len(in_title) >= len(label.title) or (len(label.title) < 6 and not found):
+        found = {mention: _TITLE_WEIGHT for mention in in_title if mention.proper} | found
+    return found
+
+
+def _abbreviating(label: Label, mentions: list[_Mention]) -> dict[_Mention, float]:
+    """Short forms of a name of two words, such as "P&G", "PnG" and "FedEx"."""
+    found = {}
+    for mention in mentions:
+        short = mention.words
+        if not (2 < len(short) < 7 and short.isascii() and sum(map(str.isupper, short)) > 1):
+            continue
+        pair = re.fullmatch("([A-Z])[n&]([A-Z])", short)
+        cuts = [(short[:at], short[at:]) for at in range(2, len(short) - 1)]
+        for head, tail in [pair.groups()] if pair else cuts:
+            gap = r"[a-z]+ " if pair else r"[a-z]{3,} ?"
+            if re.match(f"{re.escape(head.lower())}{gap}{re.escape(tail.lower())}", label.spelled):
+                found[mention] = 1.0
+    return found
+
+
+def _of_the_year(family: list[Label], years: set[int]) -> list[Label]:
+    """Those of the latest year asked about; failing that, the next ones, which report it too."""
+    later = [label.year for label in family if label.year and years and label.year >= max(years)]
+    return [label for label in family if label.year in (None, min(later))] if later else family
