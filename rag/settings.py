@@ -1,6 +1,7 @@
 """Settings, from the environment or a `.env` file in the current folder."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +21,11 @@ from rag.errors import SyncBotError
 from rag.text.decoding import detect_encoding
 
 RerankProvider = Literal["auto", "cohere", "local", "none"]
+LlmProvider = Literal["openai", "cohere", "gemini", "groq", "ollama", "llama.cpp"]
+Unsupported = Literal["remove", "mark"]
+
+TOOL_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
+NO_TOOLS = "none"
 
 
 class RetrievalSettings(BaseModel):
@@ -36,6 +42,18 @@ class RetrievalSettings(BaseModel):
     rerank_provider: RerankProvider = "auto"
     rerank_depth: int = Field(default=12, ge=1, le=1000)
     answer_threshold: float = Field(default=0.45, ge=0, le=1)
+    unsupported: Unsupported = "remove"
+    tools: str = ""
+    """Plug-in tools by name, with commas between. "none" switches off the built-in ones too."""
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _as_names(cls, value: object) -> str:
+        given = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        names = list(dict.fromkeys(given.lower().replace(",", " ").split()))
+        if not all(map(TOOL_NAME.fullmatch, names)) or (NO_TOOLS in names and len(names) > 1):
+            raise ValueError("it should be names with commas between, such as a,b, or none")
+        return ",".join(names)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -88,7 +106,19 @@ class Settings(BaseSettings):
 
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
+
+    llm_provider: LlmProvider | None = None
+    llm_model: str | None = None
     llm_base_url: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_max_tokens: int = Field(default=2000, ge=1)
+    llm_temperature: float | None = Field(default=None, ge=0, le=2)
+    llm_timeout: float = Field(default=30, gt=0, le=3600)
+    llm_passage_tokens: int = Field(default=6000, ge=100)
+    llm_history_messages: int = Field(default=6, ge=0)
+    llm_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    llm_output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    llm_checker: Literal["local", "llm"] = "local"
 
     embedding_base_url: str | None = None
     embedding_api_key: SecretStr | None = None
@@ -106,8 +136,17 @@ class Settings(BaseSettings):
     rag_vector_weight: float | None = None
     rag_rerank_depth: int | None = None
     rag_answer_threshold: float | None = None
+    rag_unsupported: Unsupported | None = None
+    rag_tools: str | None = None
 
-    @field_validator("rerank_provider", mode="before")
+    @field_validator("llm_provider", mode="before")
+    @classmethod
+    def _any_spelling(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return re.sub(r"^llama[-_ ]?cpp$", "llama.cpp", value.strip().lower())
+
+    @field_validator("rerank_provider", "llm_checker", "rag_unsupported", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

@@ -1,0 +1,116 @@
+"""A tool's arguments as the fields of a form, and the values that typed words may stand for."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+_YES, _NO = {"yes", "y", "true", "ja"}, {"no", "n", "false", "nein"}
+_AMOUNT = re.compile(r"[€$£]?\s*(-?\d+(?:[.,]\d+)*)\s*(?:[€$£%]|[^\W\d_]+\.?)?")
+_LIMITS = {"minimum": "at least", "exclusiveMinimum": "over"}
+_LIMITS |= {"maximum": "at most", "exclusiveMaximum": "under"}
+
+
+class Field(NamedTuple):
+    name: str
+    label: str
+    hint: str
+    required: bool
+    schema: dict[str, Any]
+
+    @property
+    def is_number(self) -> bool:
+        return self.schema.get("type") in ("integer", "number")
+
+    @property
+    def choices(self) -> dict[str, JsonValue]:
+        """By the words that are shown."""
+        values = [True, False] if self.schema.get("type") == "boolean" else []
+        return {shown(value): value for value in self.schema.get("enum", values)}
+
+    @property
+    def expected(self) -> str:
+        """What it takes, in plain words. Empty if the schema says too little."""
+        if self.choices:
+            return f"one of {', '.join(self.choices)}"
+        if self.is_number:
+            kind = "a whole number" if self.schema["type"] == "integer" else "a number"
+            limits = [f"{w} {self.schema[k]:.12g}" for k, w in _LIMITS.items() if k in self.schema]
+            return f"{kind}, {' and '.join(limits)}" if limits else kind
+        return "a date, such as 2030-01-31" if self.schema.get("format") == "date" else ""
+
+    def readings(self, words: str) -> list[JsonValue]:
+        """What the words may mean, the likeliest first."""
+        folded = _folded(words)
+        if self.schema.get("type") == "boolean":
+            return [folded in _YES] if folded in _YES | _NO else []
+        if self.choices:
+            return [value for text, value in self.choices.items() if _folded(text) == folded]
+        if self.is_number:
+            return list(_numbers(words))
+        if self.schema.get("type") == "array":
+            return [[part.strip() for part in words.split(",") if part.strip()]]
+        return [words] if words else []
+
+
+@cache
+def fields_of(arguments: type[BaseModel]) -> dict[str, Field]:
+    schema = arguments.model_json_schema()
+    fields = {}
+    for name, outer in schema.get("properties", {}).items():
+        inner = next((s for s in outer.get("anyOf", [outer]) if s.get("type") != "null"), outer)
+        inner = schema.get("$defs", {}).get(inner.get("$ref", "").rpartition("/")[2], inner)
+        declared = arguments.model_fields.get(name)
+        label = (declared and declared.title) or name.replace("_", " ").capitalize()
+        required = name in schema.get("required", ())
+        merged = inner | {"default": outer.get("default")}
+        fields[name] = Field(name, label, outer.get("description", ""), required, merged)
+    return fields
+
+
+def problems(arguments: type[BaseModel], values: Mapping[str, JsonValue]) -> dict[str, str]:
+    """What is wrong with each value given. Under "" is what is wrong with them together."""
+    try:
+        arguments.model_validate(values)
+    except ValidationError as error:
+        fields, found = fields_of(arguments), {}
+        for each in error.errors():
+            name = str(each["loc"][0]) if each["loc"] else ""
+            message = each["msg"].removeprefix("Value error, ").rstrip(".")
+            if name not in fields:
+                found[""] = f"{message}."
+            elif each["type"] != "value_error" and fields[name].expected:
+                found[name] = f"{fields[name].label} should be {fields[name].expected}."
+            else:
+                found[name] = f"{fields[name].label}: {message}."
+        return {name: text for name, text in found.items() if not name or name in values}
+    return {}
+
+
+def shown(value: JsonValue) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
+    return "not given" if value is None else str(value)
+
+
+def _folded(text: str) -> str:
+    """So that "tvoed" is "TVöD", and "tv l" is "TV-L"."""
+    text = text.casefold().translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"}))
+    return re.sub(r"(?<!\d)\W+|\W+(?!\d)", "", text)
+
+
+def _numbers(words: str) -> list[int | str]:
+    """Either mark may be the decimal one. A fraction stays text, so that it stays exact."""
+    if not (found := _AMOUNT.fullmatch(words.strip())):
+        return []
+    plain = []
+    for group, point in (",.", ".,"):
+        if re.fullmatch(rf"-?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{point}\d+)?", found[1]):
+            plain.append(found[1].replace(group, "").replace(point, "."))
+    if re.fullmatch(r"-?\d+([.,]\d+)?", found[1]):
+        plain.append(found[1].replace(",", "."))
+    return [each if "." in each or len(each) > 18 else int(each) for each in plain]
