@@ -1,17 +1,20 @@
 """Decides whether evidence supports one sentence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rag.grounding import entailment, exact
+from rag.grounding import entailment, exact, multilingual
 from rag.grounding.evidence import as_premise, covering, sentences_of
 from rag.grounding.exact import Word, words_of
 from rag.grounding.wording import assertion
 from rag.text.decoding import clean
-from rag.text.terms import ENGLISH, detect_language, terms
+from rag.text.terms import detect_language, terms
 from rag.text.units import sentences as whole_sentences
+
+Judge = Callable[[str, Sequence[str]], bool]
+"""Says whether the evidence implies the claim."""
 
 
 class Verdict(NamedTuple):
@@ -50,19 +53,34 @@ class Examination(NamedTuple):
     source: int
     signals: Signals | None = None
     conflict: str | None = None
+    likeness: float | None = None
+    """In place of signals, for text that is not English."""
 
 
 def check(
-    claim: str, evidence: str | Sequence[str], *, model: str = entailment.DEFAULT_MODEL
+    claim: str,
+    evidence: str | Sequence[str],
+    *,
+    model: str = entailment.DEFAULT_MODEL,
+    judge: Judge | None = None,
 ) -> Verdict:
-    """Numbers, dates, names and negation must agree exactly. A local model judges the meaning."""
-    found = examine(claim, [evidence] if isinstance(evidence, str) else evidence, model)
+    """Numbers, dates, names and negation must agree exactly. A local model judges the meaning,
+    unless a `judge` is given."""
+    texts = [evidence] if isinstance(evidence, str) else evidence
+    found = examine(claim, texts, model)
     if not found:
         return Verdict(False, 0.0, reason="The claim or the evidence has no words.")
-    if not found.signals:
+    if found.signals:
+        logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, found.signals, strict=True))
+        score = 1 / (1 + math.exp(-logit))
+    elif found.likeness is not None:
+        score = found.likeness
+    else:
         return Verdict(True, 1.0, found.quote, found.source)
-    logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, found.signals, strict=True))
-    score = (_CONFLICT_DISCOUNT if found.conflict else 1) / (1 + math.exp(-logit))
+    if found.conflict:
+        score *= _CONFLICT_DISCOUNT
+    elif judge:
+        score = float(judge(claim, texts))
     reason = "" if score >= 0.5 else found.conflict or "The evidence does not say this."
     return Verdict(score >= 0.5, score, found.quote, found.source, reason)
 
@@ -76,22 +94,27 @@ def examine(
     stated = assertion(claim)
     if stated != claim and (quoted := _verbatim(stated, evidence, language)):
         return quoted
+    if multilingual.is_foreign(stated, evidence):
+        if not (compared := multilingual.compare(stated, evidence)):
+            return None
+        closest, likeness, conflict = compared
+        return Examination(closest.text, closest.source, conflict=conflict, likeness=likeness)
     words, sentences = words_of(stated, language), sentences_of(evidence, language)
     if not words or not sentences:
         return None
     nearest = covering(frozenset(terms(stated, language)), sentences)
     by_sentence = {sentence: words_of(sentence.text, language) for sentence in sentences}
-    judge = entailment.load(model)
+    nli = entailment.load(model)
     premises = list(dict.fromkeys([as_premise(nearest[:1]), as_premise(nearest)]))
     return Examination(
         quote=nearest[0].text,
         source=nearest[0].source,
-        signals=_signals(words, list(by_sentence.values()), judge.infer(premises, stated)),
+        signals=_signals(words, list(by_sentence.values()), nli.infer(premises, stated)),
         conflict=exact.conflict(
             words,
             list(by_sentence.values()),
             [by_sentence[sentence] for sentence in nearest],
-            judge.knows_in_lower_case if language == ENGLISH else lambda word: True,
+            nli.knows_in_lower_case,
         ),
     )
 

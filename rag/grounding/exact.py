@@ -11,6 +11,7 @@ from rag.text.terms import CJK, terms
 _TOKEN = re.compile(rf"[{CJK}]|(?:(?<![\w)%°])[-−])?\d+(?:[.,:]\d+)*|[^\W\d_{CJK}]+")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
+_GERMAN = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _MONTHS = "january february march april june july august september october november december"
 _NEGATIONS = "not no never cannot nobody none nothing neither nor nicht kein keine nie nunca 不"
@@ -20,6 +21,7 @@ _REACH = 3
 
 _NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())}
 _NUMBER_WORDS |= {word: 20 + 10 * n for n, word in enumerate(_TENS.split())}
+_NUMBER_WORDS |= {word: n for n, word in enumerate(_GERMAN.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_MONTHS = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
 _NEGATING = frozenset(_NEGATIONS.split())

@@ -13,7 +13,8 @@ _POINTERS = re.compile(
     rf"\[\d{{1,2}}(?:, ?\d{{1,2}})*\]|[(\[](?:see |from )?{_SOURCES}[)\]]"
     rf"|\b(?:according to|based on|as (?:\w+ed|shown) in) {_SOURCES}\b[,:]?"
     rf"|\b{_SOURCES} (?:also )?(?:state|mention|say|note|explain|suggest|indicate)s? that\b"
-    r"|\b(?:passage|source|document)s? \d\b|^\W*step \d+[:.]|\*\*",
+    r"|\b(?:passage|source|document)s? \d\b|^\W*step \d+[:.]|\*\*"
+    r"|^(?:yes|no|ja|nein)(?:[,!]|\.(?! ?\d))",
     re.IGNORECASE,
 )
 

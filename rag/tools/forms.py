@@ -166,7 +166,8 @@ def run(engine: "Engine", scope: "Scope", form: Form, *, today: date) -> "Writte
         raise SyncBotError(" ".join(wrong.values()))
     typed = " ".join(map(shown, form.values.values()))
     context = ToolContext(engine, scope, today, given=[typed])
-    return as_written(run_tool(tool, context, tool.arguments.model_validate(form.values)))
+    result = run_tool(tool, context, tool.arguments.model_validate(form.values))
+    return as_written(engine, scope, result)
 
 
 def _field(tool: Tool[Any], name: str) -> Field:

@@ -1,0 +1,1 @@
+"""Chat models: Cohere and any OpenAI-compatible endpoint, behind one interface."""

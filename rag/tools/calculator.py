@@ -1,0 +1,109 @@
+"""Decimal arithmetic on numbers that the sources or the asker gave."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from decimal import Decimal, DecimalException, localcontext
+
+from pydantic import BaseModel, Field
+
+from rag.errors import SyncBotError
+from rag.grounding.numbers import numbers_in
+from rag.results import Passage
+from rag.text.units import units
+from rag.tools.base import Tool, ToolResult
+from rag.tools.context import ToolContext
+from rag.tools.slicing import part_of
+
+_OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+_SPELLINGS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**"})
+_UNITS = frozenset(map(Decimal, (1, 2, 3, 4, 5, 7, 12, 24, 52, 60, 100, 365, 1000, 10**6, 10**9)))
+"""Per cent, averages, the calendar and the clock need no source."""
+_FORM = "Use numbers without separators, + - * / ^ and brackets, such as (1200.50 - 200) * 12."
+
+
+class Calculation(BaseModel, coerce_numbers_to_str=True):
+    expression: str = Field(max_length=300, description=_FORM)
+    passages: list[str] = Field(default=[], description="Keys of the passages with the numbers.")
+
+
+def evaluate(expression: str) -> tuple[Decimal, list[Decimal]]:
+    """The result, and the numbers that went in. The text is parsed, and never run."""
+    source, inputs = " ".join(expression.translate(_SPELLINGS).split()), []
+
+    def value(node: ast.expr) -> Decimal:
+        digits = ast.get_source_segment(source, node) or ""
+        match node:
+            case ast.Constant() if re.fullmatch(r"\d*\.?\d+", digits):
+                inputs.append(Decimal(digits))
+                return inputs[-1]
+            case ast.UnaryOp(ast.USub(), operand):
+                return -value(operand)
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](value(left), value(right))
+        raise SyntaxError
+
+    try:
+        with localcontext(prec=28, Emax=30, Emin=-30):
+            result = value(ast.parse(source, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError):
+        raise SyncBotError(f"That is not arithmetic. {_FORM}") from None
+    except DecimalException:
+        result = Decimal("NaN")
+    if not result.is_finite():
+        raise SyncBotError("That divides by zero, or is too large. Check the expression.")
+    return result, inputs
+
+
+def _calculate(context: ToolContext, arguments: Calculation) -> ToolResult:
+    result, inputs = evaluate(arguments.expression)
+    if len(inputs) < 2:
+        raise SyncBotError(f"There is nothing to calculate. {_FORM}")
+    asked = numbers_in(" ".join(context._given))
+    sources: list[Passage] = []
+    has_a_source = False
+    for number in dict.fromkeys(inputs):
+        # A small number is somewhere in most passages by chance, so only a named one counts.
+        is_free = number in _UNITS or number in asked
+        keys = [*arguments.passages, *(() if is_free else context._shown)]
+        found = _source_of(number, [context._shown[k] for k in keys if k in context._shown])
+        if found is None and not is_free:
+            raise SyncBotError(
+                f"{number} is in no passage and not in the question. Use the numbers as they "
+                "are written there, and write 15% as 15 / 100."
+            )
+        has_a_source |= found is not None or number in asked
+        sources += [each for each in found or () if each not in sources]
+    if not has_a_source:
+        raise SyncBotError("Name the passages that the numbers come from, in `passages`.")
+    working = " ".join(arguments.expression.split()).replace("**", "^").replace("*", "×")
+    rounded = Decimal(f"{result:.4f}" if abs(result) >= 1 else f"{result:.4g}")
+    digits = f"{rounded:f}".rstrip("0").rstrip(".") if rounded != int(rounded) else f"{rounded:.0f}"
+    return ToolResult(f"{working} {'=' if rounded == result else '≈'} {digits}", sources)
+
+
+def _source_of(number: Decimal, shown: list[ToolResult]) -> list[Passage] | None:
+    """The sentence or row that has the number; for an earlier result, what that rests on."""
+    for each in shown:
+        if number in numbers_in(each.text):
+            return list(each.passages)
+        for passage in () if each.text else each.passages:
+            for span in units(passage.text):
+                if number in numbers_in(span.of(passage.text)):
+                    return [part_of(passage, span)]
+    return None
+
+
+CALCULATE = Tool(
+    "calculate",
+    "Does arithmetic exactly. Use it for every sum, difference, product, share or average.",
+    Calculation,
+    _calculate,
+)
