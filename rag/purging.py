@@ -14,7 +14,7 @@ from rag.engine import Engine
 from rag.errors import NotFoundError
 from rag.index import indexer
 from rag.jobs import DRAFT_NOTE
-from rag.store import offers, unpurged, vaults
+from rag.store import conversations, offers, unpurged, vaults
 from rag.store.tables import DocumentRow, JobRow, SegmentRow, VaultRow, VectorRow, VersionRow
 
 
@@ -51,6 +51,7 @@ def _delete_leftovers(session: Session) -> None:
     for job in session.scalars(select(JobRow).where(JobRow.state == "open")):
         job.notes = {name: note for name, note in job.notes.items() if name != DRAFT_NOTE}
     offers.withdraw_those_with_text(session)
+    conversations.erase_removed_text(session)
 
 
 def _rebuild_keywords(engine: Engine, stale: Iterable[VaultRow]) -> None:

@@ -115,12 +115,16 @@ class SearchResult(_Frozen):
 class Answer(SearchResult):
     status: Literal["answered", "not_found"]
     text: str
-    """Markdown: the quotes with their numbers, or why there are none."""
+    """Markdown with the citations' numbers, or why there is no answer."""
     citations: list[Citation]
     closest: list[Citation]
     """When nothing was found: the nearest passages, which do not answer the question."""
     confidence: float
     """From 0 to 1. An answer is given when this reaches the vault's `answer_threshold`."""
+    style: Literal["quoted", "listed", "written"] = "quoted"
+    """Whether `text` is only the quotes, a list of extracts, or a language model's words."""
+    usage: dict[str, float] = {}
+    """For a language model's work: "input_tokens", "output_tokens" and, if known, "cost"."""
 
 
 class Document(_Frozen):

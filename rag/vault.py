@@ -1,6 +1,6 @@
 """One vault, as the operator sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -150,16 +150,34 @@ class Vault:
             return documents.original(session, self._id, self.document(document).id)
 
     def search(
-        self, query: str, *, top_k: int | None = None, document: str | int | None = None
+        self,
+        query: str,
+        *,
+        top_k: int | None = None,
+        document: str | int | None = None,
+        history: Sequence[Mapping[str, str]] | None = None,
     ) -> SearchResult:
-        from rag.retrieval.search import rank
+        """`history` is as for `ask`."""
+        from rag.asking import searching
 
-        return rank(self._engine, self._scope(document), query, top_k).result()
+        scope = self._scope(document)
+        reading = searching.understand(self._engine, scope, query, history or ())
+        return searching.search(self._engine, scope, reading, top_k)
 
-    def ask(self, question: str, *, document: str | int | None = None) -> Answer:
-        from rag.answers.quoted import answer
+    def ask(
+        self,
+        question: str,
+        *,
+        document: str | int | None = None,
+        history: Sequence[Mapping[str, str]] | None = None,
+    ) -> Answer:
+        """`history` is the earlier messages, oldest first, which a follow-up is read against:
+        `[{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`.
+        """
+        from rag.asking.answering import answer
+        from rag.asking.request import Request
 
-        return answer(self._engine, self._scope(document), question)
+        return answer(Request(self._engine, self._scope(document), question, history or ())).answer
 
     def as_retriever(self, *, top_k: int | None = None) -> "BaseRetriever":
         from rag.retrieval.search import HybridRetriever

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import annotating, asking, documents, operating, sources, vaults
+from bot.cli import annotating, asking, checking, documents, operating, sources, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.errors import SyncBotError
 
@@ -15,8 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (operating.app, documents.app, annotating.app, sources.app, asking.app, vaults.app):
-    app.add_typer(commands)
+for module in (operating, documents, annotating, sources, asking, checking, vaults):
+    app.add_typer(module.app)
 
 
 def main() -> None:

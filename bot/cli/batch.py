@@ -45,7 +45,7 @@ def as_record(result: SearchResult) -> dict[str, Any]:
 
 def run_batch(path: Path, run: Callable[[Question], SearchResult]) -> bool:
     """Prints one line for each line read. One that fails gets an `error`, and the rest go on."""
-    lines = _numbered_lines(path)
+    lines = numbered_lines(path)
     succeeded = True
     with progress_bars() as progress:
         for done, (number, line) in enumerate(lines):
@@ -62,7 +62,7 @@ def run_batch(path: Path, run: Callable[[Question], SearchResult]) -> bool:
     return succeeded
 
 
-def _numbered_lines(path: Path) -> list[tuple[int, str]]:
+def numbered_lines(path: Path) -> list[tuple[int, str]]:
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
@@ -70,6 +70,9 @@ def _numbered_lines(path: Path) -> list[tuple[int, str]]:
     text = data.decode(detect_encoding(data), errors="replace")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\x1a\ufeff")]
+
+
+_numbered_lines = numbered_lines
 
 
 def _parse(line: str) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """What was asked in each thread, and which places answered it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from rag.results import Answer
-from rag.store.tables import ConversationRow, TurnRow
+from rag.store import unpurged
+from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, now
 
 _PLACE_WITHOUT_TEXT = {"n", "document_id", "version", "section", "start", "end", "highlight"}
+_NO_VAULT = 0
 
 
 class Conversation(NamedTuple):
@@ -21,6 +23,19 @@ class Conversation(NamedTuple):
     """The user who alone reads the replies; empty if the whole channel does."""
 
 
+def _find(session: Session, conversation: Conversation) -> int | None:
+    return session.scalar(select(ConversationRow.id).filter_by(**conversation._asdict()))
+
+
+def _find_or_begin(session: Session, conversation: Conversation) -> int:
+    if found := _find(session, conversation):
+        return found
+    row = ConversationRow(**conversation._asdict())
+    session.add(row)
+    session.flush()
+    return row.id
+
+
 def record(
     session: Session,
     conversation: Conversation,
@@ -28,16 +43,80 @@ def record(
     asker: str,
     question: str,
     answer: Answer,
+    suggested_by: int | None = None,
 ) -> None:
     """Recording the same message again replaces its turn."""
-    row = session.scalar(select(ConversationRow).filter_by(**conversation._asdict()))
-    if not row:
-        row = ConversationRow(**conversation._asdict())
-        session.add(row)
-        session.flush()
-    key = {"conversation_id": row.id, "message": message}
+    key = {"conversation_id": _find_or_begin(session, conversation), "message": message}
     turn = session.scalar(select(TurnRow).filter_by(**key)) or TurnRow(**key)
     places = [citation.model_dump(include=_PLACE_WITHOUT_TEXT) for citation in answer.citations]
-    turn.asker, turn.question = asker, question
-    turn.answer = {"status": answer.status, "citations": places}
+    turn.asker, turn.question, turn.suggested_by = asker, question, suggested_by
+    turn.answer = {"status": answer.status, "style": answer.style, "citations": places}
+    turn.text = answer.text if answer.style != "quoted" and answer.status == "answered" else None
+    if usage := answer.usage:
+        turn.input_tokens = int(usage["input_tokens"])
+        turn.output_tokens = int(usage["output_tokens"])
+        turn.cost = usage.get("cost")
     session.add(turn)
+
+
+def turns(session: Session, conversation: Conversation, last: int | None = None) -> list[TurnRow]:
+    """Oldest first. They may hold removed text: show them through `asking.transcripts` only."""
+    query = select(TurnRow).filter_by(conversation_id=_find(session, conversation))
+    return list(session.scalars(query.order_by(TurnRow.id.desc()).limit(last)))[::-1]
+
+
+def has_begun(session: Session, workspace: str, channel_id: str, thread: str) -> bool:
+    where = {"workspace": workspace, "channel_id": channel_id, "thread": thread}
+    return session.scalar(select(ConversationRow.id).filter_by(**where).limit(1)) is not None
+
+
+def of_asker(session: Session, workspace: str, channel_id: str, asker: str) -> list[Conversation]:
+    """Those that the person took part in, the latest first."""
+    rows = session.execute(
+        select(ConversationRow.thread, ConversationRow.reader)
+        .filter_by(workspace=workspace, channel_id=channel_id)
+        .join(TurnRow)
+        .where(TurnRow.asker == asker, ConversationRow.reader.in_(["", asker]))
+        .order_by(TurnRow.id.desc())
+    )
+    return list(dict.fromkeys(Conversation(workspace, channel_id, *row) for row in rows))
+
+
+def clear(session: Session, conversation: Conversation, asker: str) -> None:
+    """Deletes the person's own turns and form. Other people's are theirs to clear."""
+    id_ = _find(session, conversation)
+    session.execute(delete(TurnRow).filter_by(conversation_id=id_, asker=asker))
+    session.execute(delete(FormRow).filter_by(conversation_id=id_, user_id=asker))
+    in_use = exists().where(TurnRow.conversation_id == id_) | exists().where(
+        FormRow.conversation_id == id_
+    )
+    session.execute(delete(ConversationRow).where(ConversationRow.id == id_, ~in_use))
+    unpurged.mark(session, _NO_VAULT)
+
+
+def open_form(session: Session, conversation: Conversation, user: str) -> dict[str, Any] | None:
+    row = session.get(FormRow, (_find(session, conversation) or 0, user))
+    return row.state if row else None
+
+
+def keep_form(
+    session: Session, conversation: Conversation, user: str, state: dict[str, Any] | None
+) -> None:
+    """None closes the person's form."""
+    key = {"conversation_id": _find_or_begin(session, conversation), "user_id": user}
+    if state is None:
+        session.execute(delete(FormRow).filter_by(**key))
+    else:
+        session.merge(FormRow(**key, state=state, updated_at=now()))
+
+
+def erase_removed_text(session: Session) -> None:
+    """Erases the answers, and the suggested questions, that were made of text that is gone."""
+    current = select(DocumentRow.version_id)
+    orphaned = TurnRow.suggested_by.is_not(None) & TurnRow.suggested_by.not_in(current)
+    session.execute(update(TurnRow).where(orphaned).values(question="", text=None))
+    versions = set(session.scalars(current))
+    stored = select(TurnRow.id, TurnRow.answer).where(TurnRow.text.is_not(None))
+    for turn_id, answer in session.execute(stored).all():
+        if any(place["version"] not in versions for place in answer["citations"]):
+            session.execute(update(TurnRow).filter_by(id=turn_id).values(text=None))

@@ -1,6 +1,14 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
-from rag.store.tables.activity import ConversationRow, JobRow, OfferRow, TurnRow, UsageRow
+from rag.store.tables.activity import (
+    ConversationRow,
+    FormRow,
+    JobRow,
+    OfferRow,
+    ReplyRuleRow,
+    TurnRow,
+    UsageRow,
+)
 from rag.store.tables.base import Base, now
 from rag.store.tables.content import (
     ChangeRow,
@@ -24,12 +32,14 @@ __all__ = [
     "DocumentRow",
     "ExclusionRow",
     "FactRow",
+    "FormRow",
     "JobRow",
     "LinkRow",
     "MemberRow",
     "MirrorRow",
     "OfferRow",
     "OriginalRow",
+    "ReplyRuleRow",
     "SectionRow",
     "SegmentRow",
     "SourceItemRow",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import Double, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
@@ -34,6 +34,31 @@ class TurnRow(Base):
     answer: Mapped[dict[str, Any]]
     """The status and the cited places. Quotes are loaded through the reader's scope."""
     created_at: Mapped[Timestamp]
+    text: Mapped[str | None]
+    """An answer that is more than its quotes. A purge erases it once a cited version is gone."""
+    suggested_by: Mapped[int | None]
+    """The version whose words the question was made of, if it came from a button."""
+    input_tokens: Mapped[int | None]
+    output_tokens: Mapped[int | None]
+    cost: Mapped[float | None] = mapped_column(Double)
+
+
+class FormRow(Base):
+    """A tool's arguments, as far as one person has given them."""
+
+    __tablename__ = "forms"
+    conversation_id: Mapped[int] = part_of("conversations.id", primary_key=True)
+    user_id: Mapped[Key]
+    state: Mapped[dict[str, Any]]
+    updated_at: Mapped[Timestamp]
+
+
+class ReplyRuleRow(Base):
+    """A channel in which follow-ups in the bot's threads need no mention."""
+
+    __tablename__ = "reply_rules"
+    workspace: Mapped[Key]
+    channel_id: Mapped[Key]
 
 
 class JobRow(Base):

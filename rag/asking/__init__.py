@@ -1,0 +1,1 @@
+"""Questions as people put them: follow-ups, lists, overviews, and who then answers."""

@@ -1,0 +1,110 @@
+"""A tool's form as a conversation. A button's choice is just words that could be typed."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from rag import tools
+from rag.asking.extracts import escaped
+from rag.asking.kinds import recognise
+from rag.asking.request import Choice, Request, Response, listed
+from rag.errors import NotFoundError, SyncBotError
+from rag.results import Answer
+from rag.tools import Tool, forms
+from rag.tools.forms import Form, Step
+
+_RUN = re.compile(r"run (?:the )?(?:tool )?(\w+)(?:[:,] ?(.*))?", re.IGNORECASE | re.DOTALL)
+_WHICH_TOOLS = re.compile(
+    r"(?:list |show )?(?:your )?tools|(?:what|which) tools (?:do you have|can you run)", re.I
+)
+_CONFIRMS = ("run", "run it", "yes", "ok", "confirm")
+_CANCELS = ("cancel", "stop", "never mind")
+_MOST_BUTTONS = 22
+
+
+def respond(request: Request) -> Response | None:
+    """None if the message neither starts a form nor goes on with one."""
+    text = request.question.strip()
+    if _WHICH_TOOLS.fullmatch(text.strip("?.")):
+        return _tools_here(request)
+    if started := _RUN.fullmatch(text):
+        for tool in tools.enabled_tools(request.engine, request.scope):
+            if tool.name == started[1].lower():
+                return start(request, tool, started[2] or "")
+    if not request.form or text.endswith("?") or recognise(text):
+        return None
+    form = Form.model_validate(request.form)
+    try:
+        tool = tools.find_tool(request.engine, request.scope, form.tool)
+    except NotFoundError as error:
+        return Response(listed(escaped(str(error))))
+    return _go_on(request, tool, form, text)
+
+
+def start(request: Request, tool: Tool[Any], values: str) -> Response:
+    form = forms.start(tool)
+    return prompt(request, *(forms.take(tool, form, values) if values.strip() else Step(form, [])))
+
+
+def _tools_here(request: Request) -> Response:
+    enabled = tools.enabled_tools(request.engine, request.scope)
+    if not enabled:
+        return Response(listed("No tools are switched on here."))
+    lines = [f"- `run {tool.name}`: {escaped(tool.description)}" for tool in enabled]
+    choices = [Choice(tool.name, f"run {tool.name}") for tool in enabled[:_MOST_BUTTONS]]
+    return Response(_said("\n".join(["These run as a form:\n", *lines])), choices, request.form)
+
+
+def _go_on(request: Request, tool: Tool[Any], form: Form, text: str) -> Response:
+    said = text.lower().strip(" .!")
+    if said in _CANCELS:
+        return Response(_said("Cancelled."))
+    if said in _CONFIRMS and not forms.next_prompt(tool, form):
+        return _run(request, form)
+    for line in forms.summary(tool, form):
+        names = (line.field.lower(), line.label.lower())
+        if said in (f"change {name}" for name in names):
+            return prompt(request, forms.change(tool, form, line.field))
+        if said in (f"skip {name}" for name in names):
+            return prompt(request, *forms.skip(tool, form, line.field))
+        if text.startswith(lead := f"{line.label}: "):  # a choice may hold commas of its own
+            step = forms.answer(tool, form, line.field, text.removeprefix(lead))
+            if not step.problems and not re.search(r"[,;] \w[\w ]*[:=]", text):
+                return prompt(request, *step)
+    return prompt(request, *forms.take(tool, form, text))
+
+
+def prompt(request: Request, form: Form, problems: Sequence[str] = ()) -> Response:
+    """The form's next question; or, once it is complete, its summary."""
+    tool = tools.find_tool(request.engine, request.scope, form.tool)
+    lines = forms.summary(tool, form)
+    blocks = [escaped(problem) for problem in problems]
+    if asked := forms.next_prompt(tool, form):
+        label = next(line.label for line in lines if line.field == asked.field)
+        options = f" One of: {', '.join(asked.choices)}." if asked.choices else ""
+        blocks.append(escaped(asked.text + options))
+        offered = [(each, f"{label}: {each}") for each in asked.choices[:_MOST_BUTTONS]]
+        offered += [("Skip", f"Skip {label}")] if asked.skippable else []
+    else:
+        summary = "\n".join(f"- {escaped(line.label)}: **{escaped(line.value)}**" for line in lines)
+        blocks += [f"Shall I run {escaped(tool.name)} with these?", summary]
+        offered = [("Run", "Run")]
+        offered += [(f"Change {line.label}",) * 2 for line in lines[:_MOST_BUTTONS]]
+    choices = [Choice(*pair, of_form=True) for pair in [*offered, ("Cancel", "Cancel")]]
+    return Response(_said("\n\n".join(blocks)), choices, form.model_dump(mode="json"))
+
+
+def _run(request: Request, form: Form) -> Response:
+    try:
+        result = forms.run(request.engine, request.scope, form, today=request.today)
+    except SyncBotError as error:  # the form stays open, as another value may mend it
+        again = prompt(request, form, [str(error)])
+        # It may name documents without citing them, and only what was found is stored.
+        unfound = again.answer.model_copy(update={"status": "not_found"})
+        return Response(unfound, again.choices, again.form)
+    answer = listed(result.text.strip(), result.citations, result.notices)
+    return Response(answer.model_copy(update={"status": "answered", "style": "written"}))
+
+
+def _said(text: str) -> Answer:
+    return listed(text).model_copy(update={"status": "answered"})

@@ -1,0 +1,111 @@
+"""Has a language model write the answer, and falls back on the sources' own words."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from rag import writing
+from rag.answers.quoted import NOT_FOUND
+from rag.asking import filling
+from rag.asking.request import History, Request, Response
+from rag.errors import ModelError
+from rag.results import Answer, SearchResult
+from rag.stopwatch import Stopwatch
+from rag.writing import Exchange, Sentence, Written
+
+log = logging.getLogger(__name__)
+
+MODEL_FAILED = "The language model gave no answer, so these are the sources' own words."
+_MOST_NAMED = 10
+
+
+def written_or_quoted(
+    request: Request, found: SearchResult, quote: Callable[[], Answer]
+) -> Response:
+    stopwatch = Stopwatch()
+    try:
+        with stopwatch.stage("write"):
+            written = _write(request, request.question, found, overview=False)
+    except ModelError as error:
+        return Response(_saying_why(quote(), error))
+    answer = _as_answer(found, written, stopwatch)
+    if written.form:
+        asked = filling.prompt(request, written.form)
+        return replace(asked, answer=asked.answer.model_copy(update={"usage": answer.usage}))
+    return Response(answer)
+
+
+def written_overview(request: Request, question: str, extracted: Response) -> Response:
+    """The extracts are an answer already, so they stand if the model adds nothing to them."""
+    plain, stopwatch = extracted.answer, Stopwatch()
+    found = plain.model_copy(update={"passages": list(extracted.to_write_from)})
+    try:
+        with stopwatch.stage("write"):
+            written = _write(request, question, found, overview=True)
+    except ModelError as error:
+        return replace(extracted, answer=_saying_why(plain, error))
+    answer = _as_answer(found, written, stopwatch)
+    if not written.sentences:
+        update = {"usage": answer.usage, "notices": [*plain.notices, MODEL_FAILED]}
+        return replace(extracted, answer=plain.model_copy(update=update))
+    cited = {citation.document_id for citation in written.citations}
+    left = list(
+        {p.document_id: p.document for p in found.passages if p.document_id not in cited}.values()
+    )
+    more = f" and {len(left) - _MOST_NAMED} more" * (len(left) > _MOST_NAMED)
+    notices = [*extracted.coverage, *answer.notices]
+    notices += [f"This leaves out: {', '.join(left[:_MOST_NAMED])}{more}."] if left else []
+    return replace(extracted, answer=answer.model_copy(update={"notices": notices}))
+
+
+def _write(request: Request, question: str, found: SearchResult, *, overview: bool) -> Written:
+    def pass_on(sentence: Sentence) -> None:
+        if request.on_sentence:
+            request.on_sentence(sentence.markdown)
+
+    return writing.write(
+        request.engine,
+        request.scope,
+        question,
+        passages=found.passages,
+        history=_exchanges(request.history),
+        today=request.today,
+        overview=overview,
+        on_sentence=pass_on,
+    )
+
+
+def _exchanges(history: History) -> list[Exchange]:
+    """What people said in a row, with no answer between, goes together."""
+    exchanges: list[Exchange] = []
+    for message in history:
+        waiting = exchanges.pop() if exchanges and not exchanges[-1].answer else None
+        if message["role"] == "user":
+            said = [waiting.question] if waiting else []
+            exchanges.append(Exchange("\n".join([*said, message["content"]]), ""))
+        elif waiting:
+            is_answer = message["role"] == "assistant"
+            exchanges.append(Exchange(waiting.question, message["content"] if is_answer else ""))
+    return exchanges
+
+
+def _as_answer(found: SearchResult, written: Written, stopwatch: Stopwatch) -> Answer:
+    kept = sum(not sentence.unsupported for sentence in written.sentences)
+    return Answer(
+        passages=found.passages,
+        stages=found.stages,
+        notices=[*found.notices, *written.notices],
+        timings_ms=found.timings_ms | stopwatch.milliseconds(),
+        status="answered" if written.sentences else "not_found",
+        style="written",
+        text=written.text.strip() or NOT_FOUND,
+        citations=written.citations,
+        closest=[],
+        confidence=kept / max(kept + written.stopped, 1),
+        usage=written.usage.model_dump(exclude_none=True),
+    )
+
+
+def _saying_why(answer: Answer, error: ModelError) -> Answer:
+    log.warning("%s", error)
+    return answer.model_copy(update={"notices": [*answer.notices, MODEL_FAILED]})
