@@ -27,7 +27,8 @@ from rag.sample import SAMPLE_DOCS
 SET_WEIGHTS = {"everyday": 3, "squad2": 1.5, "mmlongbench": 2, "financebench": 1, "mtrag": 0.7}
 OTHER_LANGUAGES = {"xquad-de": 0.7, "xquad-zh": 0.7}
 # A wrong fact in bold is acted on. A row or a list that is beside the point is seen to be so.
-COST_OF_A_WRONG_FACT = 2.0
+COST_OF_A_WRONG_FACT = 4.5
+COST_OF_A_MISSED_ANSWER = 1.9
 RIDGE = 0.1
 
 
@@ -95,6 +96,7 @@ def fit(by_set: dict[str, list[list[Example]]]) -> dict[str, float]:
     signs = np.array([1 if example.right else -1 for example, _ in rows])
     wrong_fact = np.array([e.signs.kind is Kind.FACT and not e.right for e, _ in rows])
     costs = np.array([weight for _, weight in rows]) * np.where(wrong_fact, COST_OF_A_WRONG_FACT, 1)
+    costs *= np.where(signs > 0, COST_OF_A_MISSED_ANSWER, 1)
 
     def loss(weights: Any) -> float:
         misfit = costs @ np.logaddexp(0, -signs * (inputs @ weights))

@@ -8,16 +8,18 @@ from dataclasses import dataclass, replace
 from rag.answers.confidence import Kind, Signs, confidence
 from rag.answers.quotes import quote_around
 from rag.answers.rows import best_row, header_at
-from rag.answers.wanted import Wanted
+from rag.answers.wanted import Wanted, phrased_for
 from rag.engine import Engine
+from rag.index.keyword import KeywordIndex
 from rag.retrieval.nodes import PassageNode, node_of
+from rag.retrieval.plan import without_year
 from rag.retrieval.search import Ranking
 from rag.retrieval.windows import best_windows, context_of
-from rag.text.terms import ENGLISH, terms
+from rag.text.terms import ENGLISH, terms, years_in
 from rag.text.units import Span, is_row, size, units
 
 _PASSAGES_READ = 3
-_HOPELESS = 0.25
+_HOPELESS = 0.3
 _WORDS_READ = 110
 # Something always comes first in a fusion, so that score alone says less.
 _WORTH_IF_NOT_RERANKED = 0.7
@@ -44,8 +46,18 @@ def candidates(engine: Engine, ranking: Ranking, *, read_all: bool = False) -> l
     found: list[Candidate] = []
     for rank in range(min(_PASSAGES_READ, len(ranking.hits))):
         to_beat = max([_HOPELESS, *(candidate.confidence for candidate in found)])
-        found += _Reading(engine, ranking, rank).candidates(0 if read_all else to_beat)
+        if not _is_of_another_year(ranking, rank):
+            found += _Reading(engine, ranking, rank).candidates(0 if read_all else to_beat)
     return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
+
+
+def _is_of_another_year(ranking: Ranking, rank: int) -> bool:
+    """Last year's report has the same sentence with another figure in it."""
+    stored = node_of(ranking.hits[rank]).stored
+    _, plan = ranking.plans[stored.vault_id]
+    if not plan.subject or stored.passage.document_id not in plan.subject.other_years:
+        return False
+    return not years_in(plan.wording) & years_in(stored.passage.text)
 
 
 class _Reading:
@@ -62,20 +74,33 @@ class _Reading:
         self._context = context_of(node, self._window.shifted(node.span.start))
         passage, question = node.stored.passage, self._plan.question
         self._about = f"{passage.document} {passage.title} {passage.heading} {self._context}"
-        document, labelled = frozenset([passage.document_id]), terms(self._about, wanted.language)
         hit = ranking.hits[rank]
-        rival = next((each for each in ranking.hits if node_of(each).text != node.text), None)
+        self._is_subject = self._is_of_the_subject(node)
+        # A copy of the text, or the same page of another year's report, casts no doubt on it.
+        rivals = (each for each in ranking.hits if node_of(each).text != node.text)
+        rival = next((each for each in rivals if self._is_of_the_subject(node_of(each))), None)
         self._signs = Signs(
             kind=Kind.OPEN if question.is_open else Kind.FACT,
             score=hit.get_score() * (1 if node.window else _WORTH_IF_NOT_RERANKED),
             lead=hit.get_score() - (rival.get_score() if rival else 0),
-            unknown_name=any(
-                name not in labelled and not index.count([name], document)
-                for name in wanted.names()
-            ),
-            other_document=self._plan.documents is not None
-            and not document <= self._plan.documents,
+            unknown_name=self._lacks_a_name(index),
             pointed_to=bool(question.page or question.places),
+        )
+
+    def _is_of_the_subject(self, node: PassageNode) -> bool:
+        documents = self._plan.documents
+        return documents is None or node.stored.passage.document_id in documents
+
+    def _lacks_a_name(self, index: KeywordIndex) -> bool:
+        node, language = self._node, self._wanted.language
+        if self._plan.subject and not self._is_subject:
+            here = terms(f"{self._about} {node.text}", language)
+            if not set(terms(" ".join(self._plan.subject.words), language)) <= set(here):
+                return True
+        labelled, document = terms(self._about, language), [node.stored.passage.document_id]
+        return any(
+            name not in labelled and not index.count([name], document)
+            for name in self._wanted.names()
         )
 
     def candidates(self, to_beat: float) -> Iterator[Candidate]:
@@ -83,14 +108,20 @@ class _Reading:
         spans = [span.shifted(self._window.start) for span in units(self._window.of(text))]
         prose = [span for span in spans if not is_row(span.of(text))]
         best = max(prose or spans, key=lambda span: wanted.share_in(span.of(text)))
-        if row := best_row(self._node, wanted.weights):
+        row = best_row(self._node, wanted.weights)
+        if row and self._plan.question.wants_a_number and not re.search(r"\d", row.row.of(text)):
+            row = None
+        if row:
             header = header_at(self._node, row.row.start)
             signs = replace(
                 self._signs, kind=Kind.ROW, row_fit=row.fit * wanted.share_in(row.row.of(text))
             )
             yield self._candidate(row.row, row.cell, signs, f"{header} {row.row.of(text)}")
         if not row or 2 * len(prose) > len(spans):
-            yield self._in_prose(best, to_beat)
+            found = self._in_prose(best, to_beat)
+            if row and row.fit == 1 and found.quote.overlap(row.row):  # it led into the table
+                found = replace(found, quote=row.row, highlight=row.cell)
+            yield found
 
     def _in_prose(self, best_by_words: Span, to_beat: float) -> Candidate:
         text, window = self._node.text, self._window
@@ -98,22 +129,30 @@ class _Reading:
         if self._wanted.language != ENGLISH:
             signs = replace(signs, kind=Kind.UNREAD)
         elif self._at_best() > to_beat:
+            asked = self._as_the_text_would_ask(best_by_words)
             lead = f"{self._context}\n" if self._context else ""
-            [finding] = self._engine.models.reader().read(
-                self._wanted.text, [lead + window.of(text)]
-            )
+            [finding] = self._engine.models.reader().read(asked, [lead + window.of(text)])
             signs = replace(signs, margin=finding.margin)
             if finding.start >= len(lead) and finding.margin > _LEAST_MARGIN:
                 words = Span(finding.start, finding.end).shifted(window.start - len(lead))
         quote = quote_around(text, words or best_by_words)
         if signs.kind is Kind.FACT and not _SENTENCES.fullmatch(quote.of(text)):
-            signs = replace(signs, kind=Kind.OPEN)
+            signs = replace(signs, kind=Kind.FRAGMENT)
         return self._candidate(quote, words, signs, window.of(text))
+
+    def _as_the_text_would_ask(self, sentence: Span) -> str:
+        text, question = self._node.text, self._plan.wording
+        subject = self._plan.subject if self._is_subject else None
+        if subject and subject.certain and str(subject.year) not in self._window.of(text):
+            question = without_year(question, subject.year)
+        return phrased_for(sentence.of(text), question, subject.words if subject else ())
 
     def _at_best(self) -> float:
         nearby = self._wanted.share_in(f"{self._about} {self._window.of(self._node.text)}")
         hopeful = replace(self._signs, margin=math.inf, nearby=nearby)
-        return max(confidence(replace(hopeful, kind=kind)) for kind in (hopeful.kind, Kind.OPEN))
+        return max(
+            confidence(replace(hopeful, kind=kind)) for kind in (hopeful.kind, Kind.FRAGMENT)
+        )
 
     def _candidate(self, quote: Span, words: Span | None, signs: Signs, around: str) -> Candidate:
         wanted, around = self._wanted, f"{self._about} {around}"

@@ -11,8 +11,10 @@ from enum import Enum, auto
 class Kind(Enum):
     FACT = auto()
     """A sentence, for a question that a few words answer. The reader is at home here."""
+    FRAGMENT = auto()
+    """For such a question too, but a list, a form or a heading, which the reader judges poorly."""
     OPEN = auto()
-    """A procedure, a list, a yes or no, or the makings of a sum: no few words answer."""
+    """A procedure, a yes or no, or the makings of a sum: no few words answer."""
     ROW = auto()
     UNREAD = auto()
     """Prose in a language that the reader doesn't know."""
@@ -27,8 +29,6 @@ class Signs:
     """That score, less the best other passage's."""
     unknown_name: bool
     """The question names someone or something that the whole document doesn't."""
-    other_document: bool
-    """The question is about another document."""
     pointed_to: bool
     """The question says where to look."""
     margin: float = 0
@@ -42,34 +42,37 @@ class Signs:
 
 
 WEIGHTS = {
-    "fact": -3.29,
-    "open": -2.53,
-    "row": -2.82,
-    "unread": -4.81,
-    "margin for a fact": 0.14,
-    "margin otherwise": 0.05,
-    "row fit": 0.48,
-    "score": 2.0,
-    "lead": 3.19,
-    "words nearby, for a fact": -0.26,
-    "words nearby, otherwise": 1.5,
-    "words in an unread quote": 7.45,
-    "unknown name": -0.84,
-    "lacks a number": -0.47,
-    "other document": -0.27,
-    "pointed to": -0.08
+    "fact": -3.21,
+    "fragment": -1.67,
+    "open": -1.47,
+    "row": -1.61,
+    "unread": -4.01,
+    "margin for a fact": 0.16,
+    "margin in a fragment": 0.1,
+    "margin otherwise": 0.04,
+    "row fit": 1.03,
+    "score": 1.19,
+    "lead": 3.06,
+    "words nearby, for a fact": 0.46,
+    "words nearby, otherwise": 1.56,
+    "words in an unread quote": 8.4,
+    "unknown name": -0.99,
+    "lacks a number": -0.23,
+    "pointed to": 0.48,
 }
 
 
 def features(signs: Signs) -> dict[str, float]:
-    fact, open_, row, unread = (signs.kind is kind for kind in Kind)
+    fact, fragment, open_, row, unread = (signs.kind is kind for kind in Kind)
     margin = min(max(signs.margin, -12), 14)
     return {
         "fact": fact,
+        "fragment": fragment,
         "open": open_,
         "row": row,
         "unread": unread,
         "margin for a fact": margin * fact,
+        "margin in a fragment": margin * fragment,
         "margin otherwise": margin * open_,
         "row fit": signs.row_fit,
         "score": min(signs.score, 1.2),
@@ -79,7 +82,6 @@ def features(signs: Signs) -> dict[str, float]:
         "words in an unread quote": signs.in_quote * unread,
         "unknown name": signs.unknown_name,
         "lacks a number": signs.lacks_a_number,
-        "other document": signs.other_document,
         "pointed to": signs.pointed_to,
     }
 

@@ -21,6 +21,10 @@ def quote_around(text: str, answer: Span) -> Span:
     def same_paragraph(before: int) -> bool:
         return text.count("\n", spans[before].end, spans[before + 1].start) < 2
 
+    def goes_on(before: int) -> bool:
+        rows = {is_row(spans[at].of(text)) for at in (before, before + 1)}
+        return same_paragraph(before) and len(rows) == 1
+
     def listed(at: int) -> bool:
         line_start = text.rfind("\n", 0, spans[at].start) + 1
         return LIST_MARKER.match(text, line_start) is not None
@@ -39,7 +43,7 @@ def quote_around(text: str, answer: Span) -> Span:
         while fits(first, last + 1) and listed(last + 1):
             last += 1
     elif text[spans[last].end - 1] in ":?":
-        while fits(first, last + 1) and (last == touched[-1] or same_paragraph(last)):
+        while fits(first, last + 1) and (last == touched[-1] or goes_on(last)):
             last += 1
     elif (
         fits(first - 1, last) and same_paragraph(first - 1) and _refers_back(spans[first].of(text))

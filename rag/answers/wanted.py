@@ -1,12 +1,16 @@
 """The words of a question, weighed, to be looked for in a text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag.index.keyword import KeywordIndex
+from rag.retrieval.subject import names_pattern
+from rag.text.synonyms import in_the_words_of
 from rag.text.terms import terms
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&]+")
+_ITSELF = re.compile(r"\b(?:([Ww]e|[Oo]ur)|[Tt]he (?:Company|Group|Corporation|Bank|Fund))\b")
 _NUMBER = re.compile(r"\b\d[\d,.]*\d\b|\b\d\b")
 
 
@@ -31,3 +35,18 @@ class Wanted:
 
     def lacks_a_number(self, text: str) -> bool:
         return any(number not in text for number in _NUMBER.findall(self.text))
+
+
+def phrased_for(text: str, question: str, names: Sequence[str]) -> str:
+    """The question in the text's own words, since the reader takes both literally.
+
+    It would not know that "we" in Acme's report is Acme, or that a CEO is a chief executive.
+    """
+    question = in_the_words_of(text, question)
+    if not names or any(name.lower() in text.lower() for name in names):
+        return question
+    if not (itself := _ITSELF.search(text)):
+        return question
+    who, whose = ("we", "our") if itself[1] else (itself[0], f"{itself[0]}'s")
+    name = names_pattern(names)
+    return re.sub(rf"{name}(?!\w)", who, re.sub(rf"{name}['’]s?(?!\w)", whose, question))

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from rag.index.catalog import Catalog
 from rag.retrieval.question import Question
-from rag.retrieval.subject import Subject, find_subject
+from rag.retrieval.subject import Subject, find_subject, names_pattern
 from rag.text.synonyms import synonyms_in
 from rag.text.terms import terms, years_in
 
 # A shorter document names its subject all the way through, so the name may as well stay.
 _NAME_DROPPED_FROM_CHUNKS = 30
+# A word that hardly any other document uses names its own as surely as a capital would.
+_SHARE_THAT_MAKES_A_NAME = 0.9
 
 Counter = Callable[[list[str], frozenset[int] | None], int]
 """How many chunks of these documents hold a phrase."""
@@ -24,6 +26,8 @@ class Plan(NamedTuple):
     """The documents that the question is surely about, if that is known."""
     query: str
     """The question as it is put to them: in their words, and without their name and year."""
+    wording: str
+    """For the reranker and the reader: in their words, but with the name and the year."""
 
 
 def plan_for(
@@ -31,23 +35,28 @@ def plan_for(
 ) -> Plan:
     subject = find_subject(question.text, catalog.labels, within)
     query = question.text
+    if subject and not subject.certain:
+        family = subject.document_ids | subject.other_years
+        here, anywhere = count([subject.term], family), count([subject.term], within)
+        subject = subject._replace(certain=here >= _SHARE_THAT_MAKES_A_NAME * anywhere)
     if subject and subject.certain:
         within = subject.document_ids
-        if subject.chunks >= _NAME_DROPPED_FROM_CHUNKS:
-            query = _without_year(_without_names(query, subject.words), subject.year)
     for phrase, others in synonyms_in(query).items():
         if others and not count(terms(phrase), within):
             uses, usual = max((count(terms(other), within), other) for other in others)
             query = query.replace(phrase, usual) if uses else query
-    return Plan(question, subject, within, query if terms(query) else question.text)
+    wording = without_year(query, None)
+    if subject and subject.certain and subject.chunks >= _NAME_DROPPED_FROM_CHUNKS:
+        shorter = without_year(_without_names(query, subject.words), subject.year)
+        query = shorter if terms(shorter) else query
+    return Plan(question, subject, within, query, wording)
 
 
 def _without_names(question: str, names: tuple[str, ...]) -> str:
-    """A pronoun takes the name's place, so that the models still get a sentence."""
+    """A pronoun takes the name's place, so that the embedder still gets a sentence."""
     if not names:
         return question
-    name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    name = rf"(?:the )?(?<!\w)(?:{name})(?: (?:{name}))*"
+    name = names_pattern(names)
     question = re.sub(rf"{name}['’]s?(?!\w)", "its", question)
     question = re.sub(rf" (?:of|for|at|in|by|from|during) {name}(?!\w)", "", question)
     after_verb = r"\b((?i:is|are|was|were|does|do|did|has|have|had|can|will|that)) "
@@ -55,7 +64,7 @@ def _without_names(question: str, names: tuple[str, ...]) -> str:
     return " ".join(re.sub(rf"{name}(?!\w)", "", question).split()).replace(" ?", "?")
 
 
-def _without_year(question: str, year: int | None) -> str:
+def without_year(question: str, year: int | None) -> str:
     """All of a report is about its own year, so that year tells no page from another."""
     if years_in(question) == {year}:
         lead = r"(?:\b(?:as of|at the end of|for|in|of|from|during|based on) )?(?:the )?"

@@ -35,7 +35,7 @@ _PAGE = re.compile(
     re.IGNORECASE,
 )
 _ASKS_FOR_A_FIGURE = re.compile(
-    r"\b(?:how (?:much|many)|ratios?|margins?|rates?|amount|total|average|percent(?:age)?)\b", re.I
+    r"\b(?:how much|ratios?|margins?|rates?|amount|total|average|percent(?:age)?)\b", re.I
 )
 _ASKS_FOR_A_FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|why|how\b(?! (?:do|can|to|should)\b))", re.I
@@ -60,6 +60,10 @@ class Question(NamedTuple):
     @property
     def wants_a_figure(self) -> bool:
         return _ASKS_FOR_A_FIGURE.search(self.text) is not None
+
+    @property
+    def wants_a_number(self) -> bool:
+        return re.match("how (?:much|many)|when", self.text, re.IGNORECASE) is not None
 
     @property
     def is_open(self) -> bool:

@@ -17,6 +17,7 @@ from rag.text.terms import ENGLISH
 log = logging.getLogger(__name__)
 
 _FIRST_STAGE_SHARE = 0.4
+_QUERY_WORDS = 50
 # The reranker's scores crowd at 0 and 1. This spreads them out before they are blended.
 _TEMPERATURE = 2.5
 
@@ -66,7 +67,8 @@ class Rerank(BaseNodePostprocessor):
             f"{context_of(node, window)}\n{window.shifted(-node.span.start).of(node.text)}".strip()
             for node, window in zip(head, windows, strict=True)
         ]
-        if not (scores := self.scorer(query_bundle.query_str, texts)):
+        shortened = " ".join(query_bundle.query_str.split()[:_QUERY_WORDS])
+        if not (scores := self.scorer(shortened, texts)):
             return nodes
         blended = [
             NodeWithScore(node=hit.node, score=_FIRST_STAGE_SHARE * hit.get_score())

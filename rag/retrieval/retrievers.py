@@ -14,7 +14,7 @@ from rag.retrieval.plan import Plan
 from rag.retrieval.pointers import place_names
 from rag.store import passages
 from rag.store.tables import VaultRow
-from rag.text.synonyms import other_words_for
+from rag.text.synonyms import related_terms
 from rag.text.terms import terms
 from rag.text.units import Span
 
@@ -47,7 +47,7 @@ class _VaultRetriever(BaseRetriever):
         subject, everywhere = self._plan.subject, self._scope.document_ids
         if subject and subject.certain:
             hits = self._load(self._plan.query, subject.document_ids)
-            if subject.document_ids != everywhere:
+            if subject.document_ids != everywhere and self._looks_further(hits):
                 hits += self._from_other_documents(query_bundle.query_str, hits)
         else:
             hits = self._load(self._plan.query, everywhere)
@@ -55,6 +55,9 @@ class _VaultRetriever(BaseRetriever):
                 if subject and node_of(hit).stored.passage.document_id in subject.document_ids:
                     hit.score = hit.get_score() * _BONUS_FOR_A_LIKELY_SUBJECT
         return sorted(hits, key=NodeWithScore.get_score, reverse=True)[: self._limit]
+
+    def _looks_further(self, inside: list[NodeWithScore]) -> bool:
+        return True
 
     def _from_other_documents(self, query: str, inside: list[NodeWithScore]) -> list[NodeWithScore]:
         """Scaled to the subject's own hits, and discounted."""
@@ -94,7 +97,7 @@ class KeywordRetriever(_VaultRetriever):
         runs = [terms(query, language) for language in self._engine.catalog(vault).languages]
         wanted = KeywordQuery(
             runs,
-            [terms(phrase) for phrase in other_words_for(query)],
+            related_terms(query),
             place_names(self._plan.question),
         )
         found = self._engine.keywords(vault).search(wanted, document_ids, self._limit)
@@ -103,6 +106,10 @@ class KeywordRetriever(_VaultRetriever):
 
 class VectorRetriever(_VaultRetriever):
     """A chunk scores the cosine of its best segment."""
+
+    def _looks_further(self, inside: list[NodeWithScore]) -> bool:
+        """What other documents say about a name is left to the keywords, which are good at it."""
+        return not (inside and self._plan.subject and self._plan.subject.words)
 
     def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]:
         engine, vault = self._engine, self._vault

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import multimode
 
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
@@ -87,12 +88,13 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
             hits.sort(key=NodeWithScore.get_score, reverse=True)
         with ranking.stopwatch.stage("rerank"):
             hits = ranking.stages["fused"]
-            languages = {node_of(hit).stored.language for hit in hits[:depth]}
+            spoken = [node_of(hit).stored.language for hit in hits[:depth]]
+            languages = {*spoken[:1], *multimode(spoken)}  # a stray foreign hit decides nothing
             providers = {each.rerank_provider for each in settings}
-            if scorer := choose_scorer(engine, providers, languages):
+            if hits and (scorer := choose_scorer(engine, providers, languages)):
                 # Scores can be compared only if they are for one query.
-                asked = min((plan.query for _, plan in ranking.plans.values()), key=len)
-                bundle = QueryBundle(question.under_its_places(asked))
+                _, plan = ranking.plans[node_of(hits[0]).stored.vault_id]
+                bundle = QueryBundle(question.under_its_places(plan.wording))
                 hits = Rerank(scorer=scorer, depth=depth).postprocess_nodes(hits, bundle)
             ranking.hits = MergeOverlapping(limit=top_k).postprocess_nodes(hits)
     return ranking

@@ -23,10 +23,12 @@ class Subject(NamedTuple):
     other_years: frozenset[int]
     """Documents of the same name that are about another year."""
     year: int | None
+    term: str
+    """The search term that they were chosen by."""
     words: tuple[str, ...]
     """The question's words that named them."""
     certain: bool
-    """They were named by a proper name, rather than by a word that may be the topic."""
+    """They were named by a proper name or with their year, not by what may be the topic."""
     chunks: int
     """The length of the shortest of them."""
 
@@ -58,16 +60,20 @@ def find_subject(
     if not scores:
         return None
     best = max(scores, key=scores.__getitem__)
-    # Documents that share the best one's rarest word are of the same family, and years decide.
+    # Documents that share the best one's main word are of one family, and years decide.
     key = min(matches[best], key=lambda mention: (not mention.proper, -len(mention.term)))
     family = [label for label in scores if key in matches[label]]
     chosen = _of_the_year(family, years_in(question))
+    year = chosen[0].year if len({label.year for label in chosen}) == 1 else None
+    certain = key.proper or year in years_in(question)
+    names = [each.words for each in matches[best] if each.proper or (certain and each == key)]
     return Subject(
         document_ids=frozenset(label.document_id for label in chosen),
         other_years=frozenset(label.document_id for label in family if label not in chosen),
-        year=chosen[0].year if len({label.year for label in chosen}) == 1 else None,
-        words=tuple(mention.words for mention in matches[best] if mention.proper),
-        certain=key.proper,
+        year=year,
+        term=key.term,
+        words=tuple(names),
+        certain=certain,
         chunks=min(label.chunks for label in chosen),
     )
 
@@ -75,16 +81,16 @@ def find_subject(
 def _mentions(question: str) -> list[_Mention]:
     """Each word, and each run of words as a file name would join them: "Best Buy" is BESTBUY."""
     words = list(_WORD.finditer(question))
-    all_lower = question[1:].islower()  # then the lack of a capital says nothing
+    all_lower = question[1:].islower()
     found = []
     for first in range(len(words)):
         for run in (words[first : first + length] for length in range(1, _LONGEST_NAME + 1)):
             text = question[run[0].start() : run[-1].end()]
             joined = terms("".join(word[0] for word in run))
             capitals = all(not word[0].islower() for word in run) and text != text.lower()
-            proper = (capitals and (first > 0 or not text.istitle())) or (
-                all_lower and len(run) > 1
-            )
+            # A capital at the start says nothing, and nor does a small letter if all are small.
+            opens_sentence = first == 0 and len(run) == 1 and text.istitle()
+            proper = (capitals and not opens_sentence) or (all_lower and len(run) > 1)
             if len(joined) == 1 or "&" in text:
                 found.append(_Mention(text, "".join(joined), proper))
     return list(dict.fromkeys(found))
@@ -118,3 +124,9 @@ def _of_the_year(family: list[Label], years: set[int]) -> list[Label]:
     """Those of the latest year asked about; failing that, the next ones, which report it too."""
     later = [label.year for label in family if label.year and years and label.year >= max(years)]
     return [label for label in family if label.year in (None, min(later))] if later else family
+
+
+def names_pattern(names: Sequence[str]) -> str:
+    """Matches a run of the words that named a subject, with its article."""
+    name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return rf"(?:the )?(?<!\w)(?:{name})(?:(?: | & )(?:{name}))*"

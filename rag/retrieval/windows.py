@@ -8,7 +8,7 @@ from rank_bm25 import BM25Plus
 
 from rag.retrieval.nodes import PassageNode
 from rag.text.layout import Layout
-from rag.text.synonyms import other_words_for
+from rag.text.synonyms import related_terms
 from rag.text.terms import terms
 from rag.text.units import Span, size, units
 
@@ -34,7 +34,7 @@ def best_windows(query: str, nodes: Sequence[PassageNode]) -> list[Span]:
     windows = [window for owner, node in enumerate(nodes) for window in _windows(owner, node)]
     languages = {node.stored.language for node in nodes}
     wanted = [term for language in languages for term in terms(query, language)]
-    wanted += terms(" ".join(other_words_for(query)))
+    wanted += [term for run in related_terms(query) for term in run]
     scores = np.array(bm25(wanted, [window.terms for window in windows]))
     scores /= max(scores.max(initial=0), 1e-9)
     best: dict[int, tuple[float, Span]] = {}
@@ -49,7 +49,8 @@ def best_windows(query: str, nodes: Sequence[PassageNode]) -> list[Span]:
 def _windows(owner: int, node: PassageNode) -> list[_Window]:
     spans = units(node.text)
     texts = [span.of(node.text) for span in spans]
-    sizes = [size(text) for text in texts]
+    # A figure costs the models several tokens.
+    sizes = [size(text) + 2 * text.count("\t") for text in texts]
     analysed = [terms(text, node.stored.language) for text in texts]
     windows, end = [], 0
     for first in range(len(spans)):

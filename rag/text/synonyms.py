@@ -2,6 +2,12 @@
 
 import re
 
+from rag.text.terms import terms
+
+# What is left of "employee", "supplier" and "auditor" beyond the verb's stem.
+_DOER_ENDINGS = ("e", "er", "or")
+_SHORTEST_VERB = 5
+
 _GROUPS = """
 pto, paid time off, annual leave, vacation, paid holiday
 wfh, work from home, remote work
@@ -64,3 +70,23 @@ def synonyms_in(text: str) -> dict[str, list[str]]:
 
 def other_words_for(text: str) -> list[str]:
     return [phrase for others in synonyms_in(text).values() for phrase in others]
+
+
+def related_terms(text: str) -> list[list[str]]:
+    """The terms of the text's synonyms, and of kindred words that stemming keeps apart."""
+    kindred = [
+        [term.removesuffix(ending)] if term.endswith(ending) else [term + ending]
+        for term in terms(text)
+        for ending in _DOER_ENDINGS
+        if term.isalpha() and len(term.removesuffix(ending)) >= _SHORTEST_VERB
+    ]
+    return [terms(phrase) for phrase in other_words_for(text)] + kindred
+
+
+def in_the_words_of(text: str, question: str) -> str:
+    for group in _SYNONYMS:
+        asked = next((pattern for _, pattern in group if pattern.search(question)), None)
+        if asked and not asked.search(text):
+            for phrase in [phrase for phrase, pattern in group if pattern.search(text)][:1]:
+                question = asked.sub(phrase, question)
+    return question

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,7 +34,7 @@ def test_chunks_cover_the_text_in_order_and_keep_to_their_size(text, size, overl
     spans = list(split(text, size, overlap))
     covered = {at for span in spans for at in range(*span)}
     assert all(at in covered for at, char in enumerate(text) if not char.isspace())
-    assert all(a.start < b.start and a.end < b.end for a, b in zip(spans, spans[1:], strict=False))
+    assert all(a.start < b.start and a.end < b.end for a, b in pairwise(spans))
     assert all(count_tokens(" ".join(span.of(text).split())) <= size for span in spans)
 
 
