@@ -10,8 +10,11 @@ from sqlalchemy import func, select
 from bot.slack.api import Client, header
 from bot.slack.manifest import SCOPES
 from bot.slack.transports import NO_APP_TOKEN
+from rag import grounding, tools, writing
 from rag.engine import Engine
 from rag.errors import SyncBotError
+from rag.llm.messages import Chat
+from rag.llm.model import LanguageModel
 from rag.models import choosing, hub
 from rag.outbound import destinations, hosted_models, local_models
 from rag.settings import Settings
@@ -43,6 +46,8 @@ def examine() -> Iterator[Finding]:
         "Models": _models,
         "Embeddings": _hosted_embeddings,
         "Cohere": _cohere,
+        "Language model": _language_model,
+        "Tools": _tools,
         "Slack": _slack,
         "Slack connection": _slack_connection,
         "Privacy": lambda engine: ((Health.OK, line) for line in destinations(engine)),
@@ -121,6 +126,8 @@ def _models(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.NOTE, f"{name} is not on this machine. It is downloaded on first use."
     if not missing:
         engine.warm_up()
+        if writing.is_configured(engine.settings):
+            grounding.warm_up()
         yield Health.OK, f"{', '.join(local_models(engine))} load and run."
 
 
@@ -130,6 +137,32 @@ def _cohere(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.OK, f"The key works with {engine.settings.co_rerank_model}."
     else:
         yield Health.OK, "No CO_API_KEY, so the local reranker is used."
+
+
+def _language_model(engine: Engine) -> Iterator[tuple[Health, str]]:
+    settings = engine.settings
+    if not writing.is_configured(settings):
+        yield Health.OK, "None, so answers are quoted. Set LLM_MODEL to have them written."
+        return
+    model = LanguageModel(settings.model_copy(update={"llm_max_tokens": 256}))
+    model.complete(Chat("Reply with one word.", "Ready?"))
+    judge = "that model" if settings.llm_checker == "llm" else "a local model"
+    name = f"{model.endpoint.model} ({model.endpoint.provider})"
+    yield Health.OK, f"{name} answers. Its sentences are checked by {judge}."
+    if (settings.llm_input_price is None) != (settings.llm_output_price is None):
+        yield Health.NOTE, "No cost is recorded. Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE."
+
+
+def _tools(engine: Engine) -> Iterator[tuple[Health, str]]:
+    with engine.db.read() as session:
+        found = vaults.visible(session)
+    for vault in found:
+        if enabled := engine.retrieval_settings(vault).tools:
+            try:
+                tools.check_installed(enabled)
+                yield Health.OK, f"{vault.name} has: {enabled}."
+            except SyncBotError as error:
+                yield Health.PROBLEM, f"{vault.name}: {error}"
 
 
 def _slack(engine: Engine) -> Iterator[tuple[Health, str]]:

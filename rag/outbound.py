@@ -6,10 +6,14 @@ from sqlalchemy import select
 
 from rag.engine import Engine
 from rag.files import without_login
+from rag.grounding import entailment, multilingual
+from rag.llm.endpoint import url_of
 from rag.models import hub
 from rag.models.hosted import HostedName
 from rag.store import vaults
 from rag.store.tables import SourceRow, VaultRow
+from rag.tools.registry import plugin_names
+from rag.writing import is_configured
 
 _MOST_HOSTS = 10
 
@@ -29,7 +33,8 @@ def local_models(engine: Engine) -> list[str]:
     """The names of the models that these settings and vaults run on this machine."""
     settings = engine.settings
     names = [name for name in _embedders(engine) if not HostedName.parse(name)]
-    return list(dict.fromkeys([*names, settings.rerank_model, settings.reader_model]))
+    checkers = [entailment.DEFAULT_MODEL] if is_configured(settings) else []
+    return list(dict.fromkeys([*names, settings.rerank_model, settings.reader_model, *checkers]))
 
 
 def destinations(engine: Engine) -> list[str]:
@@ -47,6 +52,19 @@ def destinations(engine: Engine) -> list[str]:
     for model in hosted_models(engine):
         where = without_login(model.url(settings))
         lines.append(f"Documents' text and questions go to {where}, to be embedded by {model}.")
+    if is_configured(settings):
+        lines.append(
+            "Questions, recent messages of their thread, passages and tools' results go to the "
+            f"language model at {without_login(url_of(settings))}."
+        )
+        if not hub.find_local(multilingual.MODEL):
+            lines.append(
+                "Downloaded once from Hugging Face, to check text that is not English: "
+                f"{multilingual.MODEL}."
+            )
+    tools = [plugin_names(settings.retrieval(overrides).tools) for overrides in [{}, *own]]
+    if plugins := sorted({name for names in tools for name in names}):
+        lines.append(f"Plug-in tools run their own code, which may call out: {', '.join(plugins)}.")
     if hosts:
         more = f" and {len(hosts) - _MOST_HOSTS} more" if len(hosts) > _MOST_HOSTS else ""
         lines.append(f"Sources are fetched from {', '.join(hosts[:_MOST_HOSTS])}{more}.")

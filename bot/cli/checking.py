@@ -1,13 +1,16 @@
 """The command that checks claims against their evidence."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bot.cli.common import AsJson
 from bot.cli.output import out, print_error, print_json, progress_bars
 from rag.errors import ModelError, SyncBotError
+
+if TYPE_CHECKING:
+    from rag.settings import Settings
 
 app = typer.Typer()
 
@@ -30,13 +33,16 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Say whether the evidence supports a claim."""
+    from rag.settings import Settings
+
     if (claim or evidence) if batch else not (claim and evidence):
         raise typer.BadParameter("Give either a claim with --evidence TEXT, or --batch FILE.")
     if batch and not as_json:
         raise typer.BadParameter("--batch prints one JSON object a line, so add --json.")
+    settings = Settings.load()
     if batch:
-        raise typer.Exit(0 if _check_batch(batch) else 1)
-    record = _checked({"claim": claim, "evidence": evidence})
+        raise typer.Exit(0 if _check_batch(batch, settings) else 1)
+    record = _checked({"claim": claim, "evidence": evidence}, settings)
     if as_json:
         print_json(record)
         return
@@ -46,7 +52,7 @@ def check(
         out.print(f"Closest sentence: {record['quote']}", style="dim")
 
 
-def _check_batch(path: Path) -> bool:
+def _check_batch(path: Path, settings: "Settings") -> bool:
     """Prints one line for each line read. One that fails gets an `error`, and the rest go on."""
     import json
 
@@ -62,7 +68,7 @@ def _check_batch(path: Path) -> bool:
                 fields = None
             identity = fields.get("id", number) if isinstance(fields, dict) else number
             try:
-                record = _checked(fields)
+                record = _checked(fields, settings)
             except ModelError:
                 raise  # every other line would fail as well
             except SyncBotError as error:
@@ -72,8 +78,9 @@ def _check_batch(path: Path) -> bool:
     return succeeded
 
 
-def _checked(fields: object) -> dict[str, Any]:
+def _checked(fields: object, settings: "Settings") -> dict[str, Any]:
     from rag import grounding
+    from rag.llm.judging import configured_judge
 
     if not isinstance(fields, dict):
         raise SyncBotError(f"It is not a JSON object. {_FORM}")
@@ -83,5 +90,5 @@ def _checked(fields: object) -> dict[str, Any]:
         raise SyncBotError(f"It has no claim. {_FORM}")
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise SyncBotError(f"Its evidence is not a list of texts. {_FORM}")
-    verdict = grounding.check(claim, texts)
+    verdict = grounding.check(claim, texts, judge=configured_judge(settings))
     return verdict._asdict() | {"score": round(verdict.score, 4)}

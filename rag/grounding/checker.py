@@ -85,6 +85,11 @@ def check(
     return Verdict(score >= 0.5, score, found.quote, found.source, reason)
 
 
+def warm_up() -> None:
+    """Loads and runs the model, so that the first sentence doesn't wait for it."""
+    entailment.load(entailment.DEFAULT_MODEL).infer(["It is ready."], "It works.")
+
+
 def examine(
     claim: str, evidence: Sequence[str], model: str = entailment.DEFAULT_MODEL
 ) -> Examination | None:

@@ -8,7 +8,7 @@ from functools import partial
 from rag.access import Scope
 from rag.engine import Engine
 from rag.errors import ModelError
-from rag.llm.judging import is_implied
+from rag.llm.judging import configured_judge
 from rag.llm.messages import Chat, Cited, End, Round
 from rag.llm.model import LanguageModel
 from rag.results import Passage
@@ -75,7 +75,7 @@ class Composition:
             self._citations,
             asked,
             marks=self._marks,
-            judge=partial(is_implied, model) if settings.llm_checker == "llm" else None,
+            judge=configured_judge(settings, model),
             on_sentence=self._on_sentence,
         )
         try:

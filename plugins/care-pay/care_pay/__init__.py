@@ -1,0 +1,1 @@
+"""SyncBot tools for pay in the German care sector."""

@@ -1,0 +1,1 @@
+from tests.standins.llm_desk import desk, open_desk  # noqa: F401
