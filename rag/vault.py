@@ -16,6 +16,7 @@ from rag.results import Addition, Answer, Document, SearchResult, Source
 from rag.settings import RetrievalSettings
 from rag.store import documents, membership, pace, sources, vaults
 from rag.store.tables import VaultRow
+from rag.tools import check_installed
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
@@ -217,6 +218,8 @@ class Vault:
             own = {k: v for k, v in (row.settings | settings).items() if v is not None}
             checked = engine.settings.retrieval(own)
             replaced = {name: row.settings.get(name) for name in settings}
+            if settings.get("tools"):
+                check_installed(checked.tools)
             row.settings = checked.model_dump(include=set(own))
             if model:
                 replaced["embedding_model"] = row.next_embedding_model or row.embedding_model

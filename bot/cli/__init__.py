@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import annotating, asking, checking, documents, operating, sources, vaults
+from bot.cli import annotating, asking, checking, conversing, documents, operating, sources, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.errors import SyncBotError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (operating, documents, annotating, sources, asking, checking, vaults):
+for module in (operating, documents, annotating, sources, asking, conversing, checking, vaults):
     app.add_typer(module.app)
 
 

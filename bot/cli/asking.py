@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 import rag
-from bot.cli.common import AsJson, VaultName, open_vault
-from bot.cli.output import out, print_answer, print_json, print_passages
+from bot.cli.common import HOW_TO_ADD, AsJson, VaultName, open_vault
+from bot.cli.output import out, print_json, print_passages
 
 if TYPE_CHECKING:
     from bot.cli.batch import Question
@@ -20,7 +20,7 @@ Batch = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE",
-        help='A file of JSON lines: {"id": ..., "question": ..., "document": ...}. Needs --json.',
+        help='JSON lines of "id", "question", and maybe "document", "history". Needs --json.',
     ),
 ]
 
@@ -37,9 +37,22 @@ def search(
     """List the passages that match best."""
 
     def run(target: rag.Vault, asked: "Question") -> rag.SearchResult:
-        return target.search(asked.question, top_k=top_k, document=asked.document or document)
+        within = asked.document or document
+        return target.search(asked.question, top_k=top_k, document=within, history=asked.history)
 
-    _respond(run, vault, query, batch, as_json)
+    _check_usage(query, batch, as_json)
+    from bot.cli.batch import Question, as_record
+
+    target = open_vault(vault)
+    if batch:
+        _run_batch(run, target, batch)
+    result = run(target, Question(question=query or ""))
+    if as_json:
+        print_json(as_record(result))
+        return
+    print_passages(result)
+    if not result.passages and not target.documents():
+        out.print(HOW_TO_ADD)
 
 
 @app.command()
@@ -48,41 +61,43 @@ def ask(
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
     document: Within = None,
     batch: Batch = None,
+    thread: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Keep a conversation by this name, for follow-ups."),
+    ] = None,
+    skip: Annotated[int, typer.Option(min=0, help="Leave out a list's first entries.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question with quotes and their pages, or say that the vault doesn't."""
 
     def run(target: rag.Vault, asked: "Question") -> rag.SearchResult:
-        return target.ask(asked.question, document=asked.document or document)
+        within = asked.document or document
+        return target.ask(asked.question, document=within, history=asked.history)
 
-    _respond(run, vault, question, batch, as_json)
+    _check_usage(question, batch, as_json)
+    if batch and (thread or skip):
+        raise typer.BadParameter(
+            '--thread and --skip are for one question. A line takes "history".'
+        )
+    if batch:
+        _run_batch(run, open_vault(vault), batch)
+    from bot.cli.terminal import Terminal
+
+    Terminal(vault, document).ask(question or "", thread=thread, skip=skip, as_json=as_json)
 
 
-def _respond(
-    run: "Callable[[rag.Vault, Question], rag.SearchResult]",
-    vault: str,
-    question: str | None,
-    batch: Path | None,
-    as_json: bool,
-) -> None:
+def _check_usage(question: str | None, batch: Path | None, as_json: bool) -> None:
     if bool(question and question.strip()) == bool(batch):
         raise typer.BadParameter("Give either a question, in quotes, or --batch FILE.")
     if batch and not as_json:
         raise typer.BadParameter("--batch prints one JSON object a line, so add --json.")
-    from bot.cli.batch import Question, as_record, run_batch
 
-    target = open_vault(vault)
-    if batch:
-        with target.batch():
-            succeeded = run_batch(batch, lambda asked: run(target, asked))
-        raise typer.Exit(0 if succeeded else 1)
-    result = run(target, Question(question=question or ""))
-    if as_json:
-        print_json(as_record(result))
-        return
-    if isinstance(result, rag.Answer):
-        print_answer(result)
-    else:
-        print_passages(result)
-    if not result.passages and not target.documents():
-        out.print("Add files to this vault with `syncbot add VAULT PATH`.")
+
+def _run_batch(
+    run: "Callable[[rag.Vault, Question], rag.SearchResult]", target: "rag.Vault", batch: Path
+) -> NoReturn:
+    from bot.cli.batch import run_batch
+
+    with target.batch():
+        succeeded = run_batch(batch, lambda asked: run(target, asked))
+    raise typer.Exit(0 if succeeded else 1)

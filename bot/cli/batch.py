@@ -21,6 +21,7 @@ _CITATION = {"n", "document", "document_id", "page", "page_label", "heading", "q
 class Question(BaseModel, coerce_numbers_to_str=True):
     question: str
     document: str | None = None
+    history: list[dict[str, Any]] | None = None
 
 
 def _fields(place: Place, names: set[str]) -> dict[str, Any]:
@@ -35,7 +36,8 @@ def as_record(result: SearchResult) -> dict[str, Any]:
             "text": result.text,
             "citations": [_fields(citation, _CITATION) for citation in result.citations],
             "confidence": round(result.confidence, 4),
-        }
+            "style": result.style,
+        } | ({"usage": result.usage} if result.usage else {})
     return record | {
         "passages": [_fields(passage, _PASSAGE) for passage in result.passages],
         "notices": result.notices,

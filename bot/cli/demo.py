@@ -22,6 +22,7 @@ QUESTIONS = (
 
 def run_demo() -> None:
     local_only = {"syncbot_database_url": None, "syncbot_chroma_url": None, "co_api_key": None}
+    local_only |= {"llm_provider": None, "llm_model": None}
     if HostedName.parse(Models(Settings.load()).default_embedding_model()):
         local_model = Settings.model_fields["embedding_model"].default
         local_only |= {"embedding_model": local_model, "embedding_base_url": None}
@@ -42,9 +43,12 @@ def run_demo() -> None:
 
 def _take_questions(vault: Vault) -> None:
     out.print("\nYour turn. An empty line ends the demo.")
+    history: list[dict[str, str]] = []
     with suppress(EOFError, KeyboardInterrupt):
         while question := input("\n> ").strip():
             try:
-                print_answer(vault.ask(question))
+                print_answer(answer := vault.ask(question, history=history))
+                history.append({"role": "user", "content": question})
+                history.append({"role": "assistant", "content": answer.text})
             except SyncBotError as error:
                 print_error(str(error))

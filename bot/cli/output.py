@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -83,7 +84,11 @@ def progress_bars() -> Iterator[Progress]:
         yield report
 
 
-def print_answer(answer: "Answer") -> None:
+def print_answer(answer: "Answer", *, streamed: bool = False) -> None:
+    """With `streamed`, its text is on the screen already."""
+    if answer.style != "quoted":
+        _print_composed(answer, streamed)
+        return
     for citation in answer.citations:
         _print_wrapped(_quote(citation).append(f" [{citation.n}]", "cyan"))
         out.print()
@@ -99,6 +104,28 @@ def print_answer(answer: "Answer") -> None:
         out.print(f"- {near.source}", style="cyan")
         _print_wrapped(_quote(near), indent=2)
     _print_notices(answer)
+
+
+def _print_composed(answer: "Answer", streamed: bool) -> None:
+    if not streamed:
+        _print_wrapped(from_markdown(answer.text))
+    if answer.citations:
+        out.print()
+    for citation in answer.citations:
+        out.print(f"[{citation.n}] {citation.source}", style="cyan")
+        if citation.url:
+            out.print(f"    {citation.url}", style="dim")
+        if answer.style == "written":
+            _print_wrapped(_quote(citation), indent=4)
+    _print_notices(answer)
+
+
+def from_markdown(markdown: str) -> Text:
+    """Bold is bold and escapes are gone. Lists and the rest read well as they are."""
+    text = Text()
+    for at, piece in enumerate(re.split(r"(?<!\\)\*\*(.+?)(?<!\\)\*\*", markdown)):
+        text.append(re.sub(r"\\([^\w\s]|_)", r"\1", piece), "bold" if at % 2 else "")
+    return text
 
 
 def print_passages(result: "SearchResult") -> None:

@@ -16,7 +16,7 @@ _LABEL_CHARACTERS = 75
 
 OFFER_ACTION = "offer"
 
-Style = Literal["bold", "italic", "code"]
+Style = Literal["bold", "italic", "code", "strike"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Run:
 class Paragraph:
     runs: Sequence[Run]
     quoted: bool = False
+    preformatted: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,14 @@ def messages(parts: Iterable[Part]) -> list[Payload]:
     return result
 
 
+def has_link(part: Part) -> bool:
+    return isinstance(part, Paragraph) and any(run.url for run in part.runs)
+
+
+def with_buttons(payload: Payload, buttons: Sequence[Button]) -> Payload:
+    return payload | {"blocks": [*payload["blocks"], _actions(buttons)]}
+
+
 def _fitted(paragraph: Paragraph) -> Iterator[Paragraph]:
     runs: list[Run] = []
     used = 0
@@ -126,6 +135,7 @@ def _short_runs(run: Run) -> Iterator[Run]:
 
 def _rich_text(paragraph: Paragraph) -> dict[str, Any]:
     kind = "rich_text_quote" if paragraph.quoted else "rich_text_section"
+    kind = "rich_text_preformatted" if paragraph.preformatted else kind
     section = {"type": kind, "elements": [_element(run) for run in paragraph.runs]}
     return {"type": "rich_text", "elements": [section]}
 

@@ -33,6 +33,8 @@ class Profile(NamedTuple):
     standing: Standing
     guest: bool = True
     """Stays true of a guest whose account has been deactivated."""
+    zone: str = "UTC"
+    team: str | None = None
 
 
 class ChannelInfo(NamedTuple):
@@ -129,7 +131,8 @@ class Directory:
             standing = Standing.BOT if user.get("is_bot") else Standing.FULL_MEMBER
         shown = (user.get("profile") or {}).get("display_name")
         name = shown or user.get("real_name") or user.get("name") or user["id"]
-        return Profile(name, standing, guest=restricted or not ours)
+        zone = user.get("tz") or "UTC"
+        return Profile(name, standing, restricted or not ours, zone, user.get("team_id"))
 
     def _fetch_channel(self, channel: str) -> ChannelInfo:
         info = self._client.conversations_info(channel=channel)["channel"]

@@ -7,17 +7,33 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bot.slack import annotating, attachments, contents, linking, phrases, saving, sources, switches
+from bot.slack import (
+    annotating,
+    attachments,
+    choices,
+    contents,
+    history,
+    linking,
+    overhearing,
+    phrases,
+    saving,
+    sources,
+    switches,
+)
 from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import Part, Run, messages, say
 from bot.slack.context import Bot
 from bot.slack.offers import (
     AddSource,
     Annotate,
+    Ask,
+    ClearConversation,
+    ExportConversation,
     Follow,
     ForgetFollowed,
     KeepFiles,
     LinkVault,
+    ListConversations,
     ListDocuments,
     NewVault,
     Offer,
@@ -53,9 +69,15 @@ COMMANDS: dict[str, Callable[[Bot, Command], list[Part]]] = {
     "remove": contents.remove_command,
     "files": partial(switches.switch_command, "files"),
     "index": partial(switches.switch_command, "messages"),
+    "history": history.history_command,
+    "replies": overhearing.replies_command,
     "help": lambda bot, command: [say(phrases.HELP, emoji=f":{bot.save_emoji}:")],
 }
 OFFERS: dict[type[Offer], Callable[[Bot, Click, Any], Outcome]] = {
+    Ask: choices.ask,
+    ListConversations: history.list_conversations,
+    ExportConversation: history.export,
+    ClearConversation: history.clear,
     NewVault: linking.new_vault,
     LinkVault: linking.link_vault,
     OpenVault: linking.open_vault,

@@ -8,7 +8,7 @@ from typing import Any
 from slack_bolt import Ack, App
 from slack_sdk import WebClient
 
-from bot.slack import following, tasks
+from bot.slack import following, overhearing, tasks
 from bot.slack.blocks import OFFER_ACTION
 from bot.slack.context import Bot
 from bot.slack.manifest import SAVE_SHORTCUT
@@ -33,7 +33,7 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
     def on_event(body: dict[str, Any]) -> None:
         _forget_what_changed(bot, body["event"])
         event, event_id = body["event"], body.get("event_id", "")
-        for task in (_task_for(event, event_id, bot.me.user_id), _change(bot, event, event_id)):
+        for task in (_task_for(bot, event, event_id), _change(bot, event, event_id)):
             if task:
                 bot.enqueue(task)
 
@@ -73,12 +73,16 @@ def _id(value: str | dict[str, Any] | None) -> str | None:
     return str(value["id"]) if isinstance(value, dict) else value
 
 
-def _task_for(event: dict[str, Any], event_id: str, bot_user: str) -> tasks.Task | None:
+def _task_for(bot: Bot, event: dict[str, Any], event_id: str) -> tasks.Task | None:
+    bot_user = bot.me.user_id
     match event["type"]:
         case "app_mention" | "message" if _is_by_a_person(event):
             message = tasks.Message.parse(event, bot_user)
             mentioned = event["type"] == "app_mention" or f"<@{bot_user}>" in event.get("text", "")
-            return tasks.Receive(message=message) if mentioned or message.direct else None
+            if mentioned or message.direct:
+                return tasks.Receive(message=message)
+            if overhearing.may_be_a_follow_up(bot, message):
+                return tasks.Overheard(message=message)
         case "member_joined_channel" if event["user"] == bot_user:
             return tasks.Greet(event_id=event_id, channel=event["channel"])
         case "channel_id_changed":

@@ -28,6 +28,36 @@ class Outcome(NamedTuple):
     replaces_message: bool = False
 
 
+class Ask(Offer):
+    """A suggestion, the next page of a list, or a choice in a form."""
+
+    kind = "ask"
+    text: str
+    channel: str
+    ts: str
+    thread_ts: str | None
+    skip: int = 0
+    version: int | None = None
+
+
+class ListConversations(Offer):
+    kind = "list-conversations"
+    skip: int = 0
+
+
+class ExportConversation(Offer):
+    kind = "export-conversation"
+    thread: str
+    reader: str
+    skip: int = 0
+
+
+class ClearConversation(Offer):
+    kind = "clear-conversation"
+    thread: str
+    reader: str
+
+
 class NewVault(Offer):
     kind = "new-vault"
     name: str | None = None

@@ -11,6 +11,9 @@ words that prove it. Attach a file to ask about it, or to add it to a vault.
 `/syncbot list WORDS` numbers the documents, for `/syncbot remove 12` and `/syncbot edit 12 TEXT`
 `/syncbot files on` adds every file posted here, and `/syncbot index on` every message
 The message shortcut Save thread to vault keeps one thread, and so does the reaction {emoji}
+`/syncbot replies threads` lets follow-ups in my threads go without a mention
+`/syncbot history` lists your conversations here, to export or clear
+Ask me for `tools` to run one as a form
 `/syncbot status` shows what I search here"""
 GREETING = """\
 Hello! Mention me with a question, and I answer with the page and words that prove it.
@@ -45,6 +48,25 @@ BROKE = (
 CANNOT_POST = (
     "I couldn't reply to you in {channel} ({code}). Ask me here, or invite me there and ask again."
 )
+
+# Conversations
+ASKED = "{name} asked: {question}"
+SUGGESTION_GONE = "That suggestion came from a document that has changed or is no longer here."
+FORM_CLOSED = "That form is closed. Ask me for `tools` to start again."
+REPLIES_TO_MENTIONS = (
+    "In this channel I answer mentions only. With `/syncbot replies threads`, a vault's owner can "
+    "let follow-ups in my threads go without one."
+)
+REPLIES_IN_THREADS = (
+    "In this channel I answer mentions, and a question that directly follows my answer in a "
+    "thread, unless it speaks to someone else. `/syncbot replies mentions` ends that."
+)
+HOW_TO_SET_REPLIES = "Write `/syncbot replies mentions` or `/syncbot replies threads`."
+CONVERSATIONS = "Your conversations here, {first} to {last} of {all}, the latest first:"
+NO_CONVERSATIONS = "You have no conversations with me here. Ask me something to begin one."
+CONVERSATION_GONE = "That conversation has been cleared."
+CONFIRM_CLEAR = "Shall I forget your questions in that conversation, and my answers to them?"
+CLEARED = "I've forgotten them. The messages stay in Slack until someone deletes them."
 
 # Guests
 PRIVATE_BECAUSE_OF_GUESTS = (

@@ -1,22 +1,24 @@
 """From a question's arrival to its reply. Every question ends in something that can be seen."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from bot.slack import attachments, linking, phrases
+from bot.slack import choices, phrases
 from bot.slack.api import SlackRefused, SlackUnavailable
-from bot.slack.blocks import Part, channel, messages, say
+from bot.slack.blocks import channel, has_link, messages, say
+from bot.slack.composing import Draft, compose
 from bot.slack.context import Bot
-from bot.slack.posting import Destination, post
-from bot.slack.rendering import addition_problems, answer_parts, some_names
+from bot.slack.posting import Destination, add_buttons, post
 from bot.slack.routing import Refusal, Route, route, to_asker
+from bot.slack.streaming import Stream
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
 from rag import access
-from rag.answers.quoted import answer
 from rag.errors import SyncBotError
 from rag.jobs import DRAFT_NOTE, Job
 from rag.people import Person
-from rag.store import conversations, usage
+from rag.store import usage
 from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
@@ -47,8 +49,9 @@ def clear_sign(bot: Bot, job: Job, task: ClearSign) -> None:
 
 def reply(bot: Bot, job: Job, task: Reply) -> None:
     message = task.message
+    stream = Stream(bot, job, message)
     try:
-        _compose_and_post(bot, job, task)
+        _compose_and_post(bot, job, task, stream)
     except RetryLater:
         raise
     except Exception as error:
@@ -56,62 +59,64 @@ def reply(bot: Bot, job: Job, task: Reply) -> None:
             raise
         if isinstance(error, SlackUnavailable) and DRAFT_NOTE in job.notes:
             raise  # the answer is ready, and an apology would get through no better
+        stream.discard()
         _apologise(bot, job, message, error)
     bot.enqueue(ClearSign(message=message))
 
 
-def _compose_and_post(bot: Bot, job: Job, task: Reply) -> None:
+def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
+    message, later = task.message, Draft([])
     # Who is listening can change while an answer is made, so it is looked at again afterwards.
     while True:
-        routed = route(bot, task.message)
+        routed = route(bot, message)
         if isinstance(routed, Refusal):
+            stream.discard()
             post(bot, job, routed.to, messages([routed.reason]))
             return
-        with bot.engine.db.read() as session:
-            scope = access.scope_for(session, routed.audience)
-        readership = [*routed.to, *sorted(scope.vault_ids)]
+        scope, readership = _readers(bot, routed)
+        same_readers = partial(_has_readers, bot, message, readership)
         if job.notes.get("readership") == readership and DRAFT_NOTE in job.notes:
+            stream.finish(routed.to, job.notes[DRAFT_NOTE][0])
             post(bot, job, routed.to, job.notes[DRAFT_NOTE])
+            _add_suggestions(bot, job, message, routed.to, later, same_readers)
             return
-        payloads = messages(_compose(bot, task, routed, scope))
+        stream.discard()  # of an earlier attempt, or for other readers
+        later = compose(bot, task, routed, scope, stream.to(routed.to, same_readers))
+        parts = later.parts
+        linked = [at for at, part in enumerate(parts) if has_link(part)]
+        if linked or routed.to.only_for:
+            # Slack can't edit these later, or would unfurl their links if it did.
+            parts, later = [*parts, *choices.buttons(bot, message, later.suggest())], Draft([])
+        cut = linked[0] if linked and stream.has_begun else len(parts)
+        payloads = messages(parts[:cut]) + messages(parts[cut:])
         bot.queue.note(job, readership=readership, **{DRAFT_NOTE: payloads})
 
 
-def _compose(bot: Bot, task: Reply, routed: Route, scope: access.Scope) -> list[Part]:
-    message = task.message
-    read = [addition for addition in task.attachments if addition.document_id]
-    parts: list[Part] = [*addition_problems(task.attachments)]
-    has_documents = any(bot.engine.catalog(vault).document_count for vault in scope.vaults)
-    if has_documents and message.text:
-        result = answer(bot.engine, scope, message.text)
-        reader = message.user if message.direct else routed.to.only_for
-        where = conversations.Conversation(
-            bot.me.workspace, message.channel, message.thread, reader
-        )
-        with bot.engine.db.write() as session:
-            conversations.record(session, where, message.ts, message.user, message.text, result)
-        parts += answer_parts(result)
-    elif read:
-        parts.append(say(phrases.FILES_READ, files=some_names(addition.name for addition in read)))
-    elif not task.attachments:
-        parts += _first_steps(bot, message, scope, has_documents)
-    if routed.closed_vaults:
-        parts += linking.offer_to_open(bot, message, routed.closed_vaults)
-    if read:
-        parts += attachments.offer_to_keep(bot, message, scope, read)
-    return parts
+def _readers(bot: Bot, routed: Route) -> tuple[access.Scope, list[str | int]]:
+    with bot.engine.db.read() as session:
+        scope = access.scope_for(session, routed.audience)
+    return scope, [*routed.to, *sorted(scope.vault_ids)]
 
 
-def _first_steps(
-    bot: Bot, message: Message, scope: access.Scope, has_documents: bool
-) -> list[Part]:
-    if has_documents:
-        return [say(phrases.ASK_SOMETHING)]
-    if scope.vaults:
-        return [say(phrases.NOTHING_TO_SEARCH)]
-    if message.direct:
-        return [say(phrases.NO_VAULTS_OF_YOURS)]
-    return linking.offer_new_vault(bot, phrases.CHANNEL_HAS_NO_VAULT)
+def _has_readers(bot: Bot, message: Message, readership: list[str | int]) -> bool:
+    routed = route(bot, message)
+    return isinstance(routed, Route) and _readers(bot, routed)[1] == readership
+
+
+def _add_suggestions(
+    bot: Bot,
+    job: Job,
+    message: Message,
+    to: Destination,
+    draft: Draft,
+    same_readers: Callable[[], bool],
+) -> None:
+    try:
+        if (suggested := draft.suggest()) and same_readers():
+            buttons = choices.buttons(bot, message, suggested)
+            add_buttons(bot, job, to, job.notes[DRAFT_NOTE], buttons)
+    except Exception as error:  # the answer is out, and is not to be followed by an apology
+        log.warning("Job %s adds no suggestions: %s", job.id, describe(error))
 
 
 def _apologise(bot: Bot, job: Job, message: Message, error: Exception) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bot.slack import phrases
+from bot.slack import markdown, phrases
 from bot.slack.blocks import Paragraph, Run, bold, say
 from rag.results import Addition, Answer, Citation
 
@@ -12,7 +12,9 @@ _MOST_FILES = 10
 
 def answer_parts(answer: Answer) -> list[Paragraph]:
     several_vaults = len({citation.vault for citation in answer.citations}) > 1
-    if answer.citations:
+    if answer.style != "quoted":
+        parts = markdown.paragraphs(answer.text) + _sources_of(answer, several_vaults)
+    elif answer.citations:
         parts = [_quote(citation, Run(f" [{citation.n}]")) for citation in answer.citations]
         parts += [
             Paragraph([Run(f"[{c.n}] "), *_source(c, several_vaults)]) for c in answer.citations
@@ -23,6 +25,18 @@ def answer_parts(answer: Answer) -> list[Paragraph]:
             parts.append(Paragraph([Run(phrases.CLOSEST, "italic")]))
         parts += [_quote(near, Run("\n"), *_source(near, False)) for near in answer.closest]
     return parts + [Paragraph([Run(notice, "italic")]) for notice in answer.notices]
+
+
+def _sources_of(answer: Answer, several_vaults: bool) -> list[Paragraph]:
+    """A list shows its quotes itself. A model's words need them beside each source."""
+    sources = [[Run(f"[{c.n}] "), *_source(c, several_vaults)] for c in answer.citations]
+    if answer.style == "listed":
+        return [Paragraph([run for source in sources for run in (Run("\n"), *source)][1:])]
+    return [
+        part
+        for source, citation in zip(sources, answer.citations, strict=True)
+        for part in (Paragraph(source), _quote(citation))
+    ]
 
 
 def _quote(citation: Citation, *after: Run) -> Paragraph:

@@ -13,6 +13,7 @@ from bot.slack import (
     following,
     interactions,
     linking,
+    overhearing,
     questions,
     schedules,
     sources,
@@ -38,6 +39,7 @@ log = logging.getLogger(__name__)
 
 HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
     tasks.Receive: questions.receive,
+    tasks.Overheard: overhearing.consider,
     tasks.ReadAttachments: attachments.read_attachments,
     tasks.Reply: questions.reply,
     tasks.ClearSign: questions.clear_sign,

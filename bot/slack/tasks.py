@@ -28,6 +28,15 @@ class Task(_Value):
         raise NotImplementedError
 
 
+class Pressed(_Value):
+    """What a question has beyond its text when it comes from a button."""
+
+    trigger: str
+    skip: int
+    version: int | None
+    of_form: bool
+
+
 class Message(_Value):
     channel: str
     ts: str
@@ -36,6 +45,8 @@ class Message(_Value):
     text: str
     file_ids: tuple[str, ...]
     direct: bool
+    pressed: Pressed | None = None
+    """If set, `ts` and `thread_ts` are those of the question that the button's answer was to."""
 
     @classmethod
     def parse(cls, event: dict[str, Any], bot_user: str) -> Self:
@@ -48,6 +59,11 @@ class Message(_Value):
             file_ids=tuple(file["id"] for file in event.get("files") or ()),
             direct=event.get("channel_type") == "im" or event["channel"].startswith("D"),
         )
+
+    @property
+    def id(self) -> str:
+        """Unique within its channel."""
+        return f"{self.ts}:{self.pressed.trigger}" if self.pressed else self.ts
 
     @property
     def thread(self) -> str:
@@ -75,11 +91,17 @@ class MessageTask(Task):
     @property
     def key(self) -> str:
         # A redelivery, an edit and the twin `message` event all share the channel and `ts`.
-        return f"{self.kind}:{self.message.channel}:{self.message.ts}"
+        return f"{self.kind}:{self.message.channel}:{self.message.id}"
 
 
 class Receive(MessageTask):
     kind = "receive"
+
+
+class Overheard(MessageTask):
+    """Said in one of the bot's threads, without a mention."""
+
+    kind = "overheard"
 
 
 class ReadAttachments(MessageTask):

@@ -30,20 +30,25 @@ def respond(request: Request) -> Response | None:
     if started := _RUN.fullmatch(text):
         for tool in tools.enabled_tools(request.engine, request.scope):
             if tool.name == started[1].lower():
-                return start(request, tool, started[2] or "")
+                form, values = forms.start(tool), started[2]
+                step = forms.take(tool, form, values) if values else Step(form, [])
+                return prompt(request, *step)
     if not request.form or text.endswith("?") or recognise(text):
         return None
-    form = Form.model_validate(request.form)
-    try:
-        tool = tools.find_tool(request.engine, request.scope, form.tool)
-    except NotFoundError as error:
-        return Response(listed(escaped(str(error))))
-    return _go_on(request, tool, form, text)
+    return go_on(request)
 
 
-def start(request: Request, tool: Tool[Any], values: str) -> Response:
-    form = forms.start(tool)
-    return prompt(request, *(forms.take(tool, form, values) if values.strip() else Step(form, [])))
+def with_values(request: Request, tool: Tool[Any], values: dict[str, str]) -> Response:
+    """Runs at once if they are all that it needs. Raises if one is wrong or there is no result."""
+    form = forms.start(tool, {} if values else None)
+    fields = [line.field for line in forms.summary(tool, form)]
+    for field, words in values.items():
+        if field not in fields:
+            raise SyncBotError(f"{tool.name} has no field {field}. It has: {', '.join(fields)}.")
+        form, problems = forms.answer(tool, form, field, words)
+        if problems:
+            raise SyncBotError(" ".join(problems))
+    return prompt(request, form) if forms.next_prompt(tool, form) else _result(request, form)
 
 
 def _tools_here(request: Request) -> Response:
@@ -55,7 +60,13 @@ def _tools_here(request: Request) -> Response:
     return Response(_said("\n".join(["These run as a form:\n", *lines])), choices, request.form)
 
 
-def _go_on(request: Request, tool: Tool[Any], form: Form, text: str) -> Response:
+def go_on(request: Request) -> Response:
+    """Takes the message as a reply to the open form."""
+    form, text = Form.model_validate(request.form), request.question.strip()
+    try:
+        tool = tools.find_tool(request.engine, request.scope, form.tool)
+    except NotFoundError as error:
+        return Response(listed(escaped(str(error))))
     said = text.lower().strip(" .!")
     if said in _CANCELS:
         return Response(_said("Cancelled."))
@@ -96,12 +107,16 @@ def prompt(request: Request, form: Form, problems: Sequence[str] = ()) -> Respon
 
 def _run(request: Request, form: Form) -> Response:
     try:
-        result = forms.run(request.engine, request.scope, form, today=request.today)
+        return _result(request, form)
     except SyncBotError as error:  # the form stays open, as another value may mend it
         again = prompt(request, form, [str(error)])
         # It may name documents without citing them, and only what was found is stored.
         unfound = again.answer.model_copy(update={"status": "not_found"})
         return Response(unfound, again.choices, again.form)
+
+
+def _result(request: Request, form: Form) -> Response:
+    result = forms.run(request.engine, request.scope, form, today=request.today)
     answer = listed(result.text.strip(), result.citations, result.notices)
     return Response(answer.model_copy(update={"status": "answered", "style": "written"}))
 

@@ -75,19 +75,20 @@ class Reading(NamedTuple):
     """What this message itself brings."""
     leaning: Leaning = Leaning.NONE
     pages_turned: int = 0
+    before: str = ""
+    """The last question, made to stand alone."""
 
 
 def read(question: str, earlier: Sequence[str], likeness: Likeness) -> Reading:
     reading = None
     asked = [" ".join(text.split()) for text in earlier]
     starts = [at for at, text in enumerate(asked) if not _MORE.fullmatch(text.strip("?.!"))]
-    if not may_lean(question):
-        starts = []
     for text in asked[starts[-_QUESTIONS_READ:][0] :] if starts else ():
         reading = _after(text, reading, likeness)
-        if reading.leaning is Leaning.PERHAPS and reading.own[-1:] == "?":
-            reading = Reading(text, text) if len(telling_terms(text)) > 1 else reading
-    return _after(question, reading, likeness)
+        if reading.leaning is Leaning.PERHAPS:
+            reading = Reading(text, text)
+    subject = reading.question if reading and not _NEW_SUBJECT.match(question) else ""
+    return _after(question, reading, likeness)._replace(before=subject)
 
 
 def may_lean(question: str) -> bool:
@@ -139,9 +140,8 @@ def _pronoun(text: str) -> re.Match[str] | None:
     """One that points outside the message."""
     for found in _PRONOUN.finditer(text):
         before, after = text[: found.start()], text[found.end() :]
-        has_its_own = len(telling_terms(before)) > (
-            0 if found[0] in ("that", "its", "their") else 1
-        )
+        is_close = found[0] in ("that", "its", "their")
+        has_its_own = len(telling_terms(before)) > (0 if is_close else 1)
         if not has_its_own and not _EMPTY_IT.match(found[0] + after):
             return found
     return None

@@ -69,7 +69,6 @@ class Response:
 
 def listed(text: str, citations: Sequence[Citation] = (), notices: Sequence[str] = ()) -> Answer:
     """An answer that code has put together. Without citations, it says what is missing."""
-    places = (each.model_dump(exclude={"n", "quote"}) | {"text": each.quote} for each in citations)
     return Answer(
         status="answered" if citations else "not_found",
         style="listed",
@@ -77,7 +76,7 @@ def listed(text: str, citations: Sequence[Citation] = (), notices: Sequence[str]
         citations=list(citations),
         closest=[],
         confidence=float(bool(citations)),
-        passages=[Passage(**place, score=1) for place in places],
+        passages=[Passage(**each.model_dump(), text=each.quote, score=1) for each in citations],
         stages={"keyword": [], "vector": [], "fused": []},
         notices=list(notices),
         timings_ms={},

@@ -20,6 +20,7 @@ from rag.text.terms import terms
 log = logging.getLogger(__name__)
 
 _CHARACTERS_OF_AN_EARLIER_MESSAGE = 500
+_GOOD_SCORE = 0.7
 
 
 def check_history(history: History) -> None:
@@ -59,14 +60,27 @@ def search(
     engine: Engine, scope: Scope, reading: Reading, top_k: int | None = None
 ) -> SearchResult:
     """A follow-up may have been misread, so it is searched for both ways."""
-    if reading.leaning is Leaning.NONE or not telling_terms(reading.own):
-        return rank(engine, scope, reading.question, top_k).result()
-    in_context, alone = (
-        rank(engine, scope, text, top_k).result() for text in (reading.question, reading.own)
-    )
-    if reading.leaning is Leaning.PERHAPS or not _goes_together(reading, in_context.passages):
-        return _with_those_of(alone, in_context)
-    return _with_those_of(in_context, alone)
+
+    def look_for(text: str) -> SearchResult:
+        return rank(engine, scope, text, top_k).result()
+
+    found = look_for(reading.question)
+    if reading.leaning is not Leaning.NONE and telling_terms(reading.own):
+        alone = look_for(reading.own)
+        is_new = reading.leaning is Leaning.PERHAPS or not _goes_together(reading, found.passages)
+        found = _with_those_of(alone, found) if is_new else _with_those_of(found, alone)
+    if _is_weak(found, reading):
+        return _with_those_of(found, look_for(_with_the_last_question(reading)))
+    return found
+
+
+def _is_weak(found: SearchResult, reading: Reading) -> bool:
+    """A message that finds nothing good may lean on the last without showing it."""
+    return bool(reading.before) and not any(each.score >= _GOOD_SCORE for each in found.passages)
+
+
+def _with_the_last_question(reading: Reading) -> str:
+    return f"{reading.before} {reading.own}"[-MAX_QUERY_CHARACTERS:]
 
 
 def _with_those_of(first: SearchResult, second: SearchResult) -> SearchResult:
@@ -103,6 +117,13 @@ def _goes_together(reading: Reading, passages: Sequence[Passage]) -> bool:
 
 
 def quote(engine: Engine, scope: Scope, reading: Reading) -> Answer:
+    answer = _quote(engine, scope, reading)
+    if _is_weak(answer, reading):
+        return _blended(answer, rank(engine, scope, _with_the_last_question(reading)).result())
+    return answer
+
+
+def _quote(engine: Engine, scope: Scope, reading: Reading) -> Answer:
     ask = partial(quoted.answer, engine, scope)
     if reading.leaning is Leaning.NONE or not telling_terms(reading.own):
         return ask(reading.question)

@@ -42,6 +42,9 @@ def replay(
 
 
 def _answer(session: Session, scope: Scope, row: TurnRow) -> str:
+    versions = conversations.drawn_on(row.answer)
+    if inventory.visible_versions(session, scope, versions) != versions:
+        return WITHHELD
     citations: list[Citation] = []
     for place in row.answer["citations"]:
         section = inventory.section(session, scope, place["version"], place["section"])

@@ -51,6 +51,9 @@ def record(
     places = [citation.model_dump(include=_PLACE_WITHOUT_TEXT) for citation in answer.citations]
     turn.asker, turn.question, turn.suggested_by = asker, question, suggested_by
     turn.answer = {"status": answer.status, "style": answer.style, "citations": places}
+    if answer.style == "written" and answer.confidence < 1:
+        # A sentence that is marked as unsupported cites nothing, but may repeat any passage.
+        turn.answer["read"] = sorted({passage.version for passage in answer.passages})
     turn.text = answer.text if answer.style != "quoted" and answer.status == "answered" else None
     if usage := answer.usage:
         turn.input_tokens = int(usage["input_tokens"])
@@ -110,6 +113,11 @@ def keep_form(
         session.merge(FormRow(**key, state=state, updated_at=now()))
 
 
+def drawn_on(answer: dict[str, Any]) -> set[int]:
+    """The versions whose text a turn's answer may hold."""
+    return {*answer.get("read", ()), *(place["version"] for place in answer["citations"])}
+
+
 def erase_removed_text(session: Session) -> None:
     """Erases the answers, and the suggested questions, that were made of text that is gone."""
     current = select(DocumentRow.version_id)
@@ -118,5 +126,5 @@ def erase_removed_text(session: Session) -> None:
     versions = set(session.scalars(current))
     stored = select(TurnRow.id, TurnRow.answer).where(TurnRow.text.is_not(None))
     for turn_id, answer in session.execute(stored).all():
-        if any(place["version"] not in versions for place in answer["citations"]):
+        if not drawn_on(answer) <= versions:
             session.execute(update(TurnRow).filter_by(id=turn_id).values(text=None))

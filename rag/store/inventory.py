@@ -49,7 +49,7 @@ def entries(session: Session, scope: Scope, limit: int | None = None) -> list[En
         .order_by(DocumentRow.id.desc())
         .limit(limit)
     )
-    return [Entry(*row) for row in rows if _sees(scope, row.id)]
+    return [Entry._make(row) for row in rows if _sees(scope, row.id)]
 
 
 def visible_versions(session: Session, scope: Scope, versions: Collection[int]) -> set[int]:
@@ -107,5 +107,5 @@ def _sections(session: Session, scope: Scope, where: ColumnElement[bool]) -> Ite
     names = {vault.id: vault.name for vault in scope.vaults}
     for row in session.execute(query):
         if _sees(scope, row.document_id):
-            whole = {"start": 0, "end": len(row.text), "score": 0}
-            yield Passage(vault=names[row.vault_id], **whole, **row._asdict())
+            vault = names[row.vault_id]
+            yield Passage(vault=vault, start=0, end=len(row.text), score=0, **row._asdict())

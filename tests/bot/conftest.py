@@ -1,7 +1,10 @@
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
+from typing import Literal
 
 import pytest
+from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
 from bot.slack.manifest import app_manifest
@@ -9,6 +12,8 @@ from bot.slack.server import running
 from rag.engine import Engine
 from rag.settings import Settings
 from rag.store.tables import JobRow
+from rag.tools import Tool, ToolResult, registry
+from tests.standins.llm import FakeLLM
 from tests.standins.slack import FakeSlack
 
 
@@ -92,3 +97,32 @@ def linked(vault, write, channel, al):
     vault.link(channel.id)
     vault.set_member(al.id, "owner")
     return vault
+
+
+@pytest.fixture
+def llm(monkeypatch):
+    """Name it before `server`, which reads the settings."""
+    with FakeLLM() as fake:
+        fake.configure(monkeypatch)
+        yield fake
+
+
+class Crates(BaseModel):
+    size: Literal["small", "large"] = Field(title="Size")
+    count: int = Field(title="Count", ge=1)
+    spare: int = Field(default=0, title="Spare")
+
+
+@pytest.fixture
+def crates(vault, monkeypatch):
+    """A plug-in tool that the vault has enabled."""
+
+    def weigh(context, given):
+        each = 10 if given.size == "large" else 2
+        return ToolResult(f"They weigh {each * (given.count + given.spare)} kg.")
+
+    tool = Tool("crates", "Weighs crates.", Crates, weigh)
+    monkeypatch.setattr(
+        registry, "installed", lambda: {"crates": SimpleNamespace(load=lambda: tool)}
+    )
+    vault.configure(tools="crates")

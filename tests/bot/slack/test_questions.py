@@ -5,7 +5,7 @@ import threading
 import pytest
 from sqlalchemy import select
 
-from bot.slack import questions
+from rag.asking import conversing
 from rag.store.tables import JobRow, TurnRow
 from tests.pdfs import make_pdf
 
@@ -15,15 +15,15 @@ QUESTION = "Who services the boiler?"
 @pytest.fixture
 def held(monkeypatch):
     """Answers wait until `held.set()`. `held.waiting` lists those that have begun."""
-    release, real = threading.Event(), questions.answer
+    release, real = threading.Event(), conversing.answer
     release.waiting = []
 
-    def slow(engine, scope, question, **options):
-        release.waiting.append(question)
+    def slow(request):
+        release.waiting.append(request.question)
         assert release.wait(60)
-        return real(engine, scope, question, **options)
+        return real(request)
 
-    monkeypatch.setattr(questions, "answer", slow)
+    monkeypatch.setattr(conversing, "answer", slow)
     yield release
     release.set()
 
@@ -72,10 +72,10 @@ def test_case_12_an_empty_vault_says_how_to_add(server, al, channel, vault):
 def test_case_3_a_failure_after_the_ack_is_seen_in_the_thread(
     server, slack, al, channel, linked, monkeypatch, caplog
 ):
-    def broken(engine, scope, question, **options):
-        raise RuntimeError(f"could not look up {question}")
+    def broken(request):
+        raise RuntimeError(f"could not look up {request.question}")
 
-    monkeypatch.setattr(questions, "answer", broken)
+    monkeypatch.setattr(conversing, "answer", broken)
     message = al.mention(channel, QUESTION)
     reply = server.reply_to(message)
     assert slack.replies(message) == [reply] and "syncbot doctor" in reply.text

@@ -78,19 +78,20 @@ class Chat:
             self._events.deleted(message)
 
     def post_message(self, args):
-        message = self.publish_as_bot(self._writable(args), args)
+        message = self.publish_as_bot(self.writable(args), args)
         return {"channel": message.channel, "ts": message.ts, "message": message.as_json()}
 
     def post_ephemeral(self, args):
-        channel = self._writable(args)
+        channel = self.writable(args)
         user = self._workspace.users.get(args.get("user"))
         require(user and user.id in channel.members and not user.deleted, "user_not_in_channel")
         return {"message_ts": self.publish_as_bot(channel, args, user.id).ts}
 
     def update(self, args):
-        message = self._message(args, "ts")
+        message = self.message(args, "ts")
         require(message.author.id == BOT_USER_ID, "cant_update_message")
         require(not message.conversation.archived, "is_inactive")
+        require(not message.streaming, "streaming_state_conflict")
         if len(args.get("text", "")) > 4000:
             raise LimitError("msg_too_long", f"{len(args['text'])} characters, limit 4000")
         # This method has no unfurl arguments, so passing them changes nothing.
@@ -102,13 +103,13 @@ class Chat:
         return ids | {"text": message.text, "message": message.as_json()}
 
     def delete(self, args):
-        message = self._message(args, "ts")
+        message = self.message(args, "ts")
         require(message.author.id == BOT_USER_ID, "cant_delete_message")
         self.remove(message)
         return {"channel": message.channel, "ts": message.ts}
 
     def get_permalink(self, args):
-        message = self._message(args, "message_ts")
+        message = self.message(args, "message_ts")
         url = (
             f"https://{DOMAIN}.slack.com/archives/{message.channel}/p{message.ts.replace('.', '')}"
         )
@@ -117,7 +118,7 @@ class Chat:
         return {"channel": message.channel, "permalink": url}
 
     def add_reaction(self, args):
-        message, name = self._message(args, "timestamp"), args.get("name", "")
+        message, name = self.message(args, "timestamp"), args.get("name", "")
         require(re.fullmatch(r"[a-z0-9_+-]+", name), "invalid_name")
         require(message.conversation.has_bot, "not_in_channel")
         require(not message.conversation.archived, "is_archived")
@@ -127,12 +128,12 @@ class Chat:
         return {}
 
     def remove_reaction(self, args):
-        message = self._message(args, "timestamp")
+        message = self.message(args, "timestamp")
         require(args.get("name") in message.reactions, "no_reaction")
         message.reactions.remove(args["name"])
         return {}
 
-    def _writable(self, args):
+    def writable(self, args):
         workspace = self._workspace
         if user := workspace.users.get(args.get("channel")):
             require(not (user.outsider or user.deleted), "channel_not_found")
@@ -145,7 +146,7 @@ class Chat:
         require(may_post, "not_in_channel")
         return channel
 
-    def _message(self, args, key):
+    def message(self, args, key):
         message = self._workspace.channel(args.get("channel")).find(args.get(key))
         require(message, "message_not_found")
         return message

@@ -74,7 +74,7 @@ class FakeSlack(Administration):
     # Setting the scene. None of these raises an event.
 
     def user(self, name, **traits):
-        """Traits: guest, outsider, admin, bot."""
+        """Traits: guest, outsider, admin, bot, tz."""
         person = Person(self, name, **traits)
         with self.workspace.lock:
             self.workspace.users[person.id] = person

@@ -111,6 +111,7 @@ class Message(Surface):
         self.recipient = recipient
         self.files = list(files)
         self.edited = None
+        self.streaming = False
         self.reactions = set()
         self.reactions_seen = set()
         self.deliveries = []

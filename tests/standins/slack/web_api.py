@@ -7,6 +7,7 @@ from tests.standins.loopback import Response
 from tests.standins.slack.arguments import read_arguments
 from tests.standins.slack.errors import LimitError, SlackError, require
 from tests.standins.slack.rate_limits import PER_CHANNEL, TIER_2, TIER_3, TIER_4, RateLimits
+from tests.standins.slack.streams import Streams
 from tests.standins.slack.workspace import BOT_ID, BOT_USER_ID, DOMAIN, TEAM_ID
 
 BOT_TOKEN = "xoxb-stand-in"
@@ -33,6 +34,7 @@ class WebApi:
         self.rate_limits = RateLimits(workspace.now)
         self._workspace = workspace
         self._interactions = interactions
+        streams = Streams(workspace, chat)
         # A scope that depends on the kind of conversation is checked by the handler.
         self.methods = {
             "auth.test": (self._auth_test, None, TIER_4),
@@ -40,6 +42,9 @@ class WebApi:
             "chat.postMessage": (chat.post_message, "chat:write", PER_CHANNEL),
             "chat.postEphemeral": (chat.post_ephemeral, "chat:write", TIER_4),
             "chat.update": (chat.update, "chat:write", TIER_3),
+            "chat.startStream": (streams.start, "chat:write", TIER_2),
+            "chat.appendStream": (streams.append, "chat:write", TIER_4),
+            "chat.stopStream": (streams.stop, "chat:write", TIER_2),
             "chat.delete": (chat.delete, "chat:write", TIER_3),
             "chat.getPermalink": (chat.get_permalink, None, TIER_4),
             "reactions.add": (chat.add_reaction, "reactions:write", TIER_3),

@@ -25,6 +25,7 @@ class User:
     admin: bool = False
     bot: bool = False
     deleted: bool = False
+    tz: str = "UTC"
 
     @property
     def team_id(self):
@@ -41,7 +42,7 @@ class User:
             return user
         return user | {
             "real_name": self.name.title(),
-            "tz": "UTC",
+            "tz": self.tz,
             "is_admin": self.admin,
             "is_owner": False,
             "is_restricted": self.guest,
