@@ -31,17 +31,14 @@ class Verdict(NamedTuple):
 
 class Signals(NamedTuple):
     words_found: float
-    words_missing: float
     pairs_found: float
     entailment: float
-    contradiction: float
 
 
 # A logistic regression, fitted by `syncbot-eval checker --fit`.
-WEIGHTS = Signals(
-    words_found=2.55, words_missing=0.37, pairs_found=2.29, entailment=2.33, contradiction=-0.82
-)
-BIAS = -3.47
+# More signals did no better in cross-validation.
+WEIGHTS = Signals(words_found=1.76, pairs_found=2.26, entailment=2.33)
+BIAS = -2.51
 
 _CONFLICT_DISCOUNT = 0.25
 
@@ -153,8 +150,6 @@ def _signals(
     found_pairs = pairs & {pair for sentence in sentences for pair in pairwise(content(sentence))}
     return Signals(
         words_found=1 - len(missing) / len(keys) if keys else 0,
-        words_missing=math.log1p(len(missing)),
         pairs_found=len(found_pairs) / max(len(pairs), 1),
         entailment=max(each.entailment for each in inferences),
-        contradiction=min(each.contradiction for each in inferences),
     )

@@ -19,7 +19,8 @@ _FRAMING = """here following follows main key point points summary overview find
     steps topic topics detail details include includes document documents source sources say says
     rule rules option options comparison difference differences similarities note notes below"""
 _RECKONING = """total sum altogether makes comes amounts equals difference average about around
-    approximately roughly more less per each would get gets result percent"""
+    approximately roughly more less per each would get gets result percent
+    insgesamt zusammen summe ergibt macht beträgt etwa rund durchschnitt mehr weniger pro"""
 
 
 def restates(claim: str, finding: str, background: Sequence[str]) -> bool:

@@ -9,8 +9,9 @@ from rag.grounding.evidence import Sentence, covering, sentences_of
 from rag.grounding.findings import restates
 from rag.grounding.multilingual import is_foreign
 from rag.results import Passage
+from rag.text.layout import Layout
 from rag.text.terms import detect_language, terms
-from rag.text.units import MAX_UNIT, Span
+from rag.text.units import MAX_UNIT, Span, is_row
 from rag.tools.slicing import part_of
 from rag.writing.evidence import Evidence
 from rag.writing.sanitising import addresses_in
@@ -39,7 +40,11 @@ def find_support(
         result = next(each for each in shown if each.key == finding)
         support = Support([result], result.passages)
         background = [asked, *(each.text for each in result.passages)]
-        if _has_addresses(claim, support) and restates(claim, result.text, background):
+        if _has_addresses(claim, support) and (
+            restates(claim, result.text, background)
+            # In other words or another language, a finding is evidence like any passage.
+            or (result in cited and grounding.check(claim, result.text, judge=judge).supported)
+        ):
             return support
     passages = [each for each in shown if not each.tool]
     tried: list[list[str]] = []
@@ -86,9 +91,21 @@ def _nearest(claim: str, group: Sequence[Evidence], first: str | None = None) ->
     return chosen
 
 
+def _without_headers(chosen: list[Sentence], group: Sequence[Evidence]) -> list[Sentence]:
+    """A row's citation carries its table's header, so that needs no citation of its own."""
+    headers = {
+        (row.source, line)
+        for row in chosen
+        if is_row(row.text)
+        for line in Layout(group[row.source].text).at(row.start).table_header.split("\n")
+    }
+    return [each for each in chosen if (each.source, each.text) not in headers]
+
+
 def _quoted(claim: str, group: Sequence[Evidence], verdict: grounding.Verdict) -> Support | None:
     spans: list[tuple[int, Span]] = []
-    for sentence in sorted(_nearest(claim, group, verdict.quote)[:_MOST_QUOTES]):
+    nearest = _without_headers(_nearest(claim, group, verdict.quote), group)
+    for sentence in sorted(nearest[:_MOST_QUOTES]):
         span = Span(sentence.start, sentence.start + len(sentence.text))
         if spans and spans[-1][0] == sentence.source:
             before = spans[-1][1]

@@ -8,7 +8,9 @@ from lohnsteuer_bmf import konstanten as rates
 from pydantic import BaseModel, Field
 
 from care_pay.money import cents, euros
-from rag import SyncBotError, Tool, ToolContext, ToolResult
+from rag import SyncBotError
+from rag.tools import Tool, ToolResult
+from rag.tools.context import ToolContext
 
 YEAR = rates.AKTUELLES_STEUERJAHR
 

@@ -45,6 +45,10 @@ def test_case_23_a_valid_key_for_the_wrong_passage_is_caught_and_mended(desk, ke
     assert [(c.n, c.document) for c in written.citations] == [(1, "leave.txt")]
 
 
+def test_a_figure_from_another_row_is_stopped(desk):
+    assert not desk.says("The hotel limit in Leipzig is 190 euros [k3].").sentences
+
+
 def test_case_22_a_paraphrased_quote_is_never_shown_as_verbatim(desk):
     written = desk.says(
         'Employees get "28 days of holiday with pay" a year [k4].\n'
