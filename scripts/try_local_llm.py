@@ -13,6 +13,7 @@ from datetime import date
 
 from rag import Library, SyncBotError, Vault, writing
 from rag.sample import SAMPLE_DOCS
+from rag.settings import Settings
 
 QUESTIONS = (
     "How many days of paid holiday do employees get?",
@@ -45,7 +46,7 @@ def ask(vault: Vault, question: str) -> writing.Written:
 def main() -> None:
     apart = {"syncbot_database_url": None, "syncbot_chroma_url": None}
     with tempfile.TemporaryDirectory() as home, Library(home, **apart) as library:
-        if not writing.is_configured(library.settings):
+        if not writing.is_configured(Settings.load()):
             raise SyncBotError("No language model is set. Set LLM_PROVIDER or LLM_MODEL.")
         vault = library.vault("sample", create=True)
         vault.configure(unsupported="mark")

@@ -17,7 +17,8 @@ _LEAST_SHARED = 0.5
 _LONGEST_LEAD_IN = 14
 _FRAMING = """here following follows main key point points summary overview finding findings step
     steps topic topics detail details include includes document documents source sources say says
-    rule rules option options comparison difference differences similarities note notes below"""
+    rule rules option options comparison difference differences similarities note notes below
+    other further additional"""
 _RECKONING = """total sum altogether makes comes amounts equals difference average about around
     approximately roughly more less per each would get gets result percent
     insgesamt zusammen summe ergibt macht beträgt etwa rund durchschnitt mehr weniger pro"""

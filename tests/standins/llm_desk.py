@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from rag import Library, writing
+from rag.store import rows
 from rag.tools.context import ToolContext
 from tests.standins.llm import FakeLLM
 
@@ -28,7 +29,9 @@ class Desk:
 
     def add(self, files, vault=None):
         paths = [self._write_file(name, text) for name, text in files.items()]
-        (vault or self.vault).add(*paths, wait=False)
+        vault = vault or self.vault
+        vault.add(*paths, wait=False)  # no vectors, which spares the embedding model
+        list(rows.store_missing(self.engine.db, vault._id))
 
     @property
     def scope(self):

@@ -11,6 +11,7 @@ pytest.importorskip("care_pay", reason="the plug-in is not installed")
 from care_pay.net import Employee, contributions, net_pay, taxes
 
 from rag import Library, SyncBotError
+from rag.store import rows
 from rag.tools import find_tool, forms
 
 TABLES = """Made-up figures, for tests only.
@@ -56,6 +57,7 @@ def run(tmp_path, monkeypatch):
     with Library(tmp_path / "home") as library:
         vault = library.vault("pay", create=True)
         vault.add("made-up.md", "made-up-tv-l-2026.csv", wait=False)
+        list(rows.store_missing(vault._engine.db, vault._id))  # the part of indexing that it needs
         vault.configure(tools="tariff_pay,net_pay")
         yield run_form
 
