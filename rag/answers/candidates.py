@@ -160,7 +160,6 @@ class _Reading:
             signs,
             in_quote=wanted.share_in(f"{self._context} {quote.of(self._node.text)}"),
             nearby=wanted.share_in(around),
-            lacks_a_number=wanted.lacks_a_number(around),
         )
         if words:
             words = Span(max(words.start, quote.start), min(words.end, quote.end))

@@ -28,7 +28,7 @@ class Signs:
     lead: float
     """That score, less the best other passage's."""
     unknown_name: bool
-    """The question names someone or something that the whole document doesn't."""
+    """The question names someone, something or a year that the whole document doesn't."""
     pointed_to: bool
     """The question says where to look."""
     margin: float = 0
@@ -38,27 +38,25 @@ class Signs:
     """The share of the question's words that is in the quote."""
     nearby: float = 0
     """The share that is in the quote, around it, or in its headings."""
-    lacks_a_number: bool = False
 
 
 WEIGHTS = {
-    "fact": -3.21,
+    "fact": -3.22,
     "fragment": -1.67,
-    "open": -1.47,
-    "row": -1.61,
-    "unread": -4.01,
+    "open": -1.46,
+    "row": -1.64,
+    "unread": -3.99,
     "margin for a fact": 0.16,
     "margin in a fragment": 0.1,
     "margin otherwise": 0.04,
-    "row fit": 1.03,
-    "score": 1.19,
+    "row fit": 1.07,
+    "score": 1.21,
     "lead": 3.06,
-    "words nearby, for a fact": 0.46,
-    "words nearby, otherwise": 1.56,
-    "words in an unread quote": 8.4,
-    "unknown name": -0.99,
-    "lacks a number": -0.23,
-    "pointed to": 0.48,
+    "words nearby, for a fact": 0.45,
+    "words nearby, otherwise": 1.54,
+    "words in an unread quote": 8.46,
+    "unknown name": -1.16,
+    "pointed to": 0.47,
 }
 
 
@@ -81,7 +79,6 @@ def features(signs: Signs) -> dict[str, float]:
         "words nearby, otherwise": signs.nearby * (not fact),
         "words in an unread quote": signs.in_quote * unread,
         "unknown name": signs.unknown_name,
-        "lacks a number": signs.lacks_a_number,
         "pointed to": signs.pointed_to,
     }
 

@@ -9,9 +9,8 @@ from rag.retrieval.subject import names_pattern
 from rag.text.synonyms import in_the_words_of
 from rag.text.terms import terms
 
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&]+")
+_NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
 _ITSELF = re.compile(r"\b(?:([Ww]e|[Oo]ur)|[Tt]he (?:Company|Group|Corporation|Bank|Fund))\b")
-_NUMBER = re.compile(r"\b\d[\d,.]*\d\b|\b\d\b")
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,7 @@ class Wanted:
         return sum(self.weights.get(term, 0) for term in set(terms(text, self.language)))
 
     def names(self) -> list[str]:
-        return terms(" ".join(_NAME.findall(self.text)), self.language)
-
-    def lacks_a_number(self, text: str) -> bool:
-        return any(number not in text for number in _NUMBER.findall(self.text))
+        return terms(" ".join(_NAME_OR_YEAR.findall(self.text)), self.language)
 
 
 def phrased_for(text: str, question: str, names: Sequence[str]) -> str:
