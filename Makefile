@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+# Files are copied, because NLTK refuses to open data that is hard-linked.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --python $(BIN)/python -c constraints.txt
 
 .PHONY: demo test lint notebooks pins
 
