@@ -93,8 +93,12 @@ def _conflict(claim: str, language: str, nearest: Sequence[Sentence], evidence: 
     premise = as_premise(nearest)
     words, known = words_of(claim, language), numbers_in(premise)
     written = [word.text for word in words if word.is_number and word.text.lower() != "one"]
-    for number in (*written, *CHINESE_NUMBER.findall(claim)):
-        if number != "一" and not numbers_in(number) & known:
+    written += [number for number in CHINESE_NUMBER.findall(claim) if number != "一"]
+    # A neighbour may add a number to those of the closest sentence, but not replace them.
+    if (own := numbers_in(nearest[0].text)) and not own & numbers_in(" ".join(written)):
+        known = own
+    for number in written:
+        if not numbers_in(number) & known:
             return f"The evidence does not have “{number}” there."
     if name := unknown_name(words, language, evidence):
         return f"The evidence does not have “{name}”."

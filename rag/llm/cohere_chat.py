@@ -33,7 +33,7 @@ class CohereChat:
         return changed
 
     def stream(self, chat: Chat) -> Iterator[Event]:
-        request = self._options | {"messages": _messages(chat)}
+        request: dict[str, Any] = self._options | {"messages": _messages(chat)}
         if chat.material:
             request["documents"] = list(map(_document, chat.material))
         if chat.tools:

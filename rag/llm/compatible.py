@@ -42,7 +42,7 @@ class CompatibleChat:
         return changed
 
     def stream(self, chat: Chat) -> Iterator[Event]:
-        request = self._options | {"messages": _messages(chat)}
+        request: dict[str, Any] = self._options | {"messages": _messages(chat)}
         if chat.tools:
             request |= {"tools": list(map(as_function, chat.tools)), **self._with_tools}
         calls: list[tuple[int | None, Call]] = []

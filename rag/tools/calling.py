@@ -79,7 +79,9 @@ def schema_of(tool: Tool[Any], *, all_optional: bool) -> dict[str, Any]:
     whole = tool.arguments.model_json_schema()
 
     def plain(schema: dict[str, Any], depth: int = 0) -> dict[str, Any]:
-        inner = next((s for s in schema.get("anyOf", []) if s.get("type") != "null"), {})
+        inner: dict[str, Any] = next(
+            (s for s in schema.get("anyOf", []) if s.get("type") != "null"), {}
+        )
         merged = inner | schema
         merged = whole.get("$defs", {}).get(merged.get("$ref", "").rpartition("/")[2], {}) | merged
         dropped = ("$defs", "$ref", "anyOf", "title", "items", "properties")

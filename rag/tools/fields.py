@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, JsonValue, ValidationError
@@ -55,8 +54,16 @@ class Field(NamedTuple):
         return [words] if words else []
 
 
-@cache
+_known: dict[type[BaseModel], dict[str, Field]] = {}
+
+
 def fields_of(arguments: type[BaseModel]) -> dict[str, Field]:
+    if arguments not in _known:
+        _known[arguments] = _from_schema(arguments)
+    return _known[arguments]
+
+
+def _from_schema(arguments: type[BaseModel]) -> dict[str, Field]:
     schema = arguments.model_json_schema()
     fields = {}
     for name, outer in schema.get("properties", {}).items():

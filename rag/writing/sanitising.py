@@ -52,8 +52,10 @@ def as_safe_markdown(markdown: str, allowed: Collection[str]) -> str:
     # Markup can sit inside an address or a mention, so a sentence with either loses its markup.
     if _harmless(seen) != " ".join(seen.split()) or _ADDRESS.search(seen):
         return escaped(seen, allowed)
-    written = {"emphasis": str, "code": lambda text: f"`{text}`", "text": _escape}
-    return "".join(written[kind](text) for kind, text in pieces).strip()
+    return "".join(
+        {"emphasis": text, "code": f"`{text}`", "text": _escape(text)}[kind]
+        for kind, text in pieces
+    ).strip()
 
 
 def escaped(plain: str, allowed: Collection[str]) -> str:

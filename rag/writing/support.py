@@ -55,8 +55,8 @@ def find_support(
             # A sentence may say which document or section it speaks of.
             texts = [*(each.with_header for each in group), *(each.label for each in group)]
             verdict = grounding.check(claim, texts, judge=judge)
-            if verdict.supported and (support := _quoted(claim, group, verdict)):
-                return support
+            if verdict.supported and (quoted := _quoted(claim, group, verdict)):
+                return quoted
     return None
 
 
