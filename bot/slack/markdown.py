@@ -12,9 +12,10 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 _PARSER.disable("reference")  # or a line that begins with "[1]:" would vanish
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _JOINER = "\u2060"
+_FILE_ENDING = r"(?:pdf|txt|md|docx|xlsx|pptx|csv|tsv|html?|png|jpe?g)\b(?![./]\w)"
 # What Slack makes a mention or a link of, where it parses text.
 _WAKES_SLACK = re.compile(
-    r"(?<=[@<])|(?<=#)(?=\w)|(?<=:)(?=\\?/)|(?<=\.)(?=[^\W\d_]{2})|(?<=\])(?=[(:]|$)"
+    rf"(?<=[@<])|(?<=:)(?=\\?/)|(?<=\.)(?=[^\W\d_]{{2}})(?!{_FILE_ENDING})|(?<=\])(?=[(:])"
 )
 
 

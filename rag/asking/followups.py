@@ -49,6 +49,13 @@ _EMPTY_IT = re.compile(r"\bit (?:(?:is|was|not) )*\w+ (?:to|that|if|for \w+ to)\
 _NEW_SUBJECT = re.compile(
     r"by the way|btw|unrelated|(?:new|another|different) (?:topic|question)", re.I
 )
+_SMALL_TALK = re.compile(
+    r"(?:thanks?|ok|okay|good|great|wow|i see|i understand|got it|that(?:['’]s| is| was))\b[^?]*",
+    re.IGNORECASE,
+)
+_CLARIFIES = re.compile(
+    r"\bI(?:['’]m| am| was)? (?:an? )?(?:\w+ )?(?:asking|mean|meant|confused|talking about)\b"
+)
 _SORTS = [
     re.compile(rf"\b{PERIOD}\b", re.IGNORECASE),
     re.compile(r"@\w+"),
@@ -81,7 +88,7 @@ class Reading(NamedTuple):
 
 def read(question: str, earlier: Sequence[str], likeness: Likeness) -> Reading:
     reading = None
-    asked = [" ".join(text.split()) for text in earlier]
+    asked = [" ".join(text.split()) for text in earlier if not _SMALL_TALK.fullmatch(text)]
     starts = [at for at, text in enumerate(asked) if not _MORE.fullmatch(text.strip("?.!"))]
     for text in asked[starts[-_QUESTIONS_READ:][0] :] if starts else ():
         reading = _after(text, reading, likeness)
@@ -96,6 +103,7 @@ def may_lean(question: str) -> bool:
     return not _NEW_SUBJECT.match(question) and bool(
         _ELLIPSIS.fullmatch(question)
         or _pronoun(question)
+        or _CLARIFIES.search(question)
         or len(telling_terms(question)) <= _FEW_WORDS
     )
 
@@ -133,6 +141,8 @@ def _after(text: str, before: Reading | None, likeness: Likeness) -> Reading:
         return Reading(_named(text, pronoun, _topic(last)), text, Leaning.REFERS)
     if len(telling_terms(text)) <= _FEW_WORDS:
         return Reading(f"{text.strip(' ?.!')} ({_topic(last)})?", text, Leaning.PERHAPS)
+    if _CLARIFIES.search(text):
+        return Reading(f"{last} {text}", text, Leaning.PERHAPS)
     return Reading(text, text)
 
 

@@ -68,6 +68,7 @@ def answer_listing(request: Request, kind: Listing, entries: list[Entry]) -> Res
 def _which_person(
     request: Request, reference: str, people: Sequence[Author], entries: Sequence[Entry]
 ) -> Response:
+    people = sorted(people, key=lambda person: person.name)
     names = [person.name for person in people]
     choices = []
     for person in people[:_MOST_PEOPLE]:

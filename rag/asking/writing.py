@@ -16,6 +16,7 @@ from rag.writing import Exchange, Sentence, Written
 log = logging.getLogger(__name__)
 
 MODEL_FAILED = "The language model gave no answer, so these are the sources' own words."
+_NOT_ANSWERED = "(I did not reply to that.)"
 _MOST_NAMED = 10
 
 
@@ -86,7 +87,7 @@ def _exchanges(history: History) -> list[Exchange]:
         elif waiting:
             is_answer = message["role"] == "assistant"
             exchanges.append(Exchange(waiting.question, message["content"] if is_answer else ""))
-    return exchanges
+    return [Exchange(question, answer or _NOT_ANSWERED) for question, answer in exchanges]
 
 
 def _as_answer(found: SearchResult, written: Written, stopwatch: Stopwatch) -> Answer:

@@ -104,7 +104,8 @@ def test_a_private_turn_never_feeds_a_public_one(llm, server, slack, al, bo, cha
     slack.settle()
     llm.say(FIRST)
     assert not server.reply_to(al.mention(channel, QUESTION, thread=parent)).ephemeral
-    assert "zorb" not in str(llm.requests[-1]) and "Brr." in str(llm.requests[-1])
+    said = str(llm.requests[-1]["messages"][1:])
+    assert "zorb" not in said and "Brr." in said
 
 
 def test_case_24_removed_text_is_not_replayed_and_the_purge_erases_it(
