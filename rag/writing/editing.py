@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from rag.grounding.checker import Judge
 from rag.grounding.findings import only_introduces
+from rag.text import units
+from rag.text.terms import terms
 from rag.tools.calculator import CALCULATE
 from rag.writing.citing import Citations
 from rag.writing.evidence import Shelf
@@ -19,6 +21,28 @@ from rag.writing.sanitising import (
 )
 from rag.writing.splitting import Draft
 from rag.writing.support import Support, find_support
+
+_PROMPT_TAG = re.compile(r"</?(?:passages?|question)\b")
+
+
+def _is_only_a_heading(claim: str, support: Support) -> bool:
+    """It is in the source, but answers nothing."""
+    quotes = [each.text for each in support.quotes]
+    return bool(quotes) and all(map(units.is_heading, [claim, *quotes]))
+
+
+def _is_stray_figure(claim: str, support: Support, asked: str) -> bool:
+    """A bare "72 hours" takes its meaning from the question, so its quote must be about that."""
+    words = [term for term in terms(claim) if term != "answer"]
+    figures = sum(map(str.isdigit, words))
+    if support.evidence[0].tool or not figures or len(words) - figures > 1:
+        return False
+    about = [
+        *(q.text for q in support.quotes),
+        *(f"{e.label} {e.header}" for e in support.evidence),
+    ]
+    wanted = set(terms(asked.rpartition("\n")[2]))
+    return len(wanted & set(terms(" ".join(about)))) < len(wanted) / 2
 
 
 class Editor:
@@ -54,6 +78,8 @@ class Editor:
         words = " ".join(re.findall(r"\w+", claim.casefold()))
         if not words or (words in self._seen and not draft.marker):  # weak models loop
             return
+        if claim.endswith(("?", "？")) or _PROMPT_TAG.match(claim):  # or echo their prompt
+            return
         self._seen.add(words)
         shown = list(self._shelf.by_key.values())
         everything = [self._asked, *(f"{each.label}\n{each.text}" for each in shown)]
@@ -62,7 +88,11 @@ class Editor:
             self._hold_lead_in(draft, claim, is_heading=bool(is_heading))
             return
         cited = [self._shelf.by_key[key] for key in draft.keys if key in self._shelf.by_key]
-        if support := find_support(claim, cited, shown, self._asked, self._judge):
+        support = find_support(claim, cited, shown, self._asked, self._judge)
+        if support and not draft.marker and _is_only_a_heading(claim, support):
+            self._hold_lead_in(draft, claim, is_heading=True)
+            return
+        if support and (draft.marker or not _is_stray_figure(claim, support, self._asked)):
             self._release()
             self._give(draft, self._supported(draft, claim, support))
             return

@@ -49,6 +49,14 @@ def test_a_figure_from_another_row_is_stopped(desk):
     assert not desk.says("The hotel limit in Leipzig is 190 euros [k3].").sentences
 
 
+def test_an_echo_of_the_prompt_or_a_stray_figure_is_no_answer(desk):
+    desk.add({"it.txt": "Backups\n\nThey are kept for 90 days."})
+    echo = '<passage key="k5">\nBackups\n</passage>\nHow many days of holiday do employees get?'
+    assert not desk.says(echo).sentences
+    assert not desk.says("The answer is: 24 spaces.").sentences
+    assert desk.says("28 days [k4].").text == "28 days. [1]"
+
+
 def test_case_22_a_paraphrased_quote_is_never_shown_as_verbatim(desk):
     written = desk.says(
         'Employees get "28 days of holiday with pay" a year [k4].\n'
