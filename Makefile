@@ -15,6 +15,7 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy plugins/care-pay/care_pay
 	$(BIN)/lint-imports --no-cache
 
 notebooks: .venv/.development
@@ -22,7 +23,7 @@ notebooks: .venv/.development
 
 pins: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
-		--no-header --no-annotate pyproject.toml -o constraints.txt
+		--no-header --no-annotate pyproject.toml plugins/care-pay/pyproject.toml -o constraints.txt
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
@@ -35,5 +36,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) -e '.[dev]'
+	$(INSTALL) -e '.[dev]' -e plugins/care-pay
 	@touch $@ .venv/.product

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rag.readers.base import Section
     from rag.results import Addition, Answer, Citation, Document, Passage, SearchResult, Source
     from rag.settings import RetrievalSettings
+    from rag.tools.base import Tool, ToolResult
+    from rag.tools.context import ToolContext
     from rag.vault import Vault
 
 __all__ = [
@@ -31,6 +33,9 @@ __all__ = [
     "Section",
     "Source",
     "SyncBotError",
+    "Tool",
+    "ToolContext",
+    "ToolResult",
     "Vault",
 ]
 
@@ -39,6 +44,9 @@ _HOMES = {
     "RetrievalSettings": "settings",
     "Section": "readers.base",
     "SyncBotError": "errors",
+    "Tool": "tools.base",
+    "ToolContext": "tools.context",
+    "ToolResult": "tools.base",
     "Vault": "vault",
 }
 

@@ -29,14 +29,16 @@ def draft(
     require("eval")
     from evals.drafting import local, written
     from evals.drafting.passages import sources
+    from rag.settings import Settings
+    from rag.writing import is_configured
 
     if out.exists():  # it may hold hours of corrections
         raise SyncBotError(f"{out} exists already. Choose another name with --out, or delete it.")
     check_writable(out.parent)
-    endpoint = written.Endpoint()
+    settings = Settings.load()
     writer = None
-    if endpoint.llm_model and not locally:
-        writer = written.Writer(endpoint, endpoint.llm_model)
+    if is_configured(settings) and not locally:
+        writer = written.Writer(settings)
         err.print(f"Passages of {vault!r} go to {writer.model} at {writer.host}.")
     drafted, failure = {}, None
     with rag.Library() as library, progress_bars() as progress:
@@ -58,7 +60,7 @@ def draft(
     print(f"Wrote {len(drafted)} model-labelled questions to {out}.")
     print(written.BIAS if writer else local.BIAS)
     if writer:
-        print(f"Tokens: {writer.input_tokens:,} in, {writer.output_tokens:,} out.")
+        print(f"Tokens: {writer.llm.input_tokens:,} in, {writer.llm.output_tokens:,} out.")
     if failure:
         print_error(str(failure))
         raise typer.Exit(1)

@@ -8,9 +8,7 @@ from lohnsteuer_bmf import konstanten as rates
 from pydantic import BaseModel, Field
 
 from care_pay.money import cents, euros
-from rag import SyncBotError
-from rag.tools import Tool, ToolResult
-from rag.tools.context import ToolContext
+from rag import SyncBotError, Tool, ToolContext, ToolResult
 
 YEAR = rates.AKTUELLES_STEUERJAHR
 

@@ -8,9 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from care_pay.money import amount_in, euros
-from rag import Passage, SyncBotError
-from rag.tools import Tool, ToolResult
-from rag.tools.context import ToolContext
+from rag import Passage, SyncBotError, Tool, ToolContext, ToolResult
 
 _TARIFFS = {"TVöD": r"tv[ _-]?(?:ö|oe|o)d", "TV-L": r"tv[ _-]?l", "AVR": "avr"}
 _STEP = re.compile(r"(?:stufe|step)?\s*([1-6])", re.IGNORECASE)
