@@ -53,6 +53,11 @@ class Scope:
     def vault_ids(self) -> list[int]:
         return [vault.id for vault in self.vaults]
 
+    @property
+    def grants(self) -> list[int | str]:
+        """Differs between two scopes that may not read the same."""
+        return [*sorted(self.vault_ids)]
+
 
 def scope_for(session: Session, audience: Audience) -> Scope:
     match audience:

@@ -93,6 +93,11 @@ class Settings(BaseSettings):
     syncbot_site_pages: int = Field(default=2000, ge=1)
     syncbot_refresh_hours: float = Field(default=24, gt=0, le=100_000)
     syncbot_save_emoji: str = "floppy_disk"
+    syncbot_notes_to_hosted_models: bool = False
+    syncbot_operator: str | None = None
+    syncbot_backup_folder: Path | None = None
+    syncbot_backups_kept: int = Field(default=7, ge=0)
+    syncbot_log_format: Literal["text", "json"] = "text"
 
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None

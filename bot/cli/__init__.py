@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from bot.cli import annotating, asking, checking, conversing, documents, operating, sources, vaults
+from bot.cli import (
+    annotating,
+    asking,
+    checking,
+    conversing,
+    documents,
+    keeping,
+    learning,
+    operating,
+    sources,
+    tokens,
+    vaults,
+)
 from bot.cli.output import configure_logging, print_error
 from rag.errors import SyncBotError
 
@@ -15,7 +27,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (operating, documents, annotating, sources, asking, conversing, checking, vaults):
+for module in (
+    operating,
+    documents,
+    annotating,
+    sources,
+    asking,
+    conversing,
+    checking,
+    vaults,
+    learning,
+    keeping,
+    tokens,
+):
     app.add_typer(module.app)
 
 

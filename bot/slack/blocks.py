@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from bot.slack.language import spoken
+
 _BLOCKS_PER_MESSAGE = 45
 _CHARACTERS_PER_BLOCK = 2900
 _CHARACTERS_PER_MESSAGE = 3900
@@ -65,13 +67,13 @@ def counted(count: int, noun: str) -> str:
 def say(template: str, **values: str | int | Run | Sequence[Run]) -> Paragraph:
     """Fills each {name}, and sets `this` as code. The values are never looked into."""
     runs: list[Run] = []
-    for at, piece in enumerate(re.split(r"(\{\w+\}|`[^`]+`)", template)):
+    for at, piece in enumerate(re.split(r"(\{\w+\}|`[^`]+`)", spoken(template))):
         if at % 2 == 0:
             runs.append(Run(piece))
         elif piece.startswith("`"):
             runs.append(Run(piece[1:-1], "code"))
         elif isinstance(value := values[piece[1:-1]], str | int):
-            runs.append(Run(str(value)))
+            runs.append(Run(spoken(value) if isinstance(value, str) else str(value)))
         else:
             runs += [value] if isinstance(value, Run) else value
     return Paragraph(runs)

@@ -8,14 +8,18 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from bot.slack import attachments, choices, linking, overhearing, phrases
 from bot.slack.blocks import Part, say
 from bot.slack.context import Bot
+from bot.slack.learning import hooks as learning
+from bot.slack.notes import hooks as notes
 from bot.slack.rendering import addition_problems, answer_parts, some_names
 from bot.slack.routing import Route
 from bot.slack.tasks import Message, Reply
 from rag.access import Scope
 from rag.asking import suggestions
+from rag.asking.answering import has_material
 from rag.asking.conversing import converse, has_open_form, needs_history
 from rag.asking.naming import user_ids_in
 from rag.asking.request import Choice, Request
+from rag.results import Answer
 from rag.store import inventory
 from rag.store.conversations import Conversation
 from rag.tools import plugin_tools
@@ -28,6 +32,11 @@ class Draft(NamedTuple):
     parts: list[Part]
     suggest: Callable[[], Sequence[Choice]] = tuple
     """Called once the reply is out, so that nobody waits for it."""
+    answer: Answer | None = None
+
+    @property
+    def helped(self) -> bool:
+        return self.answer is not None and self.answer.status == "answered"
 
 
 def compose(
@@ -35,7 +44,7 @@ def compose(
 ) -> Draft:
     message = task.message
     read = [addition for addition in task.attachments if addition.document_id]
-    has_documents = any(bot.engine.catalog(vault).document_count for vault in scope.vaults)
+    has_documents = has_material(bot.engine, scope)
     draft = Draft([])
     if message.text and (has_documents or plugin_tools(bot.engine, scope)):
         draft = _answer(bot, message, routed, scope, on_sentence)
@@ -46,6 +55,9 @@ def compose(
     elif not task.attachments:
         draft = Draft(_first_steps(bot, message, scope))
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
+    if draft.answer:
+        parts += learning.reply_parts(bot, message, routed, draft.answer)
+    parts += notes.reply_parts(bot, message, routed, draft.answer)
     if routed.closed_vaults:
         parts += linking.offer_to_open(bot, message, routed.closed_vaults)
     if read:
@@ -94,8 +106,8 @@ def _answer(
         parts.append(say(phrases.ASKED, name=request.names[message.user], question=question))
     parts += [*answer_parts(response.answer), *choices.buttons(bot, message, response.choices)]
     if response.choices:
-        return Draft(parts)
-    return Draft(parts, lambda: suggestions.after(response.answer, message.text))
+        return Draft(parts, answer=response.answer)
+    return Draft(parts, lambda: suggestions.after(response.answer, message.text), response.answer)
 
 
 def _zone(name: str) -> tzinfo:

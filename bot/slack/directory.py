@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +11,9 @@ from cachetools import TTLCache
 
 from bot.slack.api import Client, Identity, SlackRefused, paged
 from rag.access import Member
+from rag.errors import SyncBotError
 from rag.people import Person
+from rag.workers import RetryLater
 
 T = TypeVar("T")
 
@@ -35,6 +38,8 @@ class Profile(NamedTuple):
     """Stays true of a guest whose account has been deactivated."""
     zone: str = "UTC"
     team: str | None = None
+    locale: str = ""
+    admin: bool = False
 
 
 class ChannelInfo(NamedTuple):
@@ -68,6 +73,12 @@ class Directory:
 
     def profile(self, user: str) -> Profile:
         return self._cached(self._profiles, user, self._fetch_profile)
+
+    def locale(self, user: str | None) -> str:
+        """Empty if unknown: a reply in English is better than none."""
+        with suppress(SyncBotError, RetryLater):
+            return self.profile(user).locale if user else ""
+        return ""
 
     def is_full_member(self, user: str) -> bool:
         return self.profile(user).standing is Standing.FULL_MEMBER
@@ -107,13 +118,14 @@ class Directory:
         with self._lock:
             if sum(user not in self._profiles for user in users) <= _LOOKUPS_BEFORE_LISTING:
                 return
-        for user in paged(self._client.users_list, "members", limit=1000):
+        for user in paged(self._client.users_list, "members", limit=1000, include_locale=True):
             with self._lock:
                 self._profiles.setdefault(user["id"], self._parse_profile(user))
 
     def _fetch_profile(self, user: str) -> Profile:
         try:
-            return self._parse_profile(self._client.users_info(user=user)["user"])
+            found = self._client.users_info(user=user, include_locale=True)
+            return self._parse_profile(found["user"])
         except SlackRefused as error:
             if error.code in ("user_not_found", "user_not_visible"):
                 return Profile(user, Standing.GUEST)
@@ -132,7 +144,9 @@ class Directory:
         shown = (user.get("profile") or {}).get("display_name")
         name = shown or user.get("real_name") or user.get("name") or user["id"]
         zone = user.get("tz") or "UTC"
-        return Profile(name, standing, restricted or not ours, zone, user.get("team_id"))
+        guest, locale = restricted or not ours, user.get("locale") or ""
+        admin = standing is Standing.FULL_MEMBER and any(map(user.get, ("is_admin", "is_owner")))
+        return Profile(name, standing, guest, zone, user.get("team_id"), locale, admin)
 
     def _fetch_channel(self, channel: str) -> ChannelInfo:
         info = self._client.conversations_info(channel=channel)["channel"]

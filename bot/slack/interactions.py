@@ -23,6 +23,7 @@ from bot.slack import (
 from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import Part, Run, messages, say
 from bot.slack.context import Bot
+from bot.slack.features import FEATURES
 from bot.slack.offers import (
     AddSource,
     Annotate,
@@ -71,7 +72,11 @@ COMMANDS: dict[str, Callable[[Bot, Command], list[Part]]] = {
     "index": partial(switches.switch_command, "messages"),
     "history": history.history_command,
     "replies": overhearing.replies_command,
-    "help": lambda bot, command: [say(phrases.HELP, emoji=f":{bot.save_emoji}:")],
+    "help": lambda bot, command: [
+        say(lines, emoji=f":{bot.save_emoji}:")
+        for lines in (phrases.HELP, *(feature.help for feature in FEATURES))
+    ],
+    **{name: handler for feature in FEATURES for name, handler in feature.commands.items()},
 }
 OFFERS: dict[type[Offer], Callable[[Bot, Click, Any], Outcome]] = {
     Ask: choices.ask,
@@ -90,6 +95,7 @@ OFFERS: dict[type[Offer], Callable[[Bot, Click, Any], Outcome]] = {
     RemoveSource: contents.remove_source,
     Follow: switches.switch_on,
     ForgetFollowed: switches.forget_followed,
+    **{kind: handler for feature in FEATURES for kind, handler in feature.offers.items()},
 }
 
 

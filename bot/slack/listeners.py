@@ -11,6 +11,7 @@ from slack_sdk import WebClient
 from bot.slack import following, overhearing, tasks
 from bot.slack.blocks import OFFER_ACTION
 from bot.slack.context import Bot
+from bot.slack.features import FEATURES
 from bot.slack.manifest import SAVE_SHORTCUT
 
 _WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
@@ -33,7 +34,8 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
     def on_event(body: dict[str, Any]) -> None:
         _forget_what_changed(bot, body["event"])
         event, event_id = body["event"], body.get("event_id", "")
-        for task in (_task_for(bot, event, event_id), _change(bot, event, event_id)):
+        more = [task for feature in FEATURES for task in feature.tasks_for(bot, event, event_id)]
+        for task in (_task_for(bot, event, event_id), _change(bot, event, event_id), *more):
             if task:
                 bot.enqueue(task)
 

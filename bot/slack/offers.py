@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from bot.slack.blocks import Button, Part
 from bot.slack.context import Bot
+from bot.slack.language import spoken
 from bot.slack.tasks import Followed
 from rag.store import offers
 
@@ -20,7 +21,8 @@ class Offer(BaseModel):
 
     def button(self, bot: Bot, label: str) -> Button:
         with bot.engine.db.write() as session:
-            return Button(label, offers.make(session, self.kind, self.model_dump(mode="json")))
+            offer_id = offers.make(session, self.kind, self.model_dump(mode="json"))
+        return Button(spoken(label), offer_id)
 
 
 class Outcome(NamedTuple):

@@ -10,6 +10,7 @@ from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import channel, has_link, messages, say
 from bot.slack.composing import Draft, compose
 from bot.slack.context import Bot
+from bot.slack.notes import hooks as notes
 from bot.slack.posting import Destination, add_buttons, post
 from bot.slack.routing import Refusal, Route, route, to_asker
 from bot.slack.streaming import Stream
@@ -34,6 +35,8 @@ def receive(bot: Bot, job: Job, task: Receive) -> None:
         admitted = usage.admit(session, Person(bot.me.workspace, message.user), task.key, limit)
     if not admitted:
         post(bot, job, to_asker(message), messages([say(phrases.TOO_MANY_QUESTIONS, limit=limit)]))
+        return
+    if notes.take_as_note(bot, job, message):
         return
     with suppress(SyncBotError, RetryLater):  # the answer matters more than the sign
         bot.client.reactions_add(channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK)
@@ -79,23 +82,24 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
             stream.finish(routed.to, job.notes[DRAFT_NOTE][0])
             post(bot, job, routed.to, job.notes[DRAFT_NOTE])
             _add_suggestions(bot, job, message, routed.to, later, same_readers)
+            notes.after_reply(bot, message, helped=job.notes["helped"])
             return
         stream.discard()  # of an earlier attempt, or for other readers
         later = compose(bot, task, routed, scope, stream.to(routed.to, same_readers))
-        parts = later.parts
+        parts, helped = later.parts, later.helped
         linked = [at for at, part in enumerate(parts) if has_link(part)]
         if linked or routed.to.only_for:
             # Slack can't edit these later, or would unfurl their links if it did.
             parts, later = [*parts, *choices.buttons(bot, message, later.suggest())], Draft([])
         cut = linked[0] if linked and stream.has_begun else len(parts)
         payloads = messages(parts[:cut]) + messages(parts[cut:])
-        bot.queue.note(job, readership=readership, **{DRAFT_NOTE: payloads})
+        bot.queue.note(job, readership=readership, helped=helped, **{DRAFT_NOTE: payloads})
 
 
 def _readers(bot: Bot, routed: Route) -> tuple[access.Scope, list[str | int]]:
     with bot.engine.db.read() as session:
         scope = access.scope_for(session, routed.audience)
-    return scope, [*routed.to, *sorted(scope.vault_ids)]
+    return scope, [*routed.to, *scope.grants]
 
 
 def _has_readers(bot: Bot, message: Message, readership: list[str | int]) -> bool:

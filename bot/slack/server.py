@@ -24,6 +24,9 @@ from bot.slack import (
 from bot.slack.api import Client, Identity
 from bot.slack.context import Bot
 from bot.slack.directory import Directory
+from bot.slack.features import FEATURES
+from bot.slack.language import speaking
+from rag import grounding, writing
 from rag.engine import Engine
 from rag.errors import ModelError
 from rag.jobs import Job, JobQueue
@@ -59,11 +62,14 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
     tasks.CheckFiles: following.check_files,
     tasks.RefreshSource: sources.refresh_source,
     tasks.ReadPage: sources.refresh_source,
+    **{kind: handler for feature in FEATURES for kind, handler in feature.handlers.items()},
 }
 
 
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
-    HANDLERS[kind](bot, job, kind.model_validate(job.payload))
+    task = kind.model_validate(job.payload)
+    with speaking(bot.directory.locale(task.addressee)):
+        HANDLERS[kind](bot, job, task)
 
 
 @contextmanager
@@ -79,6 +85,8 @@ def running(engine: Engine, http: transports.Address | None = None) -> Iterator[
         stack.enter_context(engine.vectors.hold())
         upkeep = Upkeep(engine)
         schedules.start(bot, upkeep.scheduler)
+        for feature in FEATURES:
+            feature.schedule(bot, upkeep.scheduler)
         for service in (upkeep, workers):
             service.start()
             stack.callback(service.stop)
@@ -100,6 +108,8 @@ def serve_until_stopped(http: transports.Address | None) -> None:
             log.info("%s", line)
         try:
             engine.warm_up()
+            if writing.is_configured(engine.settings):
+                grounding.warm_up()
         except ModelError as error:
             log.error("%s", error)
         log.info("Ready.")

@@ -27,6 +27,11 @@ class Task(_Value):
         """The same for every delivery of the same thing."""
         raise NotImplementedError
 
+    @property
+    def addressee(self) -> str | None:
+        """The user in whose language the bot speaks while it does this."""
+        return None
+
 
 class Pressed(_Value):
     """What a question has beyond its text when it comes from a button."""
@@ -93,6 +98,10 @@ class MessageTask(Task):
         # A redelivery, an edit and the twin `message` event all share the channel and `ts`.
         return f"{self.kind}:{self.message.channel}:{self.message.id}"
 
+    @property
+    def addressee(self) -> str:
+        return self.message.user
+
 
 class Receive(MessageTask):
     kind = "receive"
@@ -135,6 +144,10 @@ class Interaction(Task):
     @property
     def key(self) -> str:
         return f"{self.kind}:{self.user}:{self.trigger}"
+
+    @property
+    def addressee(self) -> str:
+        return self.user
 
 
 class Command(Interaction):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from rag import writing
+from rag.access import Scope
 from rag.asking import filling, searching
 from rag.asking.followups import Leaning, Reading
 from rag.asking.kinds import Comparison, Kind, Listing, Overview, Within, recognise
@@ -12,6 +13,7 @@ from rag.asking.listings import answer_listing
 from rag.asking.overviews import answer_comparison, answer_overview, answer_within
 from rag.asking.request import Request, Response
 from rag.asking.writing import written_or_quoted, written_overview
+from rag.engine import Engine
 from rag.stopwatch import Stopwatch
 from rag.store import inventory
 from rag.store.inventory import Entry
@@ -34,10 +36,14 @@ def answer(request: Request) -> Response:
     return replace(response, answer=response.answer.model_copy(update={"timings_ms": timings}))
 
 
+def has_material(engine: Engine, scope: Scope) -> bool:
+    return any(engine.catalog(vault).document_count for vault in scope.vaults)
+
+
 def _to_a_question(request: Request, reading: Reading) -> Response:
     engine, scope = request.engine, request.scope
     quote = partial(searching.quote, engine, scope, reading)
-    if not any(engine.catalog(vault).document_count for vault in scope.vaults):
+    if not has_material(engine, scope):
         return Response(quote())
     has_model = writing.is_configured(engine.settings)
     question = reading.own if reading.leaning is Leaning.PERHAPS else reading.question

@@ -1,5 +1,6 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
+from rag.store.tables import answers, learning, notes, operations, tokens
 from rag.store.tables.activity import (
     ConversationRow,
     FormRow,
@@ -50,5 +51,10 @@ __all__ = [
     "VaultRow",
     "VectorRow",
     "VersionRow",
+    "answers",
+    "learning",
+    "notes",
     "now",
+    "operations",
+    "tokens",
 ]

@@ -1,0 +1,5 @@
+"""Commands that back up, restore and repair the data."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for what a vault learns from its channels."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for the HTTP API and its tokens."""
+
+import typer
+
+app = typer.Typer()

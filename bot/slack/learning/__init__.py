@@ -1,0 +1,1 @@
+"""Votes, experts' replies, verified answers and the weekly digest."""

@@ -1,0 +1,1 @@
+"""Private notes, and asking colleagues to share them."""

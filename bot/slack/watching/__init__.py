@@ -1,0 +1,1 @@
+"""Missed mentions, and telling the operator of incidents."""

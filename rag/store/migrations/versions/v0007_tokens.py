@@ -1,0 +1,8 @@
+"""Tokens for the HTTP API."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

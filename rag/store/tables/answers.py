@@ -1,0 +1,1 @@
+"""Posted answers, superseded documents, and each channel's behaviour."""

@@ -1,0 +1,1 @@
+"""Votes, experts and verified answers."""

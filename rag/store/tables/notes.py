@@ -1,0 +1,1 @@
+"""Private notes, requests, shares and notifications."""

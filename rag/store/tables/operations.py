@@ -1,0 +1,1 @@
+"""Incidents, and what several processes settle between them."""
