@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from bot.cli import main
 from rag import Library
 from rag.settings import Settings
+from tests.standins import fast_syncbot, models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
@@ -24,6 +25,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNCBOT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def fast_models(monkeypatch):
+    """Name it first, or in `usefixtures`. It also holds for the processes that `cli` starts."""
+    models.install(monkeypatch.setattr)
 
 
 @pytest.fixture
@@ -65,11 +72,13 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture
-def cli():
+def cli(request):
     """Runs `syncbot` as a process of its own."""
+    fast = "fast_models" in request.fixturenames
+    program = fast_syncbot.COMMAND if fast else [sys.executable, "-m", "bot"]
 
     def run(*arguments):
-        command = [sys.executable, "-m", "bot", *map(str, arguments)]
+        command = [*program, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         return Outcome(done.returncode, done.stdout, done.stderr)
 

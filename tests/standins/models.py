@@ -1,0 +1,71 @@
+"""Models that go by shared words: instant, deterministic, and with nothing to download.
+
+They suit tests of storage, jobs and delivery, and say nothing of the quality of answers.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from rag.models import registry
+from rag.models.embedding import normalized
+from rag.models.encoder import Array
+from rag.models.reading import Finding
+from rag.text.terms import terms
+
+_DIMENSIONS = 384
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|$)", re.MULTILINE)
+
+
+def _share(question: str, text: str) -> float:
+    """How many of the question's words the text has, from 0 to 1."""
+    asked = set(terms(question))
+    return len(asked & set(terms(text))) / max(1, len(asked))
+
+
+class WordEmbedder:
+    max_tokens = 256
+
+    def __init__(self, name: str) -> None:
+        self.fingerprint = f"hashed words, as {name}"
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        return [len(re.findall(r"\w+|[^\w\s]", text)) for text in texts]
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        vectors = np.zeros((len(texts), _DIMENSIONS), dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for term in terms(text) or [text]:
+                vector[zlib.crc32(term.encode()) % _DIMENSIONS] += 1
+        return normalized(vectors)
+
+    def embed_query(self, query: str) -> Array:
+        return self.embed([query])[0]
+
+
+class WordReranker:
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        return [_share(query, text) ** 2 for text in texts]
+
+
+class WordReader:
+    """Picks the sentence with most of the question's words, and is sure from about two thirds."""
+
+    def read(self, question: str, texts: Sequence[str]) -> list[Finding]:
+        return [self._best(question, text) for text in texts]
+
+    def _best(self, question: str, text: str) -> Finding:
+        found = [
+            Finding(*sentence.span(), 40 * _share(question, sentence[0]) - 20)
+            for sentence in _SENTENCE.finditer(text)
+        ]
+        return max(found, key=lambda finding: finding.margin, default=Finding(0, 0, -20))
+
+
+def install(replace=setattr) -> None:
+    """Puts them in the place of every local embedder, cross-encoder and reader."""
+    replace(registry, "_embedders", WordEmbedder)
+    replace(registry, "_cross_encoders", lambda _name: WordReranker())
+    replace(registry, "_readers", lambda _name: WordReader())
