@@ -11,7 +11,7 @@ from rag import annotations
 from rag.store import documents
 
 _ON_A_DOCUMENT = re.compile(
-    r"on\s+(?P<document>[^\n]+?)(?:,?\s+(?:p\.?|page|slide)\s*(?P<page>\d{1,9}))?\s*:\s+(?P<text>.*)",
+    r"on\s+(?P<document>[^\n]+?)(?:,?\s+(?:[psS]\.?|page|slide|Seite|Folie)\s*(?P<page>\d{1,9}))?\s*:\s+(?P<text>.*)",
     re.DOTALL,
 )
 
@@ -30,7 +30,7 @@ def annotate_command(bot: Bot, command: Command) -> list[Part]:
 
 
 def annotate(bot: Bot, interaction: Interaction, offer: Annotate) -> Outcome:
-    cleared = contributing.clear(bot, interaction, offer, Run("your note"))
+    cleared = contributing.clear(bot, interaction, offer, Run(phrases.YOUR_NOTE.filled()))
     if isinstance(cleared, Outcome):
         return cleared
     vault, person, name = cleared

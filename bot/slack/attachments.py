@@ -104,7 +104,9 @@ def offer_to_keep(
         "direct": message.direct,
     }
     buttons = [
-        KeepFiles.model_validate(files | {"vault_id": vault.id}).button(bot, f"Add to {vault.name}")
+        KeepFiles.model_validate(files | {"vault_id": vault.id}).button(
+            bot, phrases.ADD_TO.filled(vault=vault.name)
+        )
         for vault in targets[:_MOST_BUTTONS]
     ]
     return [say(phrases.ONLY_THIS_THREAD), *buttons]
@@ -128,7 +130,7 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
         confirmed = offer.model_copy(
             update={"confirmed_readers": tuple(readers), "only_for": click.user}
         )
-        return Outcome([question, confirmed.button(bot, "Add it")])
+        return Outcome([question, confirmed.button(bot, phrases.ADD_IT)])
 
     results: list[Addition] = []
     for file in files:

@@ -60,10 +60,6 @@ def listed(runs: Iterable[Run]) -> list[Run]:
     return [piece for run in runs for piece in (Run(", "), run)][1:]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def say(template: str, **values: str | int | Run | Sequence[Run]) -> Paragraph:
     """Fills each {name}, and sets `this` as code. The values are never looked into."""
     runs: list[Run] = []

@@ -5,7 +5,7 @@ from datetime import UTC, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bot.slack import attachments, choices, linking, overhearing, phrases
+from bot.slack import attachments, choices, linking, overhearing, phrases, welcome
 from bot.slack.blocks import Part, say
 from bot.slack.context import Bot
 from bot.slack.learning import hooks as learning
@@ -57,6 +57,7 @@ def compose(
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
     if draft.answer:
         parts += learning.reply_parts(bot, message, routed, draft.answer)
+        parts += welcome.reply_parts(bot, message)
     parts += notes.reply_parts(bot, message, routed, draft.answer)
     if routed.closed_vaults:
         parts += linking.offer_to_open(bot, message, routed.closed_vaults)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bot.slack import permissions, phrases
-from bot.slack.blocks import Paragraph, Part, Run, bold, counted, say
+from bot.slack.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.offers import ListDocuments, Outcome, RemoveDocument, RemoveSource
 from bot.slack.permissions import NotAllowed
@@ -61,7 +61,7 @@ def list_documents(bot: Bot, interaction: Interaction, offer: ListDocuments) -> 
     parts: list[Part] = [say(phrases.LISTING, first=offer.skip + 1, last=last, all=len(ids))]
     parts += [_line(each, with_vault=len(vaults) > 1) for each in shown]
     if last < len(ids):
-        parts.append(offer.model_copy(update={"skip": last}).button(bot, "Show more"))
+        parts.append(offer.model_copy(update={"skip": last}).button(bot, phrases.SHOW_MORE))
     return Outcome(parts)
 
 
@@ -103,8 +103,8 @@ def remove_document(bot: Bot, interaction: Interaction, offer: RemoveDocument) -
     if notes != offer.annotations:  # the first time, or more have been written since
         phrase = phrases.CONFIRM_REMOVE_ANNOTATED if notes else phrases.CONFIRM_REMOVE
         confirmed = offer.model_copy(update={"annotations": notes, "only_for": interaction.user})
-        question = say(phrase, annotations=counted(notes, "annotation"), **names)
-        return Outcome([question, confirmed.button(bot, "Remove it")])
+        question = say(phrase, annotations=phrases.ANNOTATIONS.counted(notes), **names)
+        return Outcome([question, confirmed.button(bot, phrases.REMOVE_IT)])
     with bot.engine.db.write() as session:
         removal.remove_document(session, vault.id, offer.document_id)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)
@@ -118,8 +118,13 @@ def remove_source(bot: Bot, interaction: Interaction, offer: RemoveSource) -> Ou
     vault = permissions.vault_to_change(bot, interaction.user, source.vault_id, source.author_id)
     names = {"name": bold(source.location), "vault": bold(vault.name)}
     if not offer.only_for:
-        counts = {"pages": counted(len(ids), "page"), "annotations": counted(notes, "annotation")}
-        button = offer.model_copy(update={"only_for": interaction.user}).button(bot, "Remove it")
+        counts = {
+            "pages": phrases.PAGES.counted(len(ids)),
+            "annotations": phrases.ANNOTATIONS.counted(notes),
+        }
+        button = offer.model_copy(update={"only_for": interaction.user}).button(
+            bot, phrases.REMOVE_IT
+        )
         return Outcome([say(phrases.CONFIRM_REMOVE_SITE, **names, **counts), button])
     with bot.engine.db.write() as session:
         sources.remove(session, sources.get(session, offer.source_id))

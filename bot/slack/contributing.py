@@ -31,7 +31,7 @@ def clear(bot: Bot, interaction: Interaction, offer: Contribution, what: Run) ->
             buttons = [
                 offer.model_copy(
                     update={"vault_id": vault.id, "only_for": interaction.user}
-                ).button(bot, f"Add to {vault.name}")
+                ).button(bot, phrases.ADD_TO.filled(vault=vault.name))
                 for vault in choices[:_MOST_BUTTONS]
             ]
             return Outcome([say(phrases.ADD_TO_WHICH, what=what), *buttons])
@@ -42,7 +42,7 @@ def clear(bot: Bot, interaction: Interaction, offer: Contribution, what: Run) ->
         named = readership.named(bot, readers)
         question = say(phrases.CONFIRM_KEEP, files=what, vault=bold(vault.name), readers=named)
         answer = {"confirmed_readers": tuple(readers), "only_for": interaction.user}
-        return Outcome([question, offer.model_copy(update=answer).button(bot, "Add it")])
+        return Outcome([question, offer.model_copy(update=answer).button(bot, phrases.ADD_IT)])
     return Cleared(vault, member.person, bot.directory.profile(interaction.user).name)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.slack import permissions, phrases
-from bot.slack.blocks import Paragraph, Part, Run, bold, counted, say
+from bot.slack.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.offers import ClearConversation, ExportConversation, ListConversations, Outcome
 from bot.slack.tasks import Command, Interaction
@@ -33,14 +33,25 @@ def list_conversations(bot: Bot, interaction: Interaction, offer: ListConversati
     ]
     for n, conversation in enumerate(shown, offer.skip + 1):
         turns = _turns(bot, interaction, conversation)
-        facts = [counted(len(turns), "question"), *(f"{turn.at:%Y-%m-%d}" for turn in turns[-1:])]
+        facts = [
+            phrases.QUESTIONS.counted(len(turns)),
+            *(f"{turn.at:%Y-%m-%d}" for turn in turns[-1:]),
+        ]
         about = Run(f" ({', '.join(facts)})")
         parts.append(Paragraph([Run(f"{n}. "), bold(transcripts.title(turns)), about]))
         thread, reader = conversation.thread, conversation.reader
-        parts.append(ExportConversation(thread=thread, reader=reader).button(bot, f"Export {n}"))
-        parts.append(ClearConversation(thread=thread, reader=reader).button(bot, f"Clear {n}"))
+        parts.append(
+            ExportConversation(thread=thread, reader=reader).button(
+                bot, phrases.EXPORT_NUMBER.filled(n=n)
+            )
+        )
+        parts.append(
+            ClearConversation(thread=thread, reader=reader).button(
+                bot, phrases.CLEAR_NUMBER.filled(n=n)
+            )
+        )
     if last < len(found):
-        parts.append(ListConversations(skip=last).button(bot, "Show more"))
+        parts.append(ListConversations(skip=last).button(bot, phrases.SHOW_MORE))
     return Outcome(parts)
 
 
@@ -54,14 +65,14 @@ def export(bot: Bot, interaction: Interaction, offer: ExportConversation) -> Out
     last = offer.skip + _MOST_EXPORTED
     parts: list[Part] = [Paragraph([Run(text[offer.skip : last] or "…")], preformatted=True)]
     if last < len(text):
-        parts.append(offer.model_copy(update={"skip": last}).button(bot, "Show the rest"))
+        parts.append(offer.model_copy(update={"skip": last}).button(bot, phrases.SHOW_THE_REST))
     return Outcome(parts)
 
 
 def clear(bot: Bot, interaction: Interaction, offer: ClearConversation) -> Outcome:
     if not offer.only_for:
         confirmed = offer.model_copy(update={"only_for": interaction.user})
-        return Outcome([say(phrases.CONFIRM_CLEAR), confirmed.button(bot, "Clear it")])
+        return Outcome([say(phrases.CONFIRM_CLEAR), confirmed.button(bot, phrases.CLEAR_IT)])
     conversation = Conversation(bot.me.workspace, interaction.channel, offer.thread, offer.reader)
     with bot.engine.db.write() as session:
         conversations.clear(session, conversation, interaction.user)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Self
+from typing import NamedTuple, Self
 
 _german: ContextVar[bool] = ContextVar("german", default=False)
 
@@ -17,6 +17,19 @@ class Phrase(str):
         phrase = super().__new__(cls, english)
         phrase.german = german
         return phrase
+
+    def filled(self, **values: object) -> str:
+        """As plain text in the language being spoken, for a label."""
+        return spoken(self).format(**values)
+
+
+class Noun(NamedTuple):
+    one: Phrase
+    several: Phrase
+
+    def counted(self, count: int) -> str:
+        digits = f"{count:,}".replace(",", "." if in_german() else ",")
+        return f"{digits} {spoken(self.one if count == 1 else self.several)}"
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def forget_channel(bot: Bot, job: Job, task: ForgetChannel) -> None:
 
 
 def offer_new_vault(bot: Bot, phrase: str) -> list[Part]:
-    return [say(phrase), NewVault().button(bot, "Create a vault for this channel")]
+    return [say(phrase), NewVault().button(bot, phrases.CREATE_FOR_CHANNEL)]
 
 
 def link_command(bot: Bot, command: Command) -> list[Part]:
@@ -71,9 +71,11 @@ def link_command(bot: Bot, command: Command) -> list[Part]:
         choices = [each for each in choices if each.key in close]
     return [
         say(phrases.WHICH_VAULT),
-        NewVault(name=name or None).button(bot, f"Create {name or 'a vault for this channel'}"),
+        NewVault(name=name or None).button(
+            bot, phrases.CREATE.filled(vault=name) if name else phrases.CREATE_FOR_CHANNEL
+        ),
         *(
-            LinkVault(vault_id=each.id).button(bot, f"Link {each.name}")
+            LinkVault(vault_id=each.id).button(bot, phrases.LINK.filled(vault=each.name))
             for each in choices[:_MOST_BUTTONS]
         ),
     ]
@@ -106,7 +108,9 @@ def link_vault(bot: Bot, interaction: Interaction, offer: LinkVault) -> Outcome:
     if not offer.only_for:
         people = readership.named(bot, readership.people_in(bot, info, Standing.FULL_MEMBER))
         phrase = phrases.CONFIRM_LINK_PRIVATE if info.private else phrases.CONFIRM_LINK_PUBLIC
-        button = LinkVault(vault_id=vault.id, only_for=interaction.user).button(bot, "Link it")
+        button = LinkVault(vault_id=vault.id, only_for=interaction.user).button(
+            bot, phrases.LINK_IT
+        )
         return Outcome([say(phrase, people=people, **names), button])
     with bot.engine.db.write() as session:
         membership.link(session, vault.id, bot.me.workspace, info.id)
@@ -137,7 +141,7 @@ def offer_to_open(bot: Bot, message: Message, closed: Sequence[int]) -> list[Par
     return [
         say(phrases.PRIVATE_BECAUSE_OF_GUESTS),
         *(
-            OpenVault(vault_id=vault.id).button(bot, f"Open {vault.name} here")
+            OpenVault(vault_id=vault.id).button(bot, phrases.OPEN_HERE.filled(vault=vault.name))
             for vault in owned
             if vault.id in closed
         ),
@@ -150,7 +154,9 @@ def open_vault(bot: Bot, interaction: Interaction, offer: OpenVault) -> Outcome:
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.OWNER)
     if not offer.only_for:
         guests = readership.named(bot, readership.people_in(bot, info, Standing.GUEST))
-        button = OpenVault(vault_id=vault.id, only_for=interaction.user).button(bot, "Open it")
+        button = OpenVault(vault_id=vault.id, only_for=interaction.user).button(
+            bot, phrases.OPEN_IT
+        )
         return Outcome([say(phrases.CONFIRM_OPEN, vault=bold(vault.name), guests=guests), button])
     _set_open(bot, vault, info.id, is_open=True)
     return Outcome([say(phrases.OPENED, vault=bold(vault.name))], replaces_message=True)

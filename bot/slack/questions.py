@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from bot.slack import choices, phrases
+from bot.slack import choices, phrases, welcome
 from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import channel, has_link, messages, say
 from bot.slack.composing import Draft, compose
@@ -36,7 +36,7 @@ def receive(bot: Bot, job: Job, task: Receive) -> None:
     if not admitted:
         post(bot, job, to_asker(message), messages([say(phrases.TOO_MANY_QUESTIONS, limit=limit)]))
         return
-    if notes.take_as_note(bot, job, message):
+    if welcome.answer_hello(bot, job, message) or notes.take_as_note(bot, job, message):
         return
     with suppress(SyncBotError, RetryLater):  # the answer matters more than the sign
         bot.client.reactions_add(channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bot.slack import blocks
+from bot.slack import blocks, phrases
 from bot.slack.blocks import Run
 from bot.slack.context import Bot
 from bot.slack.directory import ChannelInfo, Standing
@@ -37,5 +37,6 @@ def named(bot: Bot, readers: Collection[str]) -> list[Run]:
     channels = [blocks.channel(id_) for id_ in readers if id_.startswith(("C", "G"))]
     people = [id_ for id_ in readers if not id_.startswith(("C", "G"))]
     names = [Run(bot.directory.profile(user).name) for user in people[:_MOST_NAMED]]
-    more = [Run(f"{len(people) - _MOST_NAMED} more")] if len(people) > _MOST_NAMED else []
-    return blocks.listed([*channels, *names, *more]) or [Run("nobody yet")]
+    others = len(people) - _MOST_NAMED
+    more = [Run(phrases.MORE_PEOPLE.filled(count=others))] if others > 0 else []
+    return blocks.listed([*channels, *names, *more]) or [Run(phrases.NOBODY_YET.filled())]

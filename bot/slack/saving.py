@@ -10,7 +10,7 @@ from bot.slack.tasks import Interaction
 def save_thread(bot: Bot, interaction: Interaction, offer: SaveThread) -> Outcome:
     if interaction.direct:
         return Outcome([say(phrases.ONLY_IN_A_CHANNEL)])
-    cleared = contributing.clear(bot, interaction, offer, Run("this thread"))
+    cleared = contributing.clear(bot, interaction, offer, Run(phrases.THIS_THREAD.filled()))
     if isinstance(cleared, Outcome):
         return cleared
     with mirroring.one_at_a_time:

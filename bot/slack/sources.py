@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from bot.slack import contributing, phrases
 from bot.slack.api import SlackRefused
-from bot.slack.blocks import Paragraph, Part, bold, counted, messages, say
+from bot.slack.blocks import Paragraph, Part, bold, messages, say
 from bot.slack.context import Bot
+from bot.slack.language import speaking
 from bot.slack.offers import AddSource, Outcome
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Command, Interaction, ReadPage, RefreshSource
@@ -38,7 +39,7 @@ def add_command(bot: Bot, command: Command) -> list[Part]:
     try:
         url = normalized(found["url"])
     except UnreadableError as error:
-        return [say(phrases.FILE_UNREADABLE, file="that", cause=str(error))]
+        return [say(phrases.FILE_UNREADABLE, file=phrases.THAT, cause=str(error))]
     offer = AddSource(
         url=url,
         site=bool(found["site"]),
@@ -79,7 +80,9 @@ def refresh_source(bot: Bot, job: Job, task: RefreshSource) -> None:
     with bot.engine.db.read() as session:
         source = session.get(SourceRow, task.source_id)
     if task.reply_to:
-        _tell(bot, job, task.reply_to[1], _report(bot, source, last), task.reply_to[0])
+        channel, user = task.reply_to
+        with speaking(bot.directory.locale(user)):
+            _tell(bot, job, user, _report(bot, source, last), channel)
     elif source and source.failure and not source.failure_told:
         _tell_owners(bot, job, source)
     if source and source.failure:
@@ -117,7 +120,7 @@ def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragr
         return say(phrases.ALREADY_REMOVED)
     with bot.engine.db.read() as session:
         vault = vaults.get(session, source.vault_id)
-        what = counted(len(sources.document_ids(session, source)), "page")
+        what = phrases.PAGES.counted(len(sources.document_ids(session, source)))
     if last and source.kind == "page":
         what, overall = last.name, last
     note = source.failure or (overall.message if overall else "")
@@ -129,14 +132,11 @@ def _tell_owners(bot: Bot, job: Job, source: SourceRow) -> None:
         vault = vaults.get(session, source.vault_id)
         members = membership.members(session, vault.id)
     log.warning("Source %s of vault %s is failing. See `syncbot doctor`.", source.id, vault.id)
-    text = say(
-        phrases.SOURCE_FAILING,
-        name=bold(source.location),
-        vault=bold(vault.name),
-        cause=source.failure or "",
-    )
+    names = {"name": bold(source.location), "vault": bold(vault.name)}
     for person, role in members.items():
         if role is Role.OWNER and bot.directory.is_full_member(person.user_id):
+            with speaking(bot.directory.locale(person.user_id)):
+                text = say(phrases.SOURCE_FAILING, cause=source.failure or "", **names)
             _tell(bot, job, person.user_id, text)
 
 

@@ -1,8 +1,9 @@
 """`/syncbot status`: what this channel, or this person, can search."""
 
 from bot.slack import permissions, phrases
-from bot.slack.blocks import Part, Run, bold, counted, listed, say
+from bot.slack.blocks import Part, Run, bold, listed, say
 from bot.slack.context import Bot
+from bot.slack.language import spoken
 from bot.slack.tasks import Command
 from rag import access
 from rag.people import Role
@@ -31,20 +32,20 @@ def status_command(bot: Bot, command: Command) -> list[Part]:
         return [say(phrases.CHANNEL_HAS_NO_VAULT if in_channel else phrases.NO_VAULTS_OF_YOURS)]
     opened = {vault.id for vault, link in links if link.open_to_guests}
     following = {
-        "adding this channel's files": {vault.id for vault, link in links if link.files_since},
-        "indexing its messages": {vault.id for vault, link in links if link.messages_since},
+        phrases.ADDING_FILES: {vault.id for vault, link in links if link.files_since},
+        phrases.INDEXING_MESSAGES: {vault.id for vault, link in links if link.messages_since},
     }
     parts: list[Part] = []
     for vault in vaults[:_MOST_VAULTS]:
         catalog = bot.engine.catalog(vault)
-        facts = [counted(catalog.document_count, "document")]
+        facts = [phrases.DOCUMENTS.counted(catalog.document_count)]
         if catalog.without_vectors:
-            facts.append(f"{len(catalog.without_vectors):,} still being indexed")
+            facts.append(phrases.BEING_INDEXED.filled(count=len(catalog.without_vectors)))
         if vault.id in opened:
-            facts.append("open to guests here")
+            facts.append(phrases.OPEN_TO_GUESTS)
         facts += [fact for fact, ids in following.items() if vault.id in ids]
         if failing[vault.id]:
-            facts.append(f"{counted(failing[vault.id], 'source')} failing")
+            facts.append(phrases.FAILING.filled(sources=phrases.SOURCES.counted(failing[vault.id])))
         owners = [
             person.user_id for person, role in members[vault.id].items() if role is Role.OWNER
         ]
@@ -52,9 +53,10 @@ def status_command(bot: Bot, command: Command) -> list[Part]:
             say(
                 phrases.VAULT_STATUS,
                 vault=bold(vault.name),
-                facts=", ".join(facts),
-                owners=listed(Run(bot.directory.profile(id_).name) for id_ in owners) or "none",
-                role=roles.get(vault.id, Role.VIEWER).value,
+                facts=", ".join(map(spoken, facts)),
+                owners=listed(Run(bot.directory.profile(id_).name) for id_ in owners)
+                or phrases.NO_OWNER,
+                role=phrases.ROLES[roles.get(vault.id, Role.VIEWER).value],
             )
         )
     if len(vaults) > _MOST_VAULTS:

@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Session
 
 from bot.slack import linking, permissions, phrases, readership
-from bot.slack.blocks import Part, Run, bold, counted, messages, say
+from bot.slack.blocks import Part, Run, bold, messages, say
 from bot.slack.context import Bot
 from bot.slack.offers import Follow, ForgetFollowed, Outcome
 from bot.slack.permissions import NotAllowed
@@ -32,10 +32,10 @@ def switch_command(what: Followed, bot: Bot, command: Command) -> list[Part]:
     if was_on:
         _announce(bot, command.trigger, link, what, "off")
     parts: list[Part] = [
-        say(phrases.SWITCHED_OFF, vault=bold(vault.name), count=counted(count, "document"))
+        say(phrases.SWITCHED_OFF, vault=bold(vault.name), count=phrases.DOCUMENTS.counted(count))
     ]
     offer = ForgetFollowed(vault_id=vault.id, what=what)
-    return [*parts, offer.button(bot, "Remove them")] if count else parts
+    return [*parts, offer.button(bot, phrases.REMOVE_THEM)] if count else parts
 
 
 def switch_on(bot: Bot, interaction: Interaction, offer: Follow) -> Outcome:
@@ -46,12 +46,12 @@ def switch_on(bot: Bot, interaction: Interaction, offer: Follow) -> Outcome:
     if not offer.only_for or not set(readers) <= set(offer.confirmed_readers):
         question = say(
             phrases.CONFIRM_FOLLOW_WIDER if readers else phrases.CONFIRM_FOLLOW,
-            what=offer.what,
+            what=phrases.FOLLOWED[offer.what],
             vault=bold(vault.name),
             readers=readership.named(bot, readers),
         )
         answer = {"confirmed_readers": tuple(readers), "only_for": interaction.user}
-        return Outcome([question, offer.model_copy(update=answer).button(bot, "Switch it on")])
+        return Outcome([question, offer.model_copy(update=answer).button(bot, phrases.SWITCH_ON)])
     followers(bot, info.id)  # agreeing to these readers for one switch doesn't cover the other
     with bot.engine.db.write() as session:
         link = _link(bot, session, vault.id, info.id)
@@ -68,13 +68,15 @@ def forget_followed(bot: Bot, interaction: Interaction, offer: ForgetFollowed) -
     with bot.engine.db.read() as session:
         ids = _taken_in(session, vault.id, interaction.channel, offer.what)
         notes = len(documents.annotation_ids(session, ids))
-    names = {"name": Run(counted(len(ids), "document")), "vault": bold(vault.name)}
+    names = {"name": Run(phrases.DOCUMENTS.counted(len(ids))), "vault": bold(vault.name)}
     if notes and not offer.only_for:
         question = say(
-            phrases.CONFIRM_REMOVE_ANNOTATED, annotations=counted(notes, "annotation"), **names
+            phrases.CONFIRM_REMOVE_ANNOTATED,
+            annotations=phrases.ANNOTATIONS.counted(notes),
+            **names,
         )
         confirmed = offer.model_copy(update={"only_for": interaction.user})
-        return Outcome([question, confirmed.button(bot, "Remove them")])
+        return Outcome([question, confirmed.button(bot, phrases.REMOVE_THEM)])
     for document_id in ids:
         with bot.engine.db.write() as session:
             documents.remove(session, vault.id, document_id)
@@ -106,7 +108,7 @@ def announce(bot: Bot, job: Job, task: Announce) -> None:
         vault = vaults.get(session, task.vault_id)
     text = say(
         phrases.ANNOUNCEMENTS[task.change],
-        what=task.what,
+        what=phrases.FOLLOWED[task.what],
         vault=bold(vault.name),
         on=_command(task.what, "on"),
         off=_command(task.what, "off"),

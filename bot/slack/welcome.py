@@ -1,0 +1,52 @@
+"""The next step, in two lines, for someone who is new to the bot or only says hello."""
+
+import re
+
+from sqlalchemy import select
+
+from bot.slack import phrases
+from bot.slack.blocks import Part, messages, say
+from bot.slack.context import Bot
+from bot.slack.posting import Destination, post
+from bot.slack.tasks import Message
+from rag import access
+from rag.jobs import Job
+from rag.store.tables import ConversationRow, TurnRow
+
+_HELLO = re.compile(
+    r"(?:(?:hi|hey|hello|hallo|moin|servus|good (?:morning|afternoon|evening)"
+    r"|guten (?:morgen|tag|abend))(?: there)?(?:,? syncbot)?|help|hilfe|start|:wave:"
+    r"|what (?:can|do) you do|was kannst du)(?:[\s!?.]|:wave:)*",
+    re.IGNORECASE,
+)
+
+
+def answer_hello(bot: Bot, job: Job, message: Message) -> bool:
+    """True if that is all that the message was, and it has had its reply."""
+    if message.file_ids or not message.direct or not _HELLO.fullmatch(message.text):
+        return False
+    if not (member := bot.directory.member(message.user)):
+        return False
+    with bot.engine.db.read() as session:
+        has_vaults = access.roles(session, member)
+    text = (
+        phrases.GREETING_IN_DIRECT_MESSAGE
+        if has_vaults
+        else phrases.GREETING_WITHOUT_VAULTS_OF_YOURS
+    )
+    post(bot, job, Destination(message.channel, message.thread), messages([say(text)]))
+    return True
+
+
+def reply_parts(bot: Bot, message: Message) -> list[Part]:
+    """What goes under the answer to a person's first direct message."""
+    if not message.direct:
+        return []
+    earlier = (
+        select(TurnRow.id)
+        .join(ConversationRow)
+        .where(ConversationRow.channel_id == message.channel, TurnRow.message != message.id)
+    )
+    with bot.engine.db.read() as session:
+        is_first = session.scalar(earlier.limit(1)) is None
+    return [say(phrases.GREETING_IN_DIRECT_MESSAGE)] if is_first else []
