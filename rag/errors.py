@@ -15,3 +15,11 @@ class UnreadableError(SyncBotError):
 
 class ModelError(SyncBotError):
     """A model could not be loaded, or its provider did not answer."""
+
+
+class Unavailable(SyncBotError):
+    """Something that the work depends on is out for now. A job waits for it to come back."""
+
+
+class StorageUnavailable(Unavailable):
+    """The disk is full, or the database is out of reach. The transaction changed nothing."""

@@ -1,5 +1,7 @@
 """Slack's Web API, with failures sorted by what to do about them."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from typing import Any, NamedTuple
@@ -8,16 +10,19 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
 
-from rag.errors import SyncBotError
+from rag.errors import SyncBotError, Unavailable
 from rag.settings import Settings
 from rag.workers import RetryLater
 
+log = logging.getLogger(__name__)
+
 _TIMEOUT_SECONDS = 15
+_WAITS_AT_START = (1, 2, 4, 8, 15)
 _PASSING_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 
 
-class SlackUnavailable(SyncBotError):
+class SlackUnavailable(Unavailable):
     """Trying again may work. The call may also have gone through."""
 
 
@@ -66,11 +71,31 @@ def _sorted(method: str, response: Any) -> Exception:
     if not isinstance(response, SlackResponse):  # the body was not JSON
         return SlackUnavailable(f"Slack gave no proper answer to {method}. Try again.")
     if response.status_code == 429:
-        return RetryLater(float(header(response, "retry-after") or 1))
+        return RetryLater(_seconds(header(response, "retry-after")))
     code = str(response.get("error"))
     if response.status_code >= 500 or code in _PASSING_FAULTS:
         return SlackUnavailable(f"Slack could not carry out {method}. Try again.")
     return SlackRefused(method, code, response.get("needed", ""))
+
+
+def _seconds(retry_after: str | None) -> float:
+    """A proxy may send a date there, or nothing."""
+    return float(retry_after) if retry_after and retry_after.isdecimal() else 1.0
+
+
+def patiently(call: Callable[[], SlackResponse]) -> SlackResponse:
+    """For a call at start-up, which has no job to try it again."""
+    for seconds in _WAITS_AT_START:
+        try:
+            return call()
+        except (SlackUnavailable, RetryLater) as error:
+            wait = error.seconds if isinstance(error, RetryLater) else seconds
+        log.warning("Slack is not available. Trying again in %.0f s.", wait)
+        time.sleep(wait)
+    try:
+        return call()
+    except RetryLater:
+        raise SlackUnavailable("Slack is limiting calls. Try again in a minute.") from None
 
 
 def header(response: SlackResponse, name: str) -> str | None:
