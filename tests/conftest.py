@@ -10,19 +10,70 @@ from hypothesis import settings as hypothesis_settings
 from bot.cli import main
 from rag import Library
 from rag.settings import Settings
+from tests.servers import Chroma, Postgres
 from tests.standins import fast_syncbot, models
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--servers",
+        action="store_true",
+        help="Start PostgreSQL and a Chroma server, and keep each test's data there.",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "embedded: keeps to SQLite and embedded Chroma")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--servers"):
+        needing = [item for item in items if {"postgres", "chroma"} & set(item.fixturenames)]
+        config.hook.pytest_deselected(items=needing)
+        items[:] = [item for item in items if item not in needing]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A test that uses it, or `chroma`, runs with --servers only."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chroma():
+    with Chroma() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """An empty database."""
+    url = postgres.new_database()
+    yield url
+    postgres.start()  # the test may have stopped it
+    postgres.drop_database(url)
+
+
+@pytest.fixture
+def chroma_url(chroma):
+    chroma.start()
+    return chroma.url
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
     """Every test gets an empty data folder, and none of the developer's settings or keys."""
     for name in list(os.environ):
         if name.lower() in Settings.model_fields:
             monkeypatch.delenv(name)
     monkeypatch.setenv("SYNCBOT_HOME", str(tmp_path / "home"))
+    if request.config.getoption("--servers") and not request.node.get_closest_marker("embedded"):
+        monkeypatch.setenv("SYNCBOT_DATABASE_URL", request.getfixturevalue("postgres_url"))
+        monkeypatch.setenv("SYNCBOT_CHROMA_URL", request.getfixturevalue("chroma_url"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 
