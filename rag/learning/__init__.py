@@ -1,0 +1,1 @@
+"""What a vault learns from the questions in its channels."""

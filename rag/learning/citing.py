@@ -1,0 +1,46 @@
+"""Verified answers in answers: first for their own question, and labelled once overdue."""
+
+from rag.access import Scope
+from rag.asking.extracts import Extract, as_markdown
+from rag.engine import Engine
+from rag.learning import verified
+from rag.results import Answer
+from rag.store import inventory
+from rag.store.tables import DocumentRow
+from rag.text.units import Span
+
+
+def verified_answer(engine: Engine, scope: Scope, question: str) -> Answer | None:
+    """It is quoted whole. To a question in other words, it is found like any other document."""
+    with engine.db.read() as session:
+        found = verified.to_question(session, scope.vault_ids, question)
+        visible = (inventory.section(session, scope, each.version, 0) for each in found)
+        passage = next(filter(None, visible), None)
+    if not passage:
+        return None
+    citation = Extract(passage, Span(0, len(passage.text))).cited(1)
+    return Answer(
+        status="answered",
+        text=as_markdown(citation),
+        citations=[citation],
+        closest=[],
+        confidence=1,
+        passages=[passage.model_copy(update={"score": 1})],
+        stages={},
+        notices=[],
+        timings_ms={},
+    )
+
+
+def with_review_notices(engine: Engine, answer: Answer) -> Answer:
+    cited = {each.document_id: each.n for each in answer.citations if each.kind == verified.KIND}
+    if not cited:
+        return answer
+    with engine.db.read() as session:
+        overdue = verified.overdue(session, DocumentRow.id.in_(cited))
+    notices = [
+        f"[{cited[each.id]}] was due for review on {each.review_at:%Y-%m-%d}, "
+        "and may be out of date."
+        for each in overdue
+    ]
+    return answer.model_copy(update={"notices": [*answer.notices, *notices]})
