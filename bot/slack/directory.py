@@ -58,6 +58,7 @@ class Directory:
         self._profiles: TTLCache[str, Profile] = TTLCache(200_000, PROFILE_SECONDS, clock)
         self._channels: TTLCache[str, ChannelInfo] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
         self._joined: TTLCache[str, frozenset[str]] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
+        self._direct: TTLCache[str, str] = TTLCache(5_000, 86_400, clock)
         self._lock = threading.Lock()
         self._changes = 0
 
@@ -79,6 +80,16 @@ class Directory:
         with suppress(SyncBotError, RetryLater):
             return self.profile(user).locale if user else ""
         return ""
+
+    def known_locale(self, user: str) -> str:
+        """For a listener, which has no time to ask Slack."""
+        with self._lock:
+            profile = self._profiles.get(user)
+        return profile.locale if profile else ""
+
+    def direct_channel(self, user: str) -> str:
+        """The id of the person's direct message with the bot."""
+        return self._cached(self._direct, user, self._open_direct)
 
     def is_full_member(self, user: str) -> bool:
         return self.profile(user).standing is Standing.FULL_MEMBER
@@ -158,6 +169,9 @@ class Directory:
             external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
             members=frozenset(members),
         )
+
+    def _open_direct(self, user: str) -> str:
+        return str(self._client.conversations_open(users=user)["channel"]["id"])
 
     def _fetch_joined(self, user: str) -> frozenset[str]:
         listing = paged(

@@ -8,6 +8,7 @@ from apscheduler.schedulers.base import BaseScheduler
 
 from bot.slack.blocks import Part
 from bot.slack.context import Bot
+from bot.slack.modals import Modal
 from bot.slack.offers import Offer, Outcome
 from bot.slack.tasks import Click, Command, Task
 from rag.jobs import Job
@@ -18,6 +19,7 @@ class Feature:
     handlers: Mapping[type[Task], Callable[[Bot, Job, Any], None]] = field(default_factory=dict)
     commands: Mapping[str, Callable[[Bot, Command], list[Part]]] = field(default_factory=dict)
     offers: Mapping[type[Offer], Callable[[Bot, Click, Any], Outcome]] = field(default_factory=dict)
+    modals: Mapping[type[Offer], Modal] = field(default_factory=dict)
     tasks_for: Callable[[Bot, dict[str, Any], str], Iterable[Task]] = lambda bot, event, id_: ()
     """The work that an event and its id lead to. It runs in the listener, so it must be quick."""
     schedule: Callable[[Bot, BaseScheduler], None] = lambda bot, scheduler: None

@@ -8,7 +8,7 @@ from typing import Any
 from slack_bolt import Ack, App
 from slack_sdk import WebClient
 
-from bot.slack import following, overhearing, tasks
+from bot.slack import following, interactions, modals, overhearing, tasks
 from bot.slack.blocks import OFFER_ACTION
 from bot.slack.context import Bot
 from bot.slack.features import FEATURES
@@ -51,8 +51,12 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
 
     @app.action(re.compile(f"^{OFFER_ACTION}:"))
     def on_click(body: dict[str, Any], ack: Ack) -> None:
-        bot.enqueue(tasks.Click.parse(body))
+        interactions.accept_click(bot, tasks.Click.parse(body))
         ack()
+
+    @app.view(modals.CALLBACK)
+    def on_submission(body: dict[str, Any], ack: Ack) -> None:
+        ack(**interactions.accept_submission(bot, tasks.Click.parse(body)))
 
     return app
 

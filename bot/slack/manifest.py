@@ -16,6 +16,7 @@ SCOPES = {
     "chat:write": "reply",
     "commands": f"offer {COMMAND}",
     "files:read": "read attached files",
+    "files:write": "send the page that proves an answer, and the original file",
     "groups:history": "save threads and check its replies in a private channel",
     "groups:read": "see who is in a private channel",
     "im:history": "hear direct messages",

@@ -16,6 +16,8 @@ class Offer(BaseModel):
 
     kind: ClassVar[str]
     slow: ClassVar[bool] = False
+    navigates: ClassVar[bool] = False
+    """It leads to another page of Home, and so needs no modal for a response."""
     only_for: str | None = None
     """For a confirmation: the one person who may press it, once."""
 

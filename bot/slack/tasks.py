@@ -134,12 +134,12 @@ class Interaction(Task):
     user: str
     channel: str
     response_url: str
-    """Empty for a reaction, which has none."""
+    """Empty for a reaction and for Home, which have none."""
     trigger: str
 
     @property
     def direct(self) -> bool:
-        return self.channel.startswith("D")
+        return not self.channel or self.channel.startswith("D")
 
     @property
     def key(self) -> str:
@@ -171,19 +171,68 @@ class Command(Interaction):
         )
 
 
+class Origin(_Value):
+    """The click that opened a modal. The modal carries it as its private metadata."""
+
+    offer_id: str = ""
+    channel: str = ""
+    response_url: str = ""
+    from_home: bool = True
+
+
 class Click(Interaction):
+    """On a message, on Home or in a modal. Submitting a modal is a click with `values`.
+
+    From Home, `channel` is empty until the job has looked up the person's direct message.
+    """
+
     kind = "click"
     offer_id: str
+    from_home: bool = False
+    """Also in a modal that was opened from Home."""
+    view_id: str = ""
+    external_id: str = ""
+    """Either of these two names the modal that shows the outcome."""
+    title: str = "SyncBot"
+    values: dict[str, tuple[str, ...]] | None = None
 
     @classmethod
     def parse(cls, body: dict[str, Any]) -> Self:
-        return cls(
-            user=body["user"]["id"],
-            channel=body["channel"]["id"],
-            response_url=body["response_url"],
-            trigger=body["trigger_id"],
-            offer_id=body["actions"][0]["value"],
-        )
+        fields: dict[str, Any] = {"user": body["user"]["id"], "trigger": body["trigger_id"]}
+        if view := body.get("view"):
+            fields |= dict(Origin.model_validate_json(view.get("private_metadata") or "{}"))
+            if view["type"] == "modal":
+                fields |= {"view_id": view["id"], "title": view["title"]["text"]}
+        else:
+            fields |= {"channel": body["channel"]["id"], "response_url": body["response_url"]}
+        if body["type"] == "view_submission":
+            state = body["view"]["state"]["values"]
+            values = {name: _entered(*inputs.values()) for name, inputs in state.items()}
+            return cls(**fields | {"values": values, "view_id": ""})
+        action = body["actions"][0]
+        if action["type"] == "plain_text_input":  # a search box, whose block is named by its offer
+            fields |= {"offer_id": action["block_id"], "values": {"search": _entered(action)}}
+            return cls(**fields)
+        return cls(**fields | {"offer_id": _entered(action)[0]})
+
+    @property
+    def in_modal(self) -> bool:
+        return bool(self.view_id or self.external_id)
+
+    def chosen(self, field: str) -> tuple[str, ...]:
+        return (self.values or {}).get(field, ())
+
+    def entered(self, field: str) -> str:
+        return "".join(self.chosen(field)[:1])
+
+
+def _entered(state: dict[str, Any]) -> tuple[str, ...]:
+    """What an element holds, whichever kind it is."""
+    keys = ("value", "selected_option", "selected_options", "selected_users", "selected_date")
+    held = next((state[key] for key in (*keys, "files") if state.get(key)), [])
+    items = held if isinstance(held, list) else [held]
+    texts = (each if isinstance(each, str) else each.get("value") or each["id"] for each in items)
+    return tuple(text.strip() for text in texts if text.strip())
 
 
 class SlowClick(Click):

@@ -9,6 +9,10 @@ from tests.standins.slack.workspace import BOT_USER_ID, SCOPE_FAMILIES
 KINDS = {"public_channel": "channel", "private_channel": "group", "im": "im", "mpim": "mpim"}
 
 
+def _user(user, args):
+    return user.as_json() | ({"locale": user.locale} if flag(args, "include_locale") else {})
+
+
 class Directory:
     def __init__(self, workspace, page_size):
         self._workspace = workspace
@@ -52,10 +56,10 @@ class Directory:
         return self._page("channels", channels, args)
 
     def user_info(self, args):
-        return {"user": self._workspace.user(args.get("user")).as_json()}
+        return {"user": _user(self._workspace.user(args.get("user")), args)}
 
     def users(self, args):
-        users = [user.as_json() for user in self._workspace.users.values() if not user.outsider]
+        users = [_user(user, args) for user in self._workspace.users.values() if not user.outsider]
         return self._page("members", users, args)
 
     def file_info(self, args):

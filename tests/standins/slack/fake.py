@@ -14,6 +14,7 @@ from tests.standins.slack.manifest import Manifest
 from tests.standins.slack.people import Person
 from tests.standins.slack.signed_http import SignedHttp
 from tests.standins.slack.socket_mode import SocketMode
+from tests.standins.slack.uploads import Uploads
 from tests.standins.slack.views import Views
 from tests.standins.slack.web_api import APP_TOKEN, BOT_TOKEN, DROP, WebApi, rate_limited
 from tests.standins.slack.workspace import BOT_USER_ID, TEAM_ID, Channel, Workspace
@@ -36,12 +37,14 @@ class FakeSlack(Administration):
         self.views = Views(workspace)
         self.interactions = Interactions(workspace, self._courier, self.chat, self.views)
         self.directory = Directory(workspace, page_size)
+        self.uploads = Uploads(workspace, self.chat)
         self._api = WebApi(
             workspace,
             self.chat,
             self.directory,
             self.views,
             self.interactions,
+            self.uploads,
             issue_socket_url=lambda: self._socket.issue_url(),
         )
         self.rate_limits = self._api.rate_limits
@@ -53,7 +56,7 @@ class FakeSlack(Administration):
     def __enter__(self):
         self._socket = self._courier.transport = SocketMode()
         self._http = LoopbackServer(self._route)
-        self.interactions.base_url = self._http.url
+        self.interactions.base_url = self.uploads.base_url = self._http.url
         self.api_url = f"{self._http.url}/api/"
         return self
 
@@ -74,7 +77,7 @@ class FakeSlack(Administration):
     # Setting the scene. None of these raises an event.
 
     def user(self, name, **traits):
-        """Traits: guest, outsider, admin, bot, tz."""
+        """Traits: guest, outsider, admin, bot, tz, locale."""
         person = Person(self, name, **traits)
         with self.workspace.lock:
             self.workspace.users[person.id] = person
@@ -185,6 +188,8 @@ class FakeSlack(Administration):
                 return self._api.handle(request)
             case "files-pri":
                 return files.download(self.workspace, request, self.bot_token)
+            case "upload":
+                return self.uploads.receive(request)
             case "external":
                 return files.third_party_page(self.workspace, request)
             case "signin" | "files":

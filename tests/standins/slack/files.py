@@ -24,6 +24,7 @@ class File:
     tombstone: bool = False
     login_page: bool = False  # As after adding files:read without reinstalling the app.
     user: str | None = None
+    given_to_bot: bool = False  # Through a modal, or uploaded by the app itself.
     channels: list = field(default_factory=list, repr=False)
 
     @property
@@ -38,7 +39,7 @@ class File:
 
     @property
     def shared_with_bot(self):
-        return any(channel.has_bot for channel in self.channels)
+        return self.given_to_bot or any(channel.has_bot for channel in self.channels)
 
     def in_message(self):
         if self.stub:

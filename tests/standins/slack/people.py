@@ -1,6 +1,6 @@
 """What a person can do and see. An act that Slack's client would not offer fails an assertion."""
 
-from tests.standins.slack import markup
+from tests.standins.slack import forms, markup
 from tests.standins.slack.messages import Message, Version
 from tests.standins.slack.workspace import BOT_USER_ID, User
 
@@ -100,6 +100,19 @@ class Person(User):
         """`values` is Slack's `state.values`: {block_id: {action_id: {"value": ...}}}."""
         assert self.can_see(view), f"{self.name} cannot see {view}"
         return self._slack.interactions.submit(self, view, values or {})
+
+    def fill(self, **entries):
+        """Submits the open modal. Give a choice by label or value, people and files as lists.
+
+        Returns the errors that the app put on the fields, if any.
+        """
+        view = self.modal
+        assert view and "submit" in view.definition, f"{view} is no form"
+        delivery = self.submit(view, forms.state(view, self, entries))
+        return (delivery.ack_payload or {}).get("errors", {})
+
+    def close_modal(self):
+        self.modal.deleted = True
 
     def open_home(self, tab="home"):
         self._slack.events.emit(

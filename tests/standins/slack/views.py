@@ -52,9 +52,11 @@ class Views:
         return result
 
     def update(self, args):
-        view = next(
-            (view for view in self._workspace.views if view.id == args.get("view_id")), None
-        )
+        key, wanted = "id", args.get("view_id")
+        if "external_id" in args:
+            key, wanted = "external_id", args["external_id"]
+        views = self._workspace.views
+        view = next((view for view in views if view.as_json().get(key) == wanted), None)
         require(view and not view.deleted, "not_found")
         require(args.get("hash", view.hash) == view.hash, "hash_conflict")
         return self.render(view, args, view.definition["type"])

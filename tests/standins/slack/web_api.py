@@ -28,7 +28,7 @@ def rate_limited(seconds):
 
 
 class WebApi:
-    def __init__(self, workspace, chat, directory, views, interactions, issue_socket_url):
+    def __init__(self, workspace, chat, directory, views, interactions, uploads, issue_socket_url):
         self.calls = []
         self.faults = defaultdict(deque)
         self.rate_limits = RateLimits(workspace.now)
@@ -59,6 +59,8 @@ class WebApi:
             "users.list": (directory.users, "users:read", TIER_2),
             "users.conversations": (directory.user_conversations, None, TIER_3),
             "files.info": (directory.file_info, "files:read", TIER_4),
+            "files.getUploadURLExternal": (uploads.begin, "files:write", TIER_4),
+            "files.completeUploadExternal": (uploads.complete, "files:write", TIER_4),
             "views.open": (views.open, None, TIER_4),
             "views.update": (views.update, None, TIER_4),
             "views.publish": (views.publish, None, TIER_4),

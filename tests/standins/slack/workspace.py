@@ -26,6 +26,7 @@ class User:
     bot: bool = False
     deleted: bool = False
     tz: str = "UTC"
+    locale: str = "en-US"
 
     @property
     def team_id(self):
