@@ -28,7 +28,11 @@ SCOPES = {
     "users:read": "tell guests from full members",
 }
 
+AGENT_SCOPE = "assistant:write"
+_DESCRIPTION = "Answers from your documents, with the page and words that prove it."
+
 _EVENTS = [
+    "app_home_opened",
     "app_mention",
     "channel_archive",
     "channel_deleted",
@@ -55,24 +59,24 @@ _EVENTS = [
 ]
 
 
-def app_manifest(public_url: str | None = None) -> dict[str, Any]:
+def app_manifest(public_url: str | None = None, *, agent_view: bool = False) -> dict[str, Any]:
     """For Socket Mode, unless there is an address for Slack to post to."""
     url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request_url = {"request_url": url} if url else {}
     command = {
         "command": COMMAND,
-        "description": "Link vaults, and add to them",
-        "usage_hint": "link | add | annotate | list | status | help",
+        "description": "Ask in private, link vaults, and add to them",
+        "usage_hint": "ask | link | add | annotate | list | status | help",
         "should_escape": False,
     }
     return {
         "display_information": {
             "name": "SyncBot",
-            "description": "Answers from your documents, with the page and words that prove it.",
+            "description": _DESCRIPTION,
         },
         "features": {
             "app_home": {
-                "home_tab_enabled": False,
+                "home_tab_enabled": True,
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
@@ -86,8 +90,9 @@ def app_manifest(public_url: str | None = None) -> dict[str, Any]:
                 }
             ],
             "slash_commands": [command | ({"url": url} if url else {})],
+            **({"agent_view": {"agent_description": _DESCRIPTION}} if agent_view else {}),
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, *([AGENT_SCOPE] if agent_view else [])]}},
         "settings": {
             "event_subscriptions": {"bot_events": _EVENTS, **request_url},
             "interactivity": {"is_enabled": True, **request_url},

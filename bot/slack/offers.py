@@ -42,6 +42,7 @@ class Ask(Offer):
     thread_ts: str | None
     skip: int = 0
     version: int | None = None
+    by_command: bool = False
 
 
 class ListConversations(Offer):

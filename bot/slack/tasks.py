@@ -52,6 +52,8 @@ class Message(_Value):
     direct: bool
     pressed: Pressed | None = None
     """If set, `ts` and `thread_ts` are those of the question that the button's answer was to."""
+    response_url: str = ""
+    """Set for `/syncbot ask`, which counts as a direct message but is answered where typed."""
 
     @classmethod
     def parse(cls, event: dict[str, Any], bot_user: str) -> Self:
@@ -136,6 +138,8 @@ class Interaction(Task):
     response_url: str
     """Empty for a reaction and for Home, which have none."""
     trigger: str
+    thread: str = ""
+    """The thread that the clicked message is in, where the response belongs too."""
 
     @property
     def direct(self) -> bool:
@@ -177,6 +181,7 @@ class Origin(_Value):
     offer_id: str = ""
     channel: str = ""
     response_url: str = ""
+    thread: str = ""
     from_home: bool = True
 
 
@@ -205,6 +210,7 @@ class Click(Interaction):
                 fields |= {"view_id": view["id"], "title": view["title"]["text"]}
         else:
             fields |= {"channel": body["channel"]["id"], "response_url": body["response_url"]}
+            fields["thread"] = body.get("container", {}).get("thread_ts", "")
         if body["type"] == "view_submission":
             state = body["view"]["state"]["values"]
             values = {name: _entered(*inputs.values()) for name, inputs in state.items()}
