@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict
 
+from rag import phrases
+
 
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -37,6 +39,11 @@ class Place(_Frozen):
     start: int
     end: int
     """`start` and `end` are offsets into the section's text."""
+    author: str | None = None
+    """The name of whoever wrote or added the document."""
+    date: datetime | None = None
+    """When it was written; or, where that is unknown, added or last changed."""
+    superseded: bool = False
 
     @property
     def source(self) -> str:
@@ -44,13 +51,14 @@ class Place(_Frozen):
         where = [self.heading]
         if self.first_row is not None:
             last = self.first_row + self._words().count("\n")
-            one = last == self.first_row
-            where.append(f"row {last}" if one else f"rows {self.first_row}-{last}")
+            rows = phrases.ROW if last == self.first_row else phrases.ROWS
+            where.append(rows.filled(row=last, first=self.first_row, last=last))
         elif self.page is not None:
+            page = (phrases.SLIDE if self.unit == "slide" else phrases.PAGE).filled(page=self.page)
             differs = self.page_label not in (None, str(self.page))
-            printed = f" (printed {self.page_label})" if differs else ""
-            where = [f"{'slide' if self.unit == 'slide' else 'p.'} {self.page}{printed}"]
-        return ", ".join(filter(None, [self.document, *where]))
+            where = [phrases.PRINTED.filled(place=page, label=self.page_label) if differs else page]
+        mark = f" ({phrases.SUPERSEDED.filled()})" if self.superseded else ""
+        return ", ".join(filter(None, [self.document + mark, *where]))
 
     @property
     def url(self) -> str | None:
@@ -141,6 +149,8 @@ class Document(_Frozen):
     parent_page: int | None = None
     pages: int | None
     chunks: int
+    superseded: bool = False
+    """It is searched only when it is asked for by name."""
     added_at: datetime
     updated_at: datetime
 

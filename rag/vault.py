@@ -76,6 +76,13 @@ class Vault:
         self._update_indexes()
         return found
 
+    def supersede(self, document: str | int, *, undo: bool = False) -> Document:
+        """Keeps a document, but searches it only when it is asked for by name."""
+        found = self.document(document)
+        with self._engine.db.write() as session:
+            documents.set_superseded(session, self._id, found.id, not undo)
+        return self.document(found.id)
+
     def annotate(
         self,
         text: str,

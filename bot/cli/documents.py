@@ -97,6 +97,20 @@ def remove(vault: VaultName, document: DocumentName) -> None:
 
 
 @app.command()
+def supersede(
+    vault: VaultName,
+    document: DocumentName,
+    undo: Annotated[bool, typer.Option("--undo", help="Search it again.")] = False,
+) -> None:
+    """Mark a document as superseded: it is kept, but searched only when asked for by name."""
+    name = open_vault(vault).supersede(document, undo=undo).name
+    if undo:
+        out.print(f"{name} is searched again.")
+    else:
+        out.print(f"{name} is superseded, so answers leave it out. --undo takes that back.")
+
+
+@app.command()
 def show(
     vault: VaultName,
     document: DocumentName,
@@ -123,6 +137,9 @@ def list_(
     if vault:
         rows = [document.model_dump(mode="json") for document in open_vault(vault).documents()]
         columns = ["id", "kind", "name", "title", "pages", "chunks"]
+        if not as_json:
+            for row in filter(lambda row: row["superseded"], rows):
+                row["name"] = f"{row['name']} (superseded)"
     else:
         rows = [{"name": v.name, "documents": len(v.documents())} for v in rag.Library().vaults()]
         columns = ["name", "documents"]

@@ -6,6 +6,7 @@ Nothing in a rich-text run is parsed, so a document can't ping anyone, link or r
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from typing import Any, Literal
 
 from bot.slack.language import spoken
@@ -28,6 +29,8 @@ class Run:
     url: str | None = None
     channel: str | None = None
     """Slack shows a private channel's name only to its members."""
+    user: str | None = None
+    """Notifies that person."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,20 @@ class Paragraph:
     preformatted: bool = False
 
 
+class Row(IntEnum):
+    """Buttons stand in these rows, in this order."""
+
+    ANSWER = auto()
+    """What can be done with the answer above."""
+    OFFERS = auto()
+    SUGGESTIONS = auto()
+
+
 @dataclass(frozen=True)
 class Button:
     label: str
     offer_id: str
+    row: Row = Row.OFFERS
 
 
 Part = Paragraph | Button
@@ -54,6 +67,10 @@ def bold(text: str) -> Run:
 
 def channel(channel_id: str) -> Run:
     return Run(f"<#{channel_id}>", channel=channel_id)
+
+
+def mention(user_id: str) -> Run:
+    return Run(f"<@{user_id}>", user=user_id)
 
 
 def listed(runs: Iterable[Run]) -> list[Run]:
@@ -84,9 +101,10 @@ def messages(parts: Iterable[Part]) -> list[Payload]:
         if isinstance(part, Paragraph)
         for piece in _fitted(part)
     ]
-    buttons = [part for part in parts if isinstance(part, Button)]
-    for at in range(0, len(buttons), _BUTTONS_PER_BLOCK):
-        rendered.append((_actions(buttons[at : at + _BUTTONS_PER_BLOCK]), ""))
+    for row in Row:
+        buttons = [part for part in parts if isinstance(part, Button) and part.row is row]
+        for at in range(0, len(buttons), _BUTTONS_PER_BLOCK):
+            rendered.append((_actions(buttons[at : at + _BUTTONS_PER_BLOCK]), ""))
     result: list[Payload] = []
     for block, text in rendered:
         last = result[-1] if result else None
@@ -141,13 +159,15 @@ def _rich_text(paragraph: Paragraph) -> dict[str, Any]:
 def _element(run: Run) -> dict[str, Any]:
     if run.channel:
         return {"type": "channel", "channel_id": run.channel}
+    if run.user:
+        return {"type": "user", "user_id": run.user}
     kind = {"type": "link", "url": run.url} if run.url else {"type": "text"}
     return kind | {"text": run.text} | ({"style": {run.style: True}} if run.style else {})
 
 
 def _fallback(run: Run) -> str:
     """For notifications and screen readers."""
-    if run.channel:
+    if run.channel or run.user:
         return run.text
     text = run.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return f"*{text}*" if run.style == "bold" else text

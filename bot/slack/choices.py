@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.slack import phrases
-from bot.slack.blocks import Button, say
+from bot.slack.blocks import Button, Row, say
 from bot.slack.context import Bot
 from bot.slack.offers import Ask, Outcome
 from bot.slack.tasks import Click, Message, Pressed, Receive
@@ -27,7 +27,7 @@ def buttons(bot: Bot, message: Message, choices: Sequence[Choice]) -> list[Butto
                 only_for=message.user if choice.of_form else None,
             )
             offer_id = offers.make(session, Ask.kind, offer.model_dump(mode="json"))
-            made.append(Button(choice.label, offer_id))
+            made.append(Button(choice.label, offer_id, Row.SUGGESTIONS))
     return made
 
 

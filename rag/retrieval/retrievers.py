@@ -19,6 +19,7 @@ from rag.text.terms import terms
 from rag.text.units import Span
 
 _SEGMENTS_PER_CHUNK = 3
+_MOST_HITS = 2000
 _BONUS_FOR_A_LIKELY_SUBJECT = 1.1
 _DISCOUNT = 0.55
 _DISCOUNT_IF_IT_NAMES_THE_SUBJECT = 0.9
@@ -41,7 +42,9 @@ class _VaultRetriever(BaseRetriever):
         self._plan, self._limit = plan, limit
 
     @abstractmethod
-    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]: ...
+    def _search(
+        self, query: str, document_ids: frozenset[int] | None, limit: int
+    ) -> list[_Hit]: ...
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         subject, everywhere = self._plan.subject, self._scope.document_ids
@@ -81,18 +84,30 @@ class _VaultRetriever(BaseRetriever):
         return others
 
     def _load(self, query: str, document_ids: frozenset[int] | None) -> list[NodeWithScore]:
-        hits = self._search(query, document_ids)
-        with self._engine.db.read() as session:
-            stored = passages.load(session, self._scope, [hit.chunk_id for hit in hits])
+        """Superseded documents make way for the next hits, unless the scope names them."""
+        limit = self._limit
+        while True:
+            hits = self._search(query, document_ids, limit)
+            with self._engine.db.read() as session:
+                loaded = passages.load(session, self._scope, [hit.chunk_id for hit in hits])
+            stored = {
+                id_: chunk
+                for id_, chunk in loaded.items()
+                if self._scope.document_ids is not None or not chunk.passage.superseded
+            }
+            is_enough = len(stored) >= min(len(loaded), self._limit)
+            if is_enough or len(hits) < limit or limit >= _MOST_HITS:
+                break
+            limit = min(4 * limit, _MOST_HITS)
         return [
             NodeWithScore(node=PassageNode.of(str(id_), stored[id_], matches), score=score)
             for id_, score, matches in hits
             if id_ in stored
-        ]
+        ][: self._limit]
 
 
 class KeywordRetriever(_VaultRetriever):
-    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]:
+    def _search(self, query: str, document_ids: frozenset[int] | None, limit: int) -> list[_Hit]:
         vault = self._vault
         runs = [terms(query, language) for language in self._engine.catalog(vault).languages]
         wanted = KeywordQuery(
@@ -100,7 +115,7 @@ class KeywordRetriever(_VaultRetriever):
             related_terms(query),
             place_names(self._plan.question),
         )
-        found = self._engine.keywords(vault).search(wanted, document_ids, self._limit)
+        found = self._engine.keywords(vault).search(wanted, document_ids, limit)
         return [_Hit(*hit) for hit in found]
 
 
@@ -111,16 +126,16 @@ class VectorRetriever(_VaultRetriever):
         """What other documents say about a name is left to the keywords, which are good at it."""
         return not (inside and self._plan.subject and self._plan.subject.words)
 
-    def _search(self, query: str, document_ids: frozenset[int] | None) -> list[_Hit]:
+    def _search(self, query: str, document_ids: frozenset[int] | None, limit: int) -> list[_Hit]:
         engine, vault = self._engine, self._vault
         query = self._plan.question.under_its_places(query)
         vector = engine.embedder(vault.embedding_model).embed_query(query)
         floor = engine.retrieval_settings(vault).similarity_threshold
-        limit = self._limit * _SEGMENTS_PER_CHUNK
+        segments = limit * _SEGMENTS_PER_CHUNK
         best: dict[int, _Hit] = {}
-        for key, cosine in engine.vectors.search(vault, vector, document_ids, limit):
+        for key, cosine in engine.vectors.search(vault, vector, document_ids, segments):
             if cosine >= floor:
                 best.setdefault(
                     key.chunk_id, _Hit(key.chunk_id, cosine, (Span(key.start, key.end),))
                 )
-        return list(best.values())[: self._limit]
+        return list(best.values())[:limit]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import multimode
 
 from llama_index.core.retrievers import BaseRetriever
@@ -11,6 +11,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle
 from rag.access import Scope
 from rag.engine import Engine
 from rag.errors import ModelError, SyncBotError
+from rag.index.catalog import Catalog
 from rag.results import SearchResult
 from rag.retrieval.fusion import fuse
 from rag.retrieval.merging import MergeOverlapping
@@ -21,6 +22,7 @@ from rag.retrieval.question import Question, understand
 from rag.retrieval.rerank import Rerank, choose_scorer
 from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever
 from rag.stopwatch import Stopwatch
+from rag.store import documents
 from rag.store.tables import VaultRow
 from rag.text.decoding import clean
 
@@ -103,7 +105,7 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
 def _first_stage(
     engine: Engine, scope: Scope, vault: VaultRow, question: Question, limit: int, ranking: Ranking
 ) -> None:
-    settings, catalog = engine.retrieval_settings(vault), engine.catalog(vault)
+    settings, catalog = engine.retrieval_settings(vault), _catalog(engine, scope, vault)
     with ranking.stopwatch.stage("keyword"):
         index = engine.keywords(vault)
         index.catch_up(vault.revision)
@@ -127,6 +129,17 @@ def _first_stage(
     ranking.stages["vector"] += by_vector
     ranking.stages["fused"] += FavourPointedPlaces(plan=plan).postprocess_nodes(fused)
     ranking.notices += _still_indexing(catalog.without_vectors, scope)
+
+
+def _catalog(engine: Engine, scope: Scope, vault: VaultRow) -> Catalog:
+    """A superseded document is never taken for what a question is about."""
+    catalog = engine.catalog(vault)
+    if scope.document_ids is not None or not catalog.labels:
+        return catalog
+    with engine.db.read() as session:
+        superseded = documents.superseded_ids(session, vault.id)
+    current = (label for label in catalog.labels if label.document_id not in superseded)
+    return replace(catalog, labels=tuple(current))
 
 
 def _still_indexing(waiting: frozenset[int], scope: Scope) -> list[str]:

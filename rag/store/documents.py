@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from rag.errors import NotFoundError
@@ -141,6 +141,18 @@ def remove(session: Session, vault_id: int, document_id: int) -> None:
         unpurged.mark(session, vault_id)
 
 
+def set_superseded(session: Session, vault_id: int, document_id: int, superseded: bool) -> bool:
+    """True if that changed anything. The indexes keep the document, so undoing it is instant."""
+    change = update(DocumentRow).values(superseded=superseded).returning(DocumentRow.id)
+    change = change.filter_by(vault_id=vault_id, id=document_id, superseded=not superseded)
+    return session.scalar(change) is not None
+
+
+def superseded_ids(session: Session, vault_id: int) -> set[int]:
+    query = select(DocumentRow.id).filter_by(vault_id=vault_id, superseded=True)
+    return set(session.scalars(query))
+
+
 def annotation_ids(session: Session, document_ids: Sequence[int]) -> list[int]:
     query = select(DocumentRow.id).where(DocumentRow.parent_id.in_(document_ids))
     return list(session.scalars(query))
@@ -194,6 +206,7 @@ def listing(session: Session, vault_id: int, ids: Sequence[int] | None = None) -
             parent_page=document.parent_page,
             pages=version.page_count,
             chunks=chunk_count,
+            superseded=document.superseded,
             added_at=document.added_at,
             updated_at=document.updated_at,
         )

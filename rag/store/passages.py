@@ -3,12 +3,18 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from rag.access import Scope
 from rag.results import Passage
 from rag.store.tables import ChunkRow, DocumentRow, SectionRow, VersionRow
+
+ABOUT_THE_DOCUMENT = (
+    DocumentRow.author_name.label("author"),
+    func.coalesce(DocumentRow.written_at, DocumentRow.updated_at).label("date"),
+    DocumentRow.superseded,
+)
 
 
 class StoredChunk(NamedTuple):
@@ -28,6 +34,7 @@ def load(session: Session, scope: Scope, chunk_ids: Collection[int]) -> dict[int
             DocumentRow.name.label("document"),
             DocumentRow.id.label("document_id"),
             DocumentRow.kind,
+            *ABOUT_THE_DOCUMENT,
             VersionRow.id.label("version"),
             VersionRow.title,
             SectionRow.page,

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from rag.access import Scope
 from rag.results import Passage
 from rag.store.database import Database
+from rag.store.passages import ABOUT_THE_DOCUMENT
 from rag.store.tables import DocumentRow, SectionRow, TableRow, VersionRow
 from rag.text.layout import Layout
 from rag.text.units import is_row, lines
@@ -80,6 +81,7 @@ def find(session: Session, scope: Scope, values: Sequence[str], limit: int = 50)
             DocumentRow.name.label("document"),
             DocumentRow.id.label("document_id"),
             DocumentRow.kind,
+            *ABOUT_THE_DOCUMENT,
             VersionRow.id.label("version"),
             VersionRow.title,
             SectionRow.page,
@@ -107,6 +109,8 @@ def find(session: Session, scope: Scope, values: Sequence[str], limit: int = 50)
     )
     if scope.document_ids is not None:
         query = query.where(DocumentRow.id.in_(scope.document_ids))
+    else:
+        query = query.where(~DocumentRow.superseded)
     names = {vault.id: vault.name for vault in scope.vaults}
     return [
         FoundRow(

@@ -54,11 +54,13 @@ class FormRow(Base):
 
 
 class ReplyRuleRow(Base):
-    """A channel in which follow-ups in the bot's threads need no mention."""
+    """How the bot behaves in a channel. Without a row, it answers mentions for all to read."""
 
     __tablename__ = "reply_rules"
     workspace: Mapped[Key]
     channel_id: Mapped[Key]
+    listens: Mapped[str]
+    private: Mapped[bool]
 
 
 class JobRow(Base):

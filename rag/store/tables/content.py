@@ -30,7 +30,11 @@ class VersionRow(Base):
 
 class DocumentRow(Base):
     __tablename__ = "documents"
-    __table_args__ = (UniqueConstraint("vault_id", "origin"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("vault_id", "origin"),
+        Index(None, "vault_id", "superseded"),
+        NEVER_REUSE_IDS,
+    )
     id: Mapped[Id]
     vault_id: Mapped[int] = part_of("vaults.id")
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), unique=True)
@@ -45,6 +49,8 @@ class DocumentRow(Base):
     parent_page: Mapped[int | None]
     written_at: Mapped[datetime | None]
     """When a thread began, which may be long before it was added."""
+    superseded: Mapped[bool] = mapped_column(default=False)
+    """It is searched only when it is asked for by name."""
     added_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
 
