@@ -16,7 +16,7 @@ from bot.slack.routing import Refusal, Route, route, to_asker
 from bot.slack.streaming import Stream
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
 from rag import access
-from rag.errors import SyncBotError
+from rag.errors import StorageUnavailable, SyncBotError
 from rag.jobs import DRAFT_NOTE, Job
 from rag.people import Person
 from rag.store import usage
@@ -55,7 +55,7 @@ def reply(bot: Bot, job: Job, task: Reply) -> None:
     stream = Stream(bot, job, message)
     try:
         _compose_and_post(bot, job, task, stream)
-    except RetryLater:
+    except (RetryLater, StorageUnavailable):
         raise
     except Exception as error:
         if isinstance(error, SlackUnavailable) and job.attempts < _ATTEMPTS_BEFORE_TELLING:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from rag.access import Scope
 from rag.results import Passage
+from rag.store.passages import ABOUT_THE_DOCUMENT
 from rag.store.tables import ChunkRow, DocumentRow, SectionRow, VersionRow
 
 
@@ -87,6 +88,7 @@ def _sections(session: Session, scope: Scope, where: ColumnElement[bool]) -> Ite
             DocumentRow.name.label("document"),
             DocumentRow.id.label("document_id"),
             DocumentRow.kind,
+            *ABOUT_THE_DOCUMENT,
             VersionRow.id.label("version"),
             VersionRow.title,
             SectionRow.page,

@@ -79,9 +79,7 @@ def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> 
         moved.files_since, moved.messages_since = row.files_since, row.messages_since
         session.delete(row)
     mirrors.move_channel(session, old_id, new_id)
-    if reply_rules.takes_follow_ups(session, workspace, old_id):
-        reply_rules.set_follow_ups(session, workspace, old_id, False)
-        reply_rules.set_follow_ups(session, workspace, new_id, True)
+    reply_rules.move(session, workspace, old_id, new_id)
     vaults.move_threads(session, workspace, old_id, new_id)
     begun_since = select(ConversationRow.thread).where(ConversationRow.channel_id == new_id)
     session.execute(
@@ -94,7 +92,7 @@ def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> 
 
 def forget_channel(session: Session, workspace: str, channel_id: str) -> None:
     mirrors.forget_channel(session, channel_id)
-    reply_rules.set_follow_ups(session, workspace, channel_id, False)
+    reply_rules.forget(session, workspace, channel_id)
     session.execute(
         delete(LinkRow).where(LinkRow.workspace == workspace, LinkRow.channel_id == channel_id)
     )
