@@ -6,13 +6,14 @@ from contextlib import contextmanager
 
 from cachetools import LRUCache
 
-from rag.errors import ModelError, SyncBotError
+from rag.errors import ModelError
 from rag.index.catalog import Catalog
 from rag.index.keyword import KeywordIndex
 from rag.index.vector import VectorIndex
 from rag.models.embedding import Embedder
 from rag.models.registry import Models
 from rag.settings import RetrievalSettings, Settings
+from rag.store import folder
 from rag.store.database import Database
 from rag.store.tables import FactRow, VaultRow
 
@@ -24,18 +25,14 @@ class Engine:
     def __init__(self, settings: Settings, models: Models | None = None) -> None:
         self.settings = settings
         self.models = models or Models(settings)
-        self.home = settings.syncbot_home.expanduser().absolute()
+        self.home = folder.home_of(settings)
         self.keyword_root = self.home / "keywords"
         try:
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            url = folder.database_url(settings)
+            self.db = Database(url, self.home, folder.backups_of(settings))
             self.keyword_root.mkdir(exist_ok=True)
-            url = settings.syncbot_database_url
-            self.db = Database(url.get_secret_value() if url else None, self.home)
         except OSError as error:
-            raise SyncBotError(
-                f"The data folder {self.home} can't be used: {error.strerror}. "
-                "Set SYNCBOT_HOME to a folder that you may write to."
-            ) from None
+            raise folder.unusable(self.home, error) from None
         self.vectors = VectorIndex(self.db, self.home / "chroma", settings.syncbot_chroma_url)
         self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_OPEN_VAULTS)
         self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(8 * _OPEN_VAULTS)

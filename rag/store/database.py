@@ -1,56 +1,72 @@
-"""Connections, transactions and migrations."""
+"""Transactions, and opening the database at the current schema."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event
-from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy import URL
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from rag.errors import SyncBotError
+from rag.errors import StorageUnavailable, SyncBotError
+from rag.store import connecting, folder, schema, snapshots
+
+log = logging.getLogger(__name__)
 
 _CHECKPOINT_ATTEMPTS = 5
-_SQLITE_PRAGMAS = ("busy_timeout=60000", "foreign_keys=ON", "secure_delete=ON", "synchronous=FULL")
+_FAILING_SECONDS = 60
+
+
+class Failure(NamedTuple):
+    at: float
+    """As `time.time` gives it."""
+    message: str
 
 
 class Database:
-    def __init__(self, url: str | None, home: Path) -> None:
-        address = url or URL.create("sqlite", database=str(home / "syncbot.db"))
-        try:
-            # Parameters are users' text, and must not reach a log through an error.
-            self.engine = create_engine(address, hide_parameters=True, max_overflow=-1)
-        except (ArgumentError, ImportError) as error:
-            raise SyncBotError(f"SYNCBOT_DATABASE_URL can't be used: {error}.") from None
-        if self.engine.dialect.name == "sqlite":
-            _configure_sqlite(self.engine)
+    def __init__(self, url: str | None, home: Path, backup_folder: Path | None = None) -> None:
+        address = connecting.address_of(url, home)
+        refuse_newer_file(address)
+        folder.make_private(home, connecting.file_of(address))
+        self.engine = connecting.connect(address)
         self._writer = self.engine.execution_options(writes=True)
+        self.failure: Failure | None = None
+        """The last time that this process found the disk full or the database out of reach."""
         try:
             with FileLock(home / "migration.lock"):
-                self._migrate()
-        except (DatabaseError, sqlite3.Error) as error:
-            cause = getattr(error, "orig", error)
+                self._migrate(backup_folder or home / folder.BACKUPS)
+        except (DBAPIError, sqlite3.Error) as error:
+            self.close()
+            remedy = connecting.outage(getattr(error, "orig", error)) or (
+                "Check its permissions. If it is damaged, `syncbot restore` puts a backup in "
+                "its place."
+            )
+            cause = connecting.reason(error)
             raise SyncBotError(
-                f"The database {self.engine.url.database} can't be opened: {cause}. "
-                "Check its permissions and the free disk space, or put a backup in its place."
+                f"The database {address.database} can't be opened: {cause}. {remedy}"
             ) from None
+        except SyncBotError:
+            self.close()
+            raise
+
+    @property
+    def is_failing(self) -> bool:
+        """Small writes may succeed while large ones don't, so only time ends this."""
+        return self.failure is not None and time.time() - self.failure.at < _FAILING_SECONDS
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session:
+        with self._noticing_outages(), Session(self.engine, expire_on_commit=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with Session(self._writer, expire_on_commit=False) as session:
+        with self._noticing_outages(), Session(self._writer, expire_on_commit=False) as session:
             yield session
             session.commit()
 
@@ -78,33 +94,37 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "rag.store:migrations")
-        scripts = ScriptDirectory.from_config(config)
+    @contextmanager
+    def _noticing_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            if not (message := connecting.outage(error.orig or error)):
+                raise
+            self.failure = Failure(time.time(), message)
+            raise StorageUnavailable(message) from None
+
+    def _migrate(self, backup_folder: Path) -> None:
+        newest = schema.versions()[-1]
         with self.engine.connect() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
-            return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
-            raise SyncBotError(
-                f"This data was written by a newer SyncBot (schema {current}) and was left "
-                "untouched. Upgrade SyncBot to open it."
-            )
+            if schema.version_of(connection) == newest:
+                return
         with self._writer.begin() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            schema.lock(connection)
+            version = schema.version_of(connection)  # another machine may have been quicker
+            if version and version != newest:
+                backup = backup_folder / f"before-upgrade-from-{version}.db"
+                try:
+                    snapshots.write(self.engine, backup)
+                except SyncBotError as error:
+                    raise SyncBotError(f"The data was not upgraded. {error}") from None
+                log.warning("Upgrading the data to schema %s. It is saved in %s.", newest, backup)
+            schema.upgrade(connection)
 
 
-def _configure_sqlite(engine: Engine) -> None:
-    @event.listens_for(engine, "connect")
-    def on_connect(connection: sqlite3.Connection, _record: Any) -> None:
-        connection.isolation_level = None  # `on_begin` starts transactions, not the driver
-        for pragma in (*_SQLITE_PRAGMAS, "journal_mode=WAL"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    @event.listens_for(engine, "begin")
-    def on_begin(connection: Connection) -> None:
-        # A reader that turns writer fails at once if another wrote meanwhile; this waits instead.
-        writes = connection.get_execution_options().get("writes")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+def refuse_newer_file(address: URL) -> None:
+    """Looks without writing, which an ordinary connection does even to close."""
+    if (file := connecting.file_of(address)) and file.is_file():
+        # What keeps it from being read is reported when it is opened in earnest.
+        with suppress(DBAPIError), snapshots.opened(file) as connection:
+            schema.version_of(connection)
