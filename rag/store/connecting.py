@@ -1,4 +1,4 @@
-"""How SQLite and PostgreSQL are connected to, and which of their errors pass by themselves."""
+"""Where the database is, how SQLite is connected to, and which of its errors pass."""
 
 import sqlite3
 from pathlib import Path
@@ -8,36 +8,25 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from rag.errors import SyncBotError
-
-APPLICATION_NAME = "syncbot"
-DISK_IS_FULL = "The database's disk is full. Make room on it; nothing that was stored is lost."
+from rag.store import postgres
 
 _SQLITE_PRAGMAS = ("busy_timeout=60000", "foreign_keys=ON", "secure_delete=ON", "synchronous=FULL")
 _SQLITE_OUTAGES = {
-    sqlite3.SQLITE_FULL: DISK_IS_FULL,
+    sqlite3.SQLITE_FULL: "The database's disk is full. Make room on it; nothing is lost.",
     sqlite3.SQLITE_IOERR: "The database's disk is full or failing. Make room on it, or check it.",
     sqlite3.SQLITE_BUSY: "Another program keeps the database locked. Close it, or wait for it.",
 }
-_POSTGRES_DISK_FULL = "53100"
-# Lost connections, exhausted resources, a server that stops or starts, and a read-only stand-by.
-_POSTGRES_OUTAGES = ("08", "53", "57P", "25006")
-_POSTGRES_OPTIONS = {"application_name": APPLICATION_NAME, "connect_timeout": "10"}
 
 
 def address_of(url: str | None, home: Path) -> URL:
     if not url:
         return URL.create("sqlite", database=str(home / "syncbot.db"))
     try:
-        address = make_url(url)
+        return make_url(url)
     except (ArgumentError, ValueError):  # their messages may repeat the password
         raise SyncBotError(
             "SYNCBOT_DATABASE_URL can't be used. Write it as postgresql://USER:PASSWORD@HOST/NAME."
         ) from None
-    if address.drivername in ("postgres", "postgresql"):
-        address = address.set(drivername="postgresql+psycopg")
-    if address.get_backend_name() == "postgresql":
-        address = address.set(query={**_POSTGRES_OPTIONS, **address.query})
-    return address
 
 
 def file_of(address: URL) -> Path | None:
@@ -47,16 +36,16 @@ def file_of(address: URL) -> Path | None:
 
 
 def connect(address: URL) -> Engine:
-    is_sqlite = address.get_backend_name() == "sqlite"
-    try:
-        # Parameters are users' text, and must not reach a log through an error.
-        engine = create_engine(
-            address, hide_parameters=True, max_overflow=-1, pool_pre_ping=not is_sqlite
+    if address.get_backend_name() in postgres.SCHEMES:
+        return postgres.connect(address)
+    if not file_of(address):
+        raise SyncBotError(
+            "SYNCBOT_DATABASE_URL can't be used. It has to start with postgresql://, or name a "
+            "file as sqlite:///PATH."
         )
-    except (ArgumentError, ImportError) as error:
-        raise SyncBotError(f"SYNCBOT_DATABASE_URL can't be used: {error}.") from None
-    if is_sqlite:
-        _configure_sqlite(engine, write_ahead=True)
+    # Parameters are users' text, and must not reach a log through an error.
+    engine = create_engine(address, hide_parameters=True, max_overflow=-1)
+    _configure_sqlite(engine, write_ahead=True)
     return engine
 
 
@@ -89,16 +78,8 @@ def _configure_sqlite(engine: Engine, *, write_ahead: bool) -> None:
 
 
 def outage(error: BaseException) -> str | None:
-    """The cause and remedy, if the driver's error is no fault of the statement."""
-    if isinstance(error, sqlite3.Error):
-        return _SQLITE_OUTAGES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-    state = getattr(error, "sqlstate", None) or ""
-    if state == _POSTGRES_DISK_FULL:
-        return DISK_IS_FULL
-    never_arrived = not state and any(k.__name__ == "OperationalError" for k in type(error).mro())
-    if never_arrived or state.startswith(_POSTGRES_OUTAGES):
-        return "The database server is not available. Check it, and SYNCBOT_DATABASE_URL."
-    return None
+    """The cause and remedy, if SQLite's error is no fault of the statement."""
+    return _SQLITE_OUTAGES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
 
 
 def reason(error: BaseException) -> str:

@@ -35,6 +35,7 @@ class Database:
         folder.make_private(home, connecting.file_of(address))
         self.engine = connecting.connect(address)
         self._writer = self.engine.execution_options(writes=True)
+        self._lone_writer = self._writer.execution_options(in_turn=False)
         self.failure: Failure | None = None
         """The last time that this process found the disk full or the database out of reach."""
         try:
@@ -65,8 +66,10 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        with self._noticing_outages(), Session(self._writer, expire_on_commit=False) as session:
+    def write(self, *, in_turn: bool = True) -> Iterator[Session]:
+        """Writers take turns. On PostgreSQL, one statement that is safe by itself may skip that."""
+        writer = self._writer if in_turn else self._lone_writer
+        with self._noticing_outages(), Session(writer, expire_on_commit=False) as session:
             yield session
             session.commit()
 
@@ -98,6 +101,9 @@ class Database:
     def _noticing_outages(self) -> Iterator[None]:
         try:
             yield
+        except StorageUnavailable as error:
+            self.failure = Failure(time.time(), str(error))
+            raise
         except DBAPIError as error:
             if not (message := connecting.outage(error.orig or error)):
                 raise
@@ -110,7 +116,7 @@ class Database:
             if schema.version_of(connection) == newest:
                 return
         with self._writer.begin() as connection:
-            schema.lock(connection)
+            schema.allow_pauses(connection)
             version = schema.version_of(connection)  # another machine may have been quicker
             if version and version != newest:
                 backup = backup_folder / f"before-upgrade-from-{version}.db"

@@ -6,11 +6,9 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from rag.errors import SyncBotError
-
-_POSTGRES_LOCK = 0x53594E43  # any number that all processes agree on
 
 
 class NewerDataError(SyncBotError):
@@ -42,10 +40,10 @@ def version_of(connection: Connection) -> str | None:
     return version
 
 
-def lock(connection: Connection) -> None:
-    """Keeps other machines from changing the schema until this transaction ends."""
+def allow_pauses(connection: Connection) -> None:
+    """PostgreSQL would end a writer's turn while it waits for a backup to be written."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
 
 
 def upgrade(connection: Connection, to: str = "head") -> None:

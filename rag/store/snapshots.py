@@ -117,7 +117,6 @@ def _require_room(database: Engine, folder: Path) -> None:
 
 
 def _copy_from_server(database: Engine, draft: Path) -> None:
-    one_moment = database.connect().execution_options(isolation_level="REPEATABLE READ")
-    with one_moment as source, opened(draft, writable=True) as target:
+    with database.connect() as source, opened(draft, writable=True) as target:
         schema.upgrade(target, schema.version_of(source) or "base")
         copy_rows(source, target)
