@@ -52,7 +52,7 @@ from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post, respond
 from bot.slack.status import status_command
 from bot.slack.tasks import Click, Command, Interaction, Save, SlowClick
-from rag.errors import SyncBotError
+from rag.errors import StorageUnavailable, SyncBotError
 from rag.jobs import Job
 from rag.store import offers
 from rag.workers import RetryLater, describe
@@ -185,7 +185,7 @@ def _run_modal(bot: Bot, click: Click, offer: Offer, modal: Modal) -> Outcome | 
     try:
         return modal.submit(bot, click, offer)
     except (NotAllowed, SyncBotError) as error:
-        if isinstance(error, SlackUnavailable) or not click.in_modal:
+        if isinstance(error, SlackUnavailable | StorageUnavailable) or not click.in_modal:
             raise
         # What the person typed stays, under the reason.
         return modal.show(bot, click, offer).refilled(click.values, [_reason(error)])
@@ -204,7 +204,7 @@ def _respond_with(
 ) -> None:
     try:
         outcome = run()
-    except RetryLater:
+    except (RetryLater, StorageUnavailable):
         raise
     except (NotAllowed, SyncBotError) as error:
         if isinstance(error, SlackUnavailable) and job.attempts < _ATTEMPTS_BEFORE_TELLING:

@@ -20,6 +20,7 @@ SCOPES = {
     "groups:history": "save threads and check its replies in a private channel",
     "groups:read": "see who is in a private channel",
     "im:history": "hear direct messages",
+    "im:read": "find direct messages that it missed while it was down",
     "im:write": "send a direct message",
     "mpim:history": "check that a reply in a group message arrived",
     "mpim:read": "see who is in a group message",
