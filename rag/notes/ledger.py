@@ -1,0 +1,105 @@
+"""The steps that every change is made of: one at a time, with its notification and its trail."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from rag.engine import Engine
+from rag.notes.records import Event, InquiryState, RequestState
+from rag.store import unpurged
+from rag.store.tables import now
+from rag.store.tables.notes import AuditRow, InquiryRow, NotificationRow, RequestRow, ShareRow
+
+_LOCK = int.from_bytes(b"notes")
+_NO_VAULT = 0
+
+
+class Action(StrEnum):
+    ASKED = "asked"
+    REQUESTED = "requested"
+    SHARED = "shared"
+    SHARED_EDITED = "shared_edited"
+    ADDED_TO_VAULT = "added_to_vault"
+    DECLINED = "declined"
+    REVOKED = "revoked"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    NOTE_DELETED = "note_deleted"
+    LEFT = "left_workspace"
+    ERASED = "erased"
+
+
+@contextmanager
+def changing(engine: Engine) -> Iterator[Session]:
+    """Caps and single decisions rest on what is read first, so such writes take turns."""
+    with engine.db.write() as session:  # SQLite has one writer anyway
+        if engine.db.engine.dialect.name == "postgresql":
+            session.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        yield session
+
+
+def key_of(text: str) -> str:
+    """The same for texts that differ only in case, spacing and punctuation."""
+    return hashlib.sha256(" ".join(re.findall(r"\w+", text.casefold())).encode()).hexdigest()
+
+
+def text_was_deleted(session: Session) -> None:
+    unpurged.mark(session, _NO_VAULT)
+
+
+def log(session: Session, action: Action, request: RequestRow) -> None:
+    names = ("workspace", "asker", "owner", "inquiry_id", "note_id", "vault_id")
+    ids = {name: getattr(request, name) for name in names}
+    session.add(AuditRow(action=action, request_id=request.id, **ids))
+
+
+def notify(session: Session, event: Event, request: RequestRow) -> None:
+    session.add(
+        NotificationRow(
+            workspace=request.workspace,
+            user_id=request.asker if event is Event.SHARE else request.owner,
+            kind=event,
+            inquiry_id=request.inquiry_id,
+            request_id=request.id,
+        )
+    )
+
+
+def settle(session: Session, request: RequestRow, state: RequestState, action: Action) -> None:
+    """Ends the wait, or the share."""
+    if request.state == RequestState.SHARED:
+        session.execute(delete(ShareRow).filter_by(request_id=request.id))
+        session.execute(delete(NotificationRow).filter_by(request_id=request.id, kind=Event.SHARE))
+        text_was_deleted(session)
+    request.state, request.text, request.card_is_stale = state, None, True
+    unread = update(NotificationRow).filter_by(request_id=request.id, read_at=None)
+    session.execute(unread.values(read_at=now()))
+    log(session, action, request)
+    if state != RequestState.SHARED and request.inquiry_id:
+        close_if_nobody_is_left(session, session.get_one(InquiryRow, request.inquiry_id))
+
+
+def close_if_nobody_is_left(session: Session, inquiry: InquiryRow) -> None:
+    """Only a question to named people ends early. Any other's early end would tell of a match."""
+    if inquiry.to_anyone or not inquiry.is_sent or inquiry.state != InquiryState.WAITING:
+        return
+    waiting = RequestRow.state.in_([RequestState.PENDING, RequestState.MERGED])
+    if not session.scalar(select(RequestRow.id).filter_by(inquiry_id=inquiry.id).where(waiting)):
+        close(session, inquiry)
+
+
+def close(session: Session, inquiry: InquiryRow) -> None:
+    inquiry.state = InquiryState.CLOSED
+    session.add(
+        NotificationRow(
+            workspace=inquiry.workspace,
+            user_id=inquiry.asker,
+            kind=Event.CLOSED,
+            inquiry_id=inquiry.id,
+        )
+    )

@@ -1,0 +1,102 @@
+"""Cuts a note into pieces that don't overlap, so that one can be shared without its neighbours.
+
+In doubt it cuts: a piece that is too short costs its owner an edit, one too long may cost a secret.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rag.index.chunking import split
+from rag.models.embedding import Embedder
+from rag.text.units import LIST_MARKER, Span, is_heading, is_row, lines, size, units
+
+LONGEST_PIECE = 600
+_SAME_TOPIC = 0.6
+_FEWEST_WORDS = 3
+_FILE_PIECE_TOKENS = 130
+
+_ASIDE = (
+    r"by the way|btw|p\.?s\b\.?|unrelated|on another note|separately|oh,? and|between (?:us|you)"
+    r"|in confidence|off the record|übrigens|außerdem|unter uns|nebenbei"
+)
+_SUBJECT = r"(?:I|my|we|our|ich|meine?|wir|unsere?)\b"
+_CLAUSE = r"(?:the|der|die|das) (?:[\w-]+ ){1,3}(?:is|are|was|ist|sind|lautet)\b"
+# People type without capitals, and run on where a document would begin a new sentence.
+_BREAK = re.compile(
+    rf"(?<=\w{{3}}[.!?])(?<!etc\.)(?<!bzw\.)(?<!approx\.) +|(?<=\d[.!?]) +(?=(?-i:[a-z]))|(?<=;) +"
+    rf"|(?<!\band)(?<!\bund)(?<!\boh,)(?<!\boh) +(?=[(–—-]? ?(?:(?:and|but|und|aber),? )?"
+    rf"(?:{_ASIDE}|also,? {_SUBJECT})\b)"
+    rf"| +(?=(?:and|but|because|und|aber|weil|[–—-]) (?:{_SUBJECT}|{_CLAUSE}))"
+    rf"|(?<=,) +(?={_SUBJECT}|{_CLAUSE})",
+    re.IGNORECASE,
+)
+_CHANGES_THE_SUBJECT = re.compile(rf"\W*(?:(?:and|but|und|aber),? )?(?:{_ASIDE}|also\b)", re.I)
+_LEANS_BACK = re.compile(
+    r"(?:it|its|they|their|he|his|she|her|this|these|those|then|otherwise"
+    r"|er|es|sie|diese[rs]?|dann|danach|sonst)\b(?! (?:week|month|year|morning)\b)",
+    re.IGNORECASE,
+)
+_ABOUT_THE_WRITER = re.compile(r"\b(?:I|[Mm]y|me|[Ii]ch|[Mm]eine?[mnrs]?|mir|mich)\b|\bi[ '’]")
+_STEP = re.compile(r"\s*\d{1,2}[.)]\s")
+
+
+def of_message(text: str, embedder: Embedder | None) -> list[str]:
+    spans = list(_clauses(text))
+    texts = [span.of(text) for span in spans]
+    vectors = embedder.embed(texts) if embedder and len(texts) > 1 else None
+    pieces = spans[:1]
+    for at, span in enumerate(spans[1:], 1):
+        likeness = 0.0 if vectors is None else float(vectors[at - 1] @ vectors[at])
+        gap, last = text[pieces[-1].end : span.start], pieces[-1]
+        fits = span.end - last.start <= LONGEST_PIECE
+        if fits and _goes_on(last.of(text), gap, texts[at], likeness):
+            pieces[-1] = Span(last.start, span.end)
+        else:
+            pieces.append(span)
+    return [piece.of(text).rstrip(",;") for piece in pieces if re.search(r"\w", piece.of(text))]
+
+
+def _clauses(text: str) -> Iterator[Span]:
+    for unit in units(text):
+        content = unit.of(text)
+        cuts = [0, *(found.end() for found in _BREAK.finditer(content)), len(content)]
+        for start, end in pairwise(cuts):
+            if words := content[start:end].rstrip():
+                yield Span(start, start + len(words)).shifted(unit.start)
+
+
+def _goes_on(piece: str, gap: str, following: str, likeness: float) -> bool:
+    if piece.endswith(":") or (size(piece) < _FEWEST_WORDS and "\n" not in gap):
+        return True
+    if gap.count("\n") > 1 or _CHANGES_THE_SUBJECT.match(following):
+        return False
+    if _STEP.match(following):
+        return True
+    if "\n" in gap or LIST_MARKER.match(following):  # two codes, a line each, are two secrets
+        return False
+    if _ABOUT_THE_WRITER.search(following) or _ABOUT_THE_WRITER.search(piece):
+        return False
+    both_hold_figures = all(re.search(r"\d", each) for each in (piece, following))
+    return bool(_LEANS_BACK.match(following)) or (likeness >= _SAME_TOPIC and not both_hold_figures)
+
+
+def of_section(text: str) -> Iterator[Span]:
+    """A file's writer has marked its topics already: they are its paragraphs."""
+    start = None
+    spans = lines(text)
+    for line, following in zip(spans, [*spans[1:], None], strict=True):
+        start = line.start if start is None else start
+        content = line.of(text)
+        leads_on = (is_heading(content) and not re.search(r"\d|: ", content)) or content.endswith(
+            ":"
+        )
+        if following and leads_on:
+            continue
+        adjoins = following and text.count("\n", line.end, following.start) == 1
+        if following and adjoins and (is_row(content) or LIST_MARKER.match(following.of(text))):
+            continue
+        yield from (
+            span.shifted(start) for span in split(text[start : line.end], _FILE_PIECE_TOKENS, 0)
+        )
+        start = None
