@@ -12,7 +12,7 @@ from rag.index import indexer
 from rag.people import Person, Role
 from rag.progress import Progress, silent
 from rag.readers.base import Section
-from rag.results import Addition, Answer, Document, SearchResult, Source
+from rag.results import Addition, Answer, Citation, Document, SearchResult, Source
 from rag.settings import RetrievalSettings
 from rag.store import documents, membership, pace, sources, vaults
 from rag.store.tables import VaultRow
@@ -156,6 +156,16 @@ class Vault:
         """The bytes that were added."""
         with self._engine.db.read() as session:
             return documents.original(session, self._id, self.document(document).id)
+
+    def draw(self, citation: Citation) -> bytes:
+        """The cited page of a PDF as a PNG image, with the quote highlighted."""
+        from rag.proof import citations
+
+        with self._engine.db.read() as session:
+            proof = citations.look_up(session, self._scope(None), citations.Cited.of(citation))
+        if not proof:
+            raise NotFoundError(f"{citation.document} has been changed or removed. Ask again.")
+        return citations.draw(self._engine, proof).png
 
     def search(
         self,

@@ -3,10 +3,12 @@
 import importlib
 import json
 import os
+import pkgutil
 import subprocess
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from rag.errors import UnreadableError
 from rag.readers.base import SAVE_AGAIN, NoTextError, Reading, Section, Upload
@@ -27,13 +29,26 @@ def read_here(module: str, upload: Upload) -> Reading:
 
 
 def read_in_child(module: str, upload: Upload, extra_seconds: float = 0) -> Reading:
-    request = json.dumps({**vars(upload), "data": None, "module": module})
+    request = {**vars(upload), "data": None, "module": module}
     seconds = TIME_LIMIT_SECONDS + extra_seconds
+    reply, _ = call_in_child(f"{__name__}:_read", request, upload.data, seconds)
+    return Reading(**{**reply, "sections": [Section(**fields) for fields in reply["sections"]]})
+
+
+def _read(request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
+    module = request.pop("module")
+    return asdict(read_here(module, Upload(**{**request, "data": data}))), b""
+
+
+def call_in_child(
+    function: str, request: dict[str, Any], data: bytes, seconds: float
+) -> tuple[dict[str, Any], bytes]:
+    """`function`, as "module:name", takes and returns a JSON object and some bytes."""
     search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     try:
         child = subprocess.run(
-            [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_parent()"],
-            input=request.encode() + b"\n" + upload.data,
+            [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_parent({function!r})"],
+            input=json.dumps(request).encode() + b"\n" + data,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             timeout=seconds,
@@ -46,22 +61,21 @@ def read_in_child(module: str, upload: Upload, extra_seconds: float = 0) -> Read
         ) from None
     except subprocess.CalledProcessError:
         raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}") from None
-    reply = json.loads(child.stdout)
+    line, _, result = child.stdout.partition(b"\n")
+    reply = json.loads(line)
     if "error" in reply:
         raise (NoTextError if reply["no_text"] else UnreadableError)(reply["error"])
-    return Reading(**{**reply, "sections": [Section(**fields) for fields in reply["sections"]]})
+    return reply, result
 
 
-def serve_parent() -> None:
+def serve_parent(function: str) -> None:
     # Libraries print, and the reply must be all that the parent gets.
-    replies = os.fdopen(os.dup(1), "w", encoding="ascii")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     request = json.loads(sys.stdin.buffer.readline())
-    module = request.pop("module")
-    upload = Upload(**{**request, "data": sys.stdin.buffer.read()})
     try:
-        reply = asdict(read_here(module, upload))
+        reply, result = pkgutil.resolve_name(function)(request, sys.stdin.buffer.read())
     except UnreadableError as error:
-        reply = {"error": str(error), "no_text": isinstance(error, NoTextError)}
+        reply, result = {"error": str(error), "no_text": isinstance(error, NoTextError)}, b""
     with replies:
-        json.dump(reply, replies)
+        replies.write(json.dumps(reply).encode() + b"\n" + result)

@@ -32,7 +32,7 @@ class Piece(NamedTuple):
     height: float
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     corners: list[complex]
     text: str
     score: float
@@ -56,15 +56,22 @@ def name_pages(pages: list[int]) -> str:
     return f"{'pages' if pages[1:] else 'page'} {listed}"
 
 
-def recognise(image: "Image") -> list[Piece]:
-    """The text in an image, which may be sideways, upside down or a little askew."""
+def turned_upright(image: "Image") -> tuple["Image", list[Found]]:
+    """The image, which may have been sideways or upside down, and the lines in it."""
     found = _detect(image)
     if sum(_width(item) < _height(item) / 1.5 for item in found) > len(found) / 2:
         image = image.rotate(90, expand=True)
         found = _detect(image)
     if found and _confidence(found) < _SURE:
-        found = max(found, _detect(image.rotate(180)), key=_confidence)
-    found = [item for item in found if item.score >= _LEGIBLE and item.text.strip()]
+        upside_down = image.rotate(180)
+        if _confidence(other := _detect(upside_down)) > _confidence(found):
+            image, found = upside_down, other
+    return image, [item for item in found if item.score >= _LEGIBLE and item.text.strip()]
+
+
+def recognise(image: "Image") -> list[Piece]:
+    """The text in an image, which may be sideways, upside down or a little askew."""
+    _, found = turned_upright(image)
     tops = [item.corners[1] - item.corners[0] for item in found if _width(item) > 8 * _height(item)]
     skew = median(math.atan2(top.imag, top.real) for top in tops) if tops else 0.0
     pieces = []
@@ -85,23 +92,23 @@ def _engine() -> Any:
     )
 
 
-def _detect(image: "Image") -> list[_Found]:
+def _detect(image: "Image") -> list[Found]:
     result = _engine()(image)
     if not getattr(result, "txts", None):
         return []
     return [
-        _Found([complex(x, y) for x, y in box.tolist()], text, float(score))
+        Found([complex(x, y) for x, y in box.tolist()], text, float(score))
         for box, text, score in zip(result.boxes, result.txts, result.scores, strict=True)
     ]
 
 
-def _width(item: _Found) -> float:
+def _width(item: Found) -> float:
     return abs(item.corners[1] - item.corners[0])
 
 
-def _height(item: _Found) -> float:
+def _height(item: Found) -> float:
     return abs(item.corners[3] - item.corners[0])
 
 
-def _confidence(found: list[_Found]) -> float:
+def _confidence(found: list[Found]) -> float:
     return fmean(item.score for item in found) if found else 0.0
