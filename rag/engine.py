@@ -27,9 +27,8 @@ class Engine:
         self.models = models or Models(settings)
         self.home = folder.home_of(settings)
         self.keyword_root = self.home / "keywords"
+        self.db = Database.of(settings)
         try:
-            url = folder.database_url(settings)
-            self.db = Database(url, self.home, folder.backups_of(settings))
             self.keyword_root.mkdir(exist_ok=True)
         except OSError as error:
             raise folder.unusable(self.home, error) from None

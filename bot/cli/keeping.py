@@ -1,5 +1,179 @@
 """Commands that back up, restore and repair the data."""
 
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from bot.cli.common import AsJson
+from bot.cli.output import out, print_json, progress_bars
+
+if TYPE_CHECKING:
+    from rag.store.database import Database
+
 app = typer.Typer()
+
+_ALL = "all"
+JobIds = Annotated[list[str], typer.Argument(metavar="ID...|all", show_default=False)]
+
+
+@app.command()
+def backup(
+    target: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="A new file or a folder. Else the backup folder."),
+    ] = None,
+    listed: Annotated[bool, typer.Option("--list", help="List the backups instead.")] = False,
+) -> None:
+    """Save all the data in one file. The bot may go on running."""
+    from rich.filesize import decimal
+
+    from rag.recovery import backups
+    from rag.settings import Settings
+    from rag.store.folder import backups_of
+
+    if listed and target:
+        raise typer.BadParameter("--list takes no FILE.")
+    settings = Settings.load()
+    if not listed:
+        made = backups.back_up(settings, target)
+        out.print(f"Saved {decimal(made.stat().st_size)} in {made}")
+        return
+    found = backups.listing(settings)
+    for written, path in found:
+        out.print(f"{written:%Y-%m-%d %H:%M} UTC  {decimal(path.stat().st_size):>9}  {path}")
+    if not found:
+        out.print(f"There is no backup in {backups_of(settings)}. `syncbot backup` makes one.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file from `syncbot backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Set aside the data that is there now.")
+    ] = False,
+) -> None:
+    """Put a backup in place, in SQLite or PostgreSQL, and build its indexes. Stop the bot first."""
+    from rag.engine import Engine
+    from rag.recovery import rebuilding, restoring
+    from rag.settings import Settings
+
+    settings = Settings.load()
+    restored = restoring.restore(settings, file, replace=replace)
+    out.print(f"Restored {file}.")
+    if restored.replaced_data:
+        out.print(f"The data that it replaced is in {restored.replaced_data}")
+    if restored.jobs_set_aside:
+        out.print(
+            f"Jobs that were under way at the backup are set aside: {restored.jobs_set_aside}. "
+            "If the bot has not run since, `syncbot jobs retry all`."
+        )
+    with closing(Engine(settings)) as engine:
+        found = rebuilding.all_vaults(engine)
+        rebuilding.catch_up(engine, [vault.id for vault in found], restored.old_tokens)
+        engine.vectors.drop_unused()
+    out.print(f"Vaults indexed: {sum(not vault.hidden for vault in found)}.")
+
+
+@app.command()
+def reindex(
+    vault: Annotated[
+        str | None, typer.Argument(metavar="[VAULT]", help="The vault's name. Else all.")
+    ] = None,
+) -> None:
+    """Build the keyword and vector indexes anew from the database. The bot may go on running."""
+    from rag.engine import Engine
+    from rag.index import indexer
+    from rag.recovery import rebuilding
+    from rag.settings import Settings
+    from rag.store import vaults
+
+    with closing(Engine(Settings.load())) as engine, engine.vectors.hold():
+        with engine.db.read() as session:
+            chosen = [vaults.named(session, vault)] if vault else rebuilding.all_vaults(engine)
+        for each in chosen:
+            rebuilding.rebuild(engine, each.id)
+            with progress_bars() as progress:
+                indexer.index_fully(engine, each.id, progress)
+            if not each.hidden:
+                out.print(f"Reindexed {each.name}.")
+    if not chosen:
+        out.print("There is no vault yet. `syncbot add VAULT PATH` makes one.")
+
+
+jobs = typer.Typer(invoke_without_command=True)
+app.add_typer(jobs, name="jobs")
+
+
+@jobs.callback()
+def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the jobs that were set aside or are overdue, and retry or dismiss them."""
+    if context.invoked_subcommand:
+        return
+    from rag.recovery import failed_jobs
+
+    with _database() as db, db.read() as session:
+        found = [
+            {
+                "id": job.id,
+                "kind": job.kind,
+                "state": state,
+                "created_at": job.created_at.isoformat(timespec="seconds"),
+            }
+            | {"key": job.key, "attempts": job.attempts, "error": job.error}
+            for state, group in (
+                ("set aside", failed_jobs.set_aside(session)),
+                ("overdue", failed_jobs.overdue(session)),
+            )
+            for job in group
+        ]
+    if as_json:
+        print_json(found)
+        return
+    for job in found:
+        out.print("{id}  {state}  {key}  since {created_at}".format_map(job))
+        out.print(
+            f"    {job['error'] or 'No worker has finished it. Is the bot running?'}", style="dim"
+        )
+    if any(job["state"] == "set aside" for job in found):
+        out.print("Mend the cause, then `syncbot jobs retry ID` or `syncbot jobs retry all`.")
+    elif not found:
+        out.print("No job is set aside or overdue.")
+
+
+@jobs.command()
+def retry(ids: JobIds) -> None:
+    """Have jobs that were set aside tried again."""
+    from rag.recovery import failed_jobs
+
+    chosen = _parsed(ids)
+    with _database() as db, db.write() as session:
+        count = failed_jobs.retry(session, chosen)
+    out.print(f"Jobs that the bot will try again: {count}.")
+
+
+@jobs.command()
+def dismiss(ids: JobIds) -> None:
+    """Give up on jobs that were set aside."""
+    from rag.recovery import failed_jobs
+
+    chosen = _parsed(ids)
+    with _database() as db, db.write() as session:
+        count = failed_jobs.dismiss(session, chosen)
+    out.print(f"Jobs dismissed: {count}.")
+
+
+def _parsed(ids: list[str]) -> list[int] | None:
+    if ids == [_ALL]:
+        return None
+    if not all(id_.isdecimal() for id_ in ids):
+        raise typer.BadParameter("Give the numbers that `syncbot jobs` lists, or the word all.")
+    return [int(id_) for id_ in ids]
+
+
+def _database() -> "closing[Database]":
+    from rag.settings import Settings
+    from rag.store.database import Database
+
+    return closing(Database.of(Settings.load()))

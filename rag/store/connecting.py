@@ -82,6 +82,15 @@ def outage(error: BaseException) -> str | None:
     return _SQLITE_OUTAGES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
 
 
+def unopenable(address: URL, error: Exception) -> SyncBotError:
+    remedy = outage(getattr(error, "orig", error)) or (
+        "Check its permissions. If it is damaged, `syncbot restore` puts a backup in its place."
+    )
+    return SyncBotError(
+        f"The database {address.database} can't be opened: {reason(error)}. {remedy}"
+    )
+
+
 def reason(error: BaseException) -> str:
     """The driver's own first line. The lines after it may quote a row."""
     cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error

@@ -32,6 +32,15 @@ def copy_rows(source: Connection, target: Connection) -> None:
                 _continue_after(target, each, last)
 
 
+def skip_used_ids(old: Connection, new: Connection) -> None:
+    """Has `new`, which is SQLite, give out no id that `old` has."""
+    schema = MetaData()
+    schema.reflect(new)
+    for each in schema.tables.values():
+        if old.dialect.has_table(old, each.name) and (last := _last_id(old, each)):
+            _continue_after(new, each, max(last, _last_id(new, each) or 0))
+
+
 def _copy_table(source: Connection, target: Connection, found: Table) -> None:
     # JSON goes as text: once parsed, its null could not be told from SQL's.
     read = [cast(c, Text).label(c.name) if _is_json(c) else c for c in found.columns]

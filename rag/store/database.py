@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from filelock import FileLock
 from sqlalchemy import URL
@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from rag.errors import StorageUnavailable, SyncBotError
+from rag.settings import Settings
 from rag.store import connecting, folder, schema, snapshots
 
 log = logging.getLogger(__name__)
@@ -43,17 +44,18 @@ class Database:
                 self._migrate(backup_folder or home / folder.BACKUPS)
         except (DBAPIError, sqlite3.Error) as error:
             self.close()
-            remedy = connecting.outage(getattr(error, "orig", error)) or (
-                "Check its permissions. If it is damaged, `syncbot restore` puts a backup in "
-                "its place."
-            )
-            cause = connecting.reason(error)
-            raise SyncBotError(
-                f"The database {address.database} can't be opened: {cause}. {remedy}"
-            ) from None
+            raise connecting.unopenable(address, error) from None
         except SyncBotError:
             self.close()
             raise
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        home = folder.home_of(settings)
+        try:
+            return cls(folder.database_url(settings), home, folder.backups_of(settings))
+        except OSError as error:
+            raise folder.unusable(home, error) from None
 
     @property
     def is_failing(self) -> bool:

@@ -31,8 +31,7 @@ def write(database: Engine, target: Path) -> None:
         with draft_in(target.parent) as draft:
             _require_room(database, target.parent)
             if database.dialect.name == "sqlite":
-                with closing(database.raw_connection()) as connection:
-                    connection.cursor().execute("VACUUM INTO ?", [str(draft)])
+                copy_file(database, draft)
             else:
                 _copy_from_server(database, draft)
             check(draft)
@@ -42,6 +41,12 @@ def write(database: Engine, target: Path) -> None:
             f"The backup {target} can't be written: {reason(error)}. Check the folder and its "
             "free space, or set SYNCBOT_BACKUP_FOLDER to another."
         ) from None
+
+
+def copy_file(sqlite: Engine, empty: Path) -> None:
+    """With what is still in its log, and without any deleted byte."""
+    with closing(sqlite.raw_connection()) as connection:
+        connection.cursor().execute("VACUUM INTO ?", [str(empty.absolute())])
 
 
 def check(file: Path) -> str:

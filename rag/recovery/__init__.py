@@ -1,0 +1,1 @@
+"""Backups, restoring, mending the indexes, and noticing what needs the operator."""

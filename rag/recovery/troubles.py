@@ -1,0 +1,80 @@
+"""What is wrong right now that only the operator can mend."""
+
+import shutil
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from rag import outages
+from rag.engine import Engine
+from rag.errors import StorageUnavailable
+from rag.recovery import backups, failed_jobs
+from rag.store import folder
+from rag.store.tables import now
+
+LOW_DISK_BYTES = 2**30
+# A job that fails anew within this time belongs to the same incident.
+_FAILURES_STAY_NEWS = timedelta(days=1)
+
+
+class Kind(StrEnum):
+    STORAGE = "storage"
+    DISK = "disk"
+    BACKUP = "backup"
+    STUCK = "stuck"
+    SET_ASIDE = "set aside"
+    SERVICE = "service"
+
+
+class Trouble(NamedTuple):
+    kind: Kind
+    subject: str
+    """Tells it from others of its kind."""
+    detail: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}: {self.subject}"
+
+
+def current(engine: Engine) -> list[Trouble]:
+    """It works without the database too."""
+    found = list(_low_disks(engine))
+    found += [Trouble(Kind.SERVICE, *outage) for outage in outages.current().items()]
+    with suppress(StorageUnavailable):
+        found += _recorded(engine)
+    return found + of_storage(engine)
+
+
+def of_storage(engine: Engine) -> list[Trouble]:
+    failure = engine.db.failure
+    return [Trouble(Kind.STORAGE, "", failure.message)] if failure and engine.db.is_failing else []
+
+
+def _low_disks(engine: Engine) -> Iterator[Trouble]:
+    by_device: dict[int, tuple[Path, int]] = {}
+    for path in (engine.home, folder.backups_of(engine.settings)):
+        with suppress(OSError):  # the backup folder may not be there yet
+            by_device.setdefault(path.stat().st_dev, (path, shutil.disk_usage(path).free))
+    for path, free in by_device.values():
+        if free < LOW_DISK_BYTES:
+            where = f"{path} on {socket.gethostname()}"
+            yield Trouble(Kind.DISK, where, f"{where} has only {free // 2**20} MB free. Make room.")
+
+
+def _recorded(engine: Engine) -> Iterator[Trouble]:
+    if failure := backups.failure(engine):
+        yield Trouble(Kind.BACKUP, "", failure)
+    with engine.db.read() as session:
+        overdue, set_aside = failed_jobs.overdue(session), failed_jobs.set_aside(session)
+    if overdue:
+        first = overdue[0]
+        since = f"{first.created_at:%Y-%m-%d %H:%M} UTC"
+        yield Trouble(Kind.STUCK, "", f"Job {first.id} ({first.kind}) has been open since {since}.")
+    latest = {job.kind: job for job in set_aside if job.run_at > now() - _FAILURES_STAY_NEWS}
+    for kind, job in latest.items():
+        yield Trouble(Kind.SET_ASIDE, kind, f"Job {job.id} ({kind}): {job.error}")
