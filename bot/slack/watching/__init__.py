@@ -1,1 +1,1 @@
-"""Missed mentions, and telling the operator of incidents."""
+"""Missed mentions, the nightly backup, and telling the operator of incidents."""
