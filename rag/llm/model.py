@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from cachetools import LRUCache, cached
 
+from rag import outages
 from rag.errors import ModelError
 from rag.llm.endpoint import Endpoint, endpoint_of
 from rag.llm.messages import Chat, End, Event, Provider, estimate_tokens
@@ -14,6 +15,7 @@ from rag.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_SERVICE = "language model"
 _RETRIES = 2
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 5.0
@@ -63,6 +65,7 @@ class LanguageModel:
                 for event in self._once(chat if self._takes_tools else replace(chat, tools=())):
                     begun = True
                     yield event
+                outages.worked(_SERVICE)
                 return
             except ModelError:
                 raise
@@ -73,6 +76,7 @@ class LanguageModel:
                     continue
                 wait = _wait_after(error, retries)
                 if begun or wait is None:
+                    outages.failed(_SERVICE, self._explain(error, begun), error)
                     raise ModelError(self._explain(error, begun)) from None
                 retries += 1
                 time.sleep(wait)

@@ -71,7 +71,10 @@ def indexes(engine: Engine) -> Lines:
             what = "; ".join(each.differences)
             yield Health.NOTE, f"Drift in {each.vault.name} ({what}). It has been reindexed."
         elif not each.keywords_compared:
-            yield Health.NOTE, f"{each.vault.name} kept changing, so it was not compared. Try again."
+            yield (
+                Health.NOTE,
+                f"{each.vault.name} kept changing, so it was not compared. Try again.",
+            )
     compared = [each for each in found if each.keywords_compared]
     if all(each.vectors_compared for each in compared):
         what = "The keyword and vector indexes"

@@ -24,7 +24,7 @@ LOOK_SECONDS = 1.0
 RECORD_SECONDS = 30.0
 
 _CONNECTION = "Slack connection"
-_LOST = "The connection to Slack is lost, and is being made again. Check the network and SLACK_APP_TOKEN."
+_LOST = "The connection to Slack is lost. If that lasts, check the network and SLACK_APP_TOKEN."
 _LOST_LONG_SECONDS = 60
 _ASLEEP_SECONDS = 60
 # A dead connection looks alive for a while, and Slack's clock is not this one.

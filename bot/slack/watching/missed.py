@@ -97,7 +97,9 @@ def _after(bot: Bot, channel: str, thread: str, ts: str) -> list[dict[str, Any]]
         found = paged(bot.client.conversations_replies, "messages", ts=thread, **where)
     else:
         found = paged(bot.client.conversations_history, "messages", **where)
-    return [each for each in found if float(each["ts"]) > float(ts)]  # a thread's first may come too
+    return [
+        each for each in found if float(each["ts"]) > float(ts)
+    ]  # a thread's first may come too
 
 
 def _take(bot: Bot, task: CatchUp, found: Iterable[dict[str, Any]]) -> None:
