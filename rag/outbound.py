@@ -57,6 +57,11 @@ def destinations(engine: Engine) -> list[str]:
             "Questions, recent messages of their thread, passages and tools' results go to the "
             f"language model at {without_login(url_of(settings))}."
         )
+        lines.append(
+            "Private notes and shares go to that model too (SYNCBOT_NOTES_TO_HOSTED_MODELS)."
+            if settings.syncbot_notes_to_hosted_models
+            else "Private notes and shares don't go to that model."
+        )
         if not hub.find_local(multilingual.MODEL):
             lines.append(
                 "Downloaded once from Hugging Face, to check text that is not English: "

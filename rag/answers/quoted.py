@@ -39,6 +39,7 @@ def answer(engine: Engine, scope: Scope, question: str) -> Answer:
         ranking.notices += [f"Nothing found for: {part}" for part in found if part not in sure]
     else:
         is_empty = not any(engine.catalog(vault).document_count for vault in scope.vaults)
+        is_empty &= not scope.private or scope.private.is_empty
         text = EMPTY if is_empty else NOT_FOUND
         closest = _closest([option for options in found.values() for option in options])
     return Answer(

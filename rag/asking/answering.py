@@ -6,7 +6,8 @@ from functools import partial
 
 from rag import writing
 from rag.access import Scope
-from rag.asking import filling, searching
+from rag.asking import filling, privately, searching
+from rag.asking.extracts import Extract
 from rag.asking.followups import Leaning, Reading
 from rag.asking.kinds import Comparison, Kind, Listing, Overview, Within, recognise
 from rag.asking.listings import answer_listing
@@ -14,6 +15,7 @@ from rag.asking.overviews import answer_comparison, answer_overview, answer_with
 from rag.asking.request import Request, Response
 from rag.asking.writing import written_or_quoted, written_overview
 from rag.engine import Engine
+from rag.notes import recall
 from rag.stopwatch import Stopwatch
 from rag.store import inventory
 from rag.store.inventory import Entry
@@ -30,20 +32,45 @@ def answer(request: Request) -> Response:
     reading = searching.understand(request.engine, request.scope, request.question, request.history)
     response = filling.respond(request)
     if not response:
-        response = _to_a_question(request, reading)
+        response = _about_an_upload(request) or _with_own_notes(request, reading)
         response = replace(response, form=response.form or request.form)
     timings = response.answer.timings_ms | stopwatch.milliseconds()
     return replace(response, answer=response.answer.model_copy(update={"timings_ms": timings}))
 
 
 def has_material(engine: Engine, scope: Scope) -> bool:
+    return _has_documents(engine, scope) or privately.has_any(scope)
+
+
+def _has_documents(engine: Engine, scope: Scope) -> bool:
     return any(engine.catalog(vault).document_count for vault in scope.vaults)
 
 
-def _to_a_question(request: Request, reading: Reading) -> Response:
+def _about_an_upload(request: Request) -> Response | None:
+    kind = recognise(request.question) if privately.has_any(request.scope) else None
+    if not isinstance(kind, Overview) or not kind.document:
+        return None
+    name = None if _POINTS.fullmatch(kind.document) else kind.document
+    response = privately.overview(request, name)
+    if response and response.to_write_from and writing.is_configured(request.engine.settings):
+        return written_overview(request, request.question, response)
+    return response
+
+
+def _with_own_notes(request: Request, reading: Reading) -> Response:
+    """They are searched apart, so that no hosted model that the vaults use is sent a word."""
+    found = privately.recalled(request.engine, request.scope, reading)
+    allowed = request.engine.settings.syncbot_notes_to_hosted_models
+    response = _to_a_question(request, reading, found if allowed else [])
+    if response.form or response.choices:
+        return response
+    return replace(response, answer=recall.added_to(response.answer, found))
+
+
+def _to_a_question(request: Request, reading: Reading, for_the_model: list[Extract]) -> Response:
     engine, scope = request.engine, request.scope
     quote = partial(searching.quote, engine, scope, reading)
-    if not has_material(engine, scope):
+    if not _has_documents(engine, scope) and not for_the_model:
         return Response(quote())
     has_model = writing.is_configured(engine.settings)
     question = reading.own if reading.leaning is Leaning.PERHAPS else reading.question
@@ -53,7 +80,9 @@ def _to_a_question(request: Request, reading: Reading) -> Response:
             can_write = has_model and response.to_write_from
             return written_overview(request, question, response) if can_write else response
     if has_model:
-        return written_or_quoted(request, searching.search(engine, scope, reading), quote)
+        found = searching.search(engine, scope, reading)
+        passages = [*(each.passage for each in for_the_model), *found.passages]
+        return written_or_quoted(request, found.model_copy(update={"passages": passages}), quote)
     return Response(quote())
 
 

@@ -47,7 +47,9 @@ def converse(
     db, asker = request.engine.db, request.asker or ""
     with db.read() as session:
         recalled = _TURNS_RECALLED if needs_history(request) else 0
-        turns = transcripts.replay(session, request.scope, conversation, recalled)
+        # A language model may be shown this history, so it is without notes and shares.
+        shareable = replace(request.scope, private=None)
+        turns = transcripts.replay(session, shareable, conversation, recalled)
         kept = conversations.open_form(session, conversation, asker) or {}
     turns = [turn for turn in turns if turn.message != message]
     if not conversation.thread:

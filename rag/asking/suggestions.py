@@ -10,6 +10,7 @@ from rag.asking.request import Choice
 from rag.engine import Engine
 from rag.results import Answer, Passage
 from rag.store import inventory
+from rag.store.conversations import PRIVATE_KINDS
 from rag.text.terms import terms
 from rag.text.units import is_heading, lines
 
@@ -29,7 +30,8 @@ def after(answer: Answer, question: str) -> list[Choice]:
     """Two to four, or none. It reads nothing but the answer's own passages."""
     if answer.style == "listed":
         return []
-    cited = {citation.document_id for citation in answer.citations or answer.closest}
+    sources = answer.citations or answer.closest
+    cited = {each.document_id for each in sources if each.kind not in PRIVATE_KINDS}
     near = [passage for passage in answer.passages if passage.document_id in cited]
     covered = set(terms(question))
     options = [

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from rag.access import Scope
 from rag.answers.quoted import NOT_FOUND
 from rag.asking.extracts import Extract, as_markdown, escaped
+from rag.notes import reading
 from rag.results import Citation
 from rag.store import conversations, inventory
 from rag.store.conversations import Conversation
@@ -42,12 +43,18 @@ def replay(
 
 
 def _answer(session: Session, scope: Scope, row: TurnRow) -> str:
-    versions = conversations.drawn_on(row.answer)
+    versions = {version for version in conversations.drawn_on(row.answer) if version > 0}
     if inventory.visible_versions(session, scope, versions) != versions:
+        return WITHHELD
+    wanted = [(version, id_) for version, id_ in row.answer.get("private", ())]
+    private = reading.passages(session, scope, wanted)
+    if len(private) < len(wanted):
         return WITHHELD
     citations: list[Citation] = []
     for place in row.answer["citations"]:
-        section = inventory.section(session, scope, place["version"], place["section"])
+        where = (place["version"], place["section"])
+        section = private[where].passage if where in private else None
+        section = section or inventory.section(session, scope, *where)
         if not section:
             return WITHHELD
         citations.append(Extract(section, Span(place["start"], place["end"])).cited(place["n"]))

@@ -38,7 +38,7 @@ def ask(engine: Engine, asker: Person, question: str, named: Sequence[str] = ())
     question = checked_query(question)
     same = {"workspace": asker.workspace, "asker": asker.user_id}
     same |= {"question_key": ledger.key_of(question), "state": InquiryState.WAITING}
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         if not (row := session.scalar(select(InquiryRow).filter_by(**same))):
             _check_cap(session, asker)
             row = InquiryRow(**same, question=question, named=[], closes_at=now() + LIFETIME)
@@ -77,7 +77,7 @@ def of_asker(engine: Engine, asker: Person, *, waiting_only: bool = False) -> li
 
 
 def withdraw(engine: Engine, asker: Person, inquiry_id: str) -> None:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = session.get(InquiryRow, inquiry_id)
         if not row or (row.workspace, row.asker) != asker:
             raise NotFoundError("You have no such question waiting.")
@@ -110,7 +110,7 @@ def send(engine: Engine, inquiry_id: str, is_colleague: IsColleague) -> None:
         found += [match for match in named if match.owner in seen.named]
     if seen.to_anyone:
         found += matching.matches(engine, asker, seen.question, is_colleague)
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = session.get(InquiryRow, inquiry_id)
         if not row or row.state != InquiryState.WAITING:
             return

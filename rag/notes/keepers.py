@@ -5,7 +5,6 @@ from typing import Literal
 from sqlalchemy.orm import Session
 
 from rag.engine import Engine
-from rag.notes import ledger
 from rag.notes.records import Findable
 from rag.people import Person
 from rag.store.tables.notes import KeeperRow
@@ -24,7 +23,7 @@ def findable(engine: Engine, person: Person) -> Findable:
 
 
 def set_findable(engine: Engine, person: Person, how: Findable) -> None:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row_of(session, person).findable = how
 
 
@@ -35,7 +34,7 @@ def is_first(
     with engine.db.read() as session:
         first = getattr(session.get(KeeperRow, person), occasion, None)
     if first is None:
-        with ledger.changing(engine) as session:
+        with engine.db.write() as session:
             row = row_of(session, person)
             first = getattr(row, occasion) or message
             setattr(row, occasion, first)

@@ -55,7 +55,7 @@ def edit(engine: Engine, person: Person, note_id: int, text: str, as_of: str) ->
     """An edit that arrives after a later one is dropped. What was shared stays as it was."""
     text = _checked(text)
     pieces = _of_text(engine, text)
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = own(session, person, note_id)
         if as_of <= row.as_of:
             return
@@ -88,19 +88,19 @@ def original(engine: Engine, person: Person, note_id: int) -> tuple[str, Upload]
 
 
 def set_offered(engine: Engine, person: Person, note_id: int, offered: bool) -> None:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         own(session, person, note_id).offered = offered
 
 
 def forget(engine: Engine, person: Person, note_ids: Sequence[int]) -> None:
     """With all that was shared from them. One that is gone already is passed over."""
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         mine = select(NoteRow.id).filter_by(workspace=person.workspace, owner=person.user_id)
         remove(session, session.scalars(mine.where(NoteRow.id.in_(note_ids))).all())
 
 
 def forget_file(engine: Engine, workspace: str, file_id: str) -> None:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         copies = select(NoteRow.id).filter_by(workspace=workspace, file_id=file_id)
         remove(session, session.scalars(copies).all())
 
@@ -150,12 +150,15 @@ def _of_file(reading: Reading) -> Iterator[dict[str, Any]]:
         place = {key: getattr(section, key) for key in ("page", "page_label", "heading", "unit")}
         for span in topics.of_section(section.text):
             text, above = span.of(section.text), layout.at(span.start)
-            header = above.table_header if is_row(text) else ""
-            context = [section.heading or above.heading, header]
+            # Rows mean nothing without their columns' names, so those alone are repeated.
+            repeats = is_row(text.partition("\n")[0]) and above.table_header not in text
+            header = f"{above.table_header}\n" if repeats else ""
             if section.first_row is not None:
-                place["first_row"] = section.first_row + section.text.count("\n", 0, span.start)
-            shown = "\n".join(each for each in context if each and each not in text)
-            yield indexing.searchable(text, shown, language) | {"place": dict(place)}
+                line = section.text.count("\n", 0, span.start) - header.count("\n")
+                place["first_row"] = section.first_row + line
+            heading = section.heading or above.heading
+            context = "" if heading in text else heading
+            yield indexing.searchable(header + text, context, language) | {"place": dict(place)}
 
 
 def _keep(
@@ -169,7 +172,7 @@ def _keep(
 ) -> Note:
     origin = {"owner": person.user_id, "message": message, "file_id": file_id}
     origin["workspace"] = person.workspace
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         keepers.row_of(session, person).name = name
         if not (row := session.scalar(select(NoteRow).filter_by(**origin))):
             session.add(row := NoteRow(**origin, **fields))

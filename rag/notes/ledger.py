@@ -1,21 +1,17 @@
-"""The steps that every change is made of: one at a time, with its notification and its trail."""
+"""The steps that every change is made of: its new state, its notification and its trail."""
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from rag.engine import Engine
 from rag.notes.records import Event, InquiryState, RequestState
 from rag.store import unpurged
 from rag.store.tables import now
 from rag.store.tables.notes import AuditRow, InquiryRow, NotificationRow, RequestRow, ShareRow
 
-_LOCK = int.from_bytes(b"notes")
 _NO_VAULT = 0
 
 
@@ -32,15 +28,6 @@ class Action(StrEnum):
     NOTE_DELETED = "note_deleted"
     LEFT = "left_workspace"
     ERASED = "erased"
-
-
-@contextmanager
-def changing(engine: Engine) -> Iterator[Session]:
-    """Caps and single decisions rest on what is read first, so such writes take turns."""
-    with engine.db.write() as session:  # SQLite has one writer anyway
-        if engine.db.engine.dialect.name == "postgresql":
-            session.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        yield session
 
 
 def key_of(text: str) -> str:

@@ -16,6 +16,7 @@ from rag.store.tables.notes import KeeperRow, NoteRow, PieceRow, RequestRow
 MOST_OWNERS = 3
 THRESHOLD = 0.5
 
+_Key = tuple[str, int]
 IsColleague = Callable[[str], bool]
 """Whether a user is a full member of the workspace now."""
 
@@ -74,8 +75,11 @@ def matches(
 
 
 def _among_colleagues(
-    engine: Engine, question: str, candidates: list[ranking.Candidate], is_colleague: IsColleague
-) -> list[ranking.Shortlisted]:
+    engine: Engine,
+    question: str,
+    candidates: list[ranking.Candidate[_Key]],
+    is_colleague: IsColleague,
+) -> list[ranking.Shortlisted[_Key]]:
     """Only the few owners who come near the top are looked up."""
     while True:
         near = ranking.shortlist(engine, question, candidates)

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from rag.text.units import Span
 
 log = logging.getLogger(__name__)
 
+K = TypeVar("K")
+
 _RANK_OFFSET = 10
 _RERANKED = 8
 _READ = 3
@@ -32,10 +34,10 @@ WEIGHTS = {"bias": -2.0, "relevance": 0.35, "margin": 0.2, "words": 2.0, "cosine
 FOREIGN_WEIGHTS = {"bias": -4.5, "relevance": 0.0, "margin": 0.0, "words": 7.0, "cosine": 1.0}
 
 
-class Candidate(NamedTuple):
+class Candidate(NamedTuple, Generic[K]):
     """A piece or a share. Its text is loaded only if it comes near the top."""
 
-    key: tuple[str, int]
+    key: K
     language: str
     terms: str
     model: str | None
@@ -57,15 +59,15 @@ class Signs(NamedTuple):
     cosine: float
 
 
-class Hit(NamedTuple):
-    key: tuple[str, int]
+class Hit(NamedTuple, Generic[K]):
+    key: K
     confidence: float
     answering_words: Span | None
     signs: Signs
 
 
-class Shortlisted(NamedTuple):
-    key: tuple[str, int]
+class Shortlisted(NamedTuple, Generic[K]):
+    key: K
     language: str
     words: float
     cosine: float
@@ -76,7 +78,9 @@ def columns(table: type[PieceRow] | type[ShareRow]) -> tuple[Any, ...]:
     return table.language, table.terms, table.model, table.vector
 
 
-def shortlist(engine: Engine, question: str, candidates: Sequence[Candidate]) -> list[Shortlisted]:
+def shortlist(
+    engine: Engine, question: str, candidates: Sequence[Candidate[K]]
+) -> list[Shortlisted[K]]:
     if not candidates:
         return []
     question = understand(question).text
@@ -111,7 +115,7 @@ def _asked(question: str, language: str) -> set[str]:
     return telling_terms(question) if language == ENGLISH else set(terms(question, language))
 
 
-def _cosines(engine: Engine, question: str, candidates: Sequence[Candidate]) -> Any:
+def _cosines(engine: Engine, question: str, candidates: Sequence[Candidate[K]]) -> Any:
     cosines, name = np.zeros(len(candidates)), indexing.model_name(engine)
     embedded = [at for at, each in enumerate(candidates) if each.model == name]
     if embedded and (embedder := indexing.embedder(engine)):
@@ -121,7 +125,9 @@ def _cosines(engine: Engine, question: str, candidates: Sequence[Candidate]) -> 
     return cosines
 
 
-def judge(engine: Engine, question: str, options: Sequence[tuple[Shortlisted, Text]]) -> list[Hit]:
+def judge(
+    engine: Engine, question: str, options: Sequence[tuple[Shortlisted[K], Text]]
+) -> list[Hit[K]]:
     """Surest first."""
     question = " ".join(understand(question).text.split()[:_QUERY_WORDS])
     english = [option for option in options if option[0].language == ENGLISH]
@@ -137,8 +143,8 @@ def judge(engine: Engine, question: str, options: Sequence[tuple[Shortlisted, Te
 
 
 def _by_models(
-    engine: Engine, question: str, options: Sequence[tuple[Shortlisted, Text]]
-) -> list[Hit]:
+    engine: Engine, question: str, options: Sequence[tuple[Shortlisted[K], Text]]
+) -> list[Hit[K]]:
     if not options:
         return []
     texts = [indexing.with_context(*text) for _, text in options]

@@ -78,7 +78,7 @@ def share(
     A second decision raises `AlreadyDecided`, unless it has the first one's `key`.
     """
     text = None if text is None else checked_text(text)
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = _own(session, owner, request_id)
         if _may_decide(row, key):
             granted, inquiry = text or row.text or "", session.get_one(InquiryRow, row.inquiry_id)
@@ -104,7 +104,7 @@ def share(
 
 
 def decline(engine: Engine, owner: Person, request_id: str, *, key: str | None = None) -> Request:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = _own(session, owner, request_id)
         if _may_decide(row, key):
             row.decided_by = key
@@ -130,7 +130,7 @@ def remind_and_expire(engine: Engine) -> None:
     )
     pending = select(RequestRow).filter_by(state=RequestState.PENDING)
     overdue = select(InquiryRow).filter_by(state=InquiryState.WAITING)
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         for row in session.scalars(pending.where(RequestRow.expires_at <= now())).all():
             ledger.settle(session, row, RequestState.EXPIRED, Action.EXPIRED)
         old = RequestRow.created_at <= now() - REMIND_AFTER

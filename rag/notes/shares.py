@@ -30,7 +30,7 @@ def received(engine: Engine, scope: Scope) -> list[Share]:
 
 
 def revoke(engine: Engine, owner: Person, share_id: int) -> Share:
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         row = session.get(ShareRow, share_id)
         if not row or (row.workspace, row.owner) != owner:
             raise NotFoundError("You have no such share. It may have been revoked already.")
@@ -41,7 +41,7 @@ def revoke(engine: Engine, owner: Person, share_id: int) -> Share:
 
 def person_left(engine: Engine, person: Person) -> None:
     """Their notes stay, in case they return. What they shared or were given does not."""
-    with ledger.changing(engine) as session:
+    with engine.db.write() as session:
         end_all(session, person, Action.LEFT)
 
 

@@ -11,6 +11,7 @@ from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, now
 
 _PLACE_WITHOUT_TEXT = {"n", "document_id", "version", "section", "start", "end", "highlight"}
 _NO_VAULT = 0
+PRIVATE_KINDS = ("note", "share")
 
 
 class Conversation(NamedTuple):
@@ -54,6 +55,8 @@ def record(
     if answer.style == "written" and answer.confidence < 1:
         # A sentence that is marked as unsupported cites nothing, but may repeat any passage.
         turn.answer["read"] = sorted({passage.version for passage in answer.passages})
+    if private := {(p.version, p.section) for p in answer.passages if p.kind in PRIVATE_KINDS}:
+        turn.answer["private"] = sorted(private)
     turn.text = answer.text if answer.style != "quoted" and answer.status == "answered" else None
     if usage := answer.usage:
         turn.input_tokens = int(usage["input_tokens"])
@@ -97,6 +100,23 @@ def clear(session: Session, conversation: Conversation, asker: str) -> None:
     unpurged.mark(session, _NO_VAULT)
 
 
+def status_of(session: Session, workspace: str, channel_id: str, message: str) -> str | None:
+    """Whether the message was "answered" or "not_found"."""
+    here = select(ConversationRow.id).filter_by(workspace=workspace, channel_id=channel_id)
+    turn = (
+        select(TurnRow.answer).filter_by(message=message).where(TurnRow.conversation_id.in_(here))
+    )
+    return (session.scalar(turn.limit(1)) or {}).get("status")
+
+
+def forget_turn(session: Session, workspace: str, channel_id: str, message: str) -> None:
+    here = select(ConversationRow.id).filter_by(workspace=workspace, channel_id=channel_id)
+    session.execute(
+        delete(TurnRow).filter_by(message=message).where(TurnRow.conversation_id.in_(here))
+    )
+    unpurged.mark(session, _NO_VAULT)
+
+
 def open_form(session: Session, conversation: Conversation, user: str) -> dict[str, Any] | None:
     row = session.get(FormRow, (_find(session, conversation) or 0, user))
     return row.state if row else None
@@ -114,8 +134,9 @@ def keep_form(
 
 
 def drawn_on(answer: dict[str, Any]) -> set[int]:
-    """The versions whose text a turn's answer may hold."""
-    return {*answer.get("read", ()), *(place["version"] for place in answer["citations"])}
+    """The versions whose text a turn's answer may hold. Those of notes and shares are negative."""
+    private = (version for version, _ in answer.get("private", ()))
+    return {*answer.get("read", ()), *private, *(each["version"] for each in answer["citations"])}
 
 
 def erase_removed_text(session: Session) -> None:

@@ -100,11 +100,25 @@ def _find_rows(context: ToolContext, arguments: RowLookup) -> ToolResult:
     return ToolResult("", [passage for passage, _ in found])
 
 
+def _request_knowledge(context: ToolContext, arguments: _Arguments) -> ToolResult:
+    return ToolResult("")
+
+
+REQUEST_KNOWLEDGE: Tool[Any] = Tool(
+    "request_knowledge",
+    "Offers the asker a button that puts their question to colleagues who may know. Call it if "
+    "the documents lack some or all of the answer. It sends nothing, and finds nothing out.",
+    _Arguments,
+    _request_knowledge,
+)
+"""It takes no arguments and looks at no note: a model can neither word a request nor probe."""
+
 _TOOLS: list[Tool[Any]] = [
     Tool("search", "Finds more passages, by words and meaning.", Search, _search),
     Tool("list_documents", "Lists and counts documents, newest first.", Listing, _list),
     Tool("read_page", "Gives the text of one page of a document.", Page, _read),
     Tool("find_rows", "Looks up table rows by the exact values of cells.", RowLookup, _find_rows),
     CALCULATE,
+    REQUEST_KNOWLEDGE,
 ]
 BUILT_IN = {tool.name: tool for tool in _TOOLS}

@@ -65,12 +65,13 @@ def plugin_tools(engine: "Engine", scope: "Scope") -> list[Tool[Any]]:
 
 def enabled_tools(engine: "Engine", scope: "Scope") -> list[Tool[Any]]:
     """The built-in tools, unless every vault says "none", and then the plug-ins."""
-    from rag.tools.builtin import BUILT_IN
+    from rag.tools.builtin import BUILT_IN, REQUEST_KNOWLEDGE
 
     if all(engine.retrieval_settings(vault).tools == NO_TOOLS for vault in scope.vaults):
         return []
     plugins = [tool for tool in plugin_tools(engine, scope) if tool.name not in BUILT_IN]
-    return [*BUILT_IN.values(), *plugins]
+    unusable = None if scope.may_ask_colleagues else REQUEST_KNOWLEDGE
+    return [*(tool for tool in BUILT_IN.values() if tool is not unusable), *plugins]
 
 
 def find_tool(engine: "Engine", scope: "Scope", name: str) -> Tool[Any]:

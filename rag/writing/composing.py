@@ -11,6 +11,7 @@ from rag.errors import ModelError
 from rag.llm.judging import configured_judge
 from rag.llm.messages import Chat, Cited, End, Round
 from rag.llm.model import LanguageModel
+from rag.notes.phrases import COLLEAGUE_MAY_KNOW
 from rag.results import Passage
 from rag.writing import prompt
 from rag.writing.citing import Citations
@@ -134,6 +135,8 @@ class Composition:
         if editor.stopped and not self._marks:
             count = "1 sentence" if editor.stopped == 1 else f"{editor.stopped} sentences"
             notices.append(f"Left out: {count} that the sources don't support.")
+        if toolbox.offers_colleagues:
+            notices.append(COLLEAGUE_MAY_KNOW.filled())
         model = self._model
         return Written(
             sentences=editor.sentences,

@@ -12,7 +12,7 @@ from rag.engine import Engine
 from rag.errors import SyncBotError
 from rag.llm.messages import Call, Reply, ToolSpec
 from rag.tools import Tool, ToolResult, enabled_tools, forms
-from rag.tools.builtin import BUILT_IN
+from rag.tools.builtin import BUILT_IN, REQUEST_KNOWLEDGE
 from rag.tools.calling import read_arguments, run_tool, schema_of, validated
 from rag.tools.context import ToolContext
 from rag.tools.fields import fields_of
@@ -20,6 +20,7 @@ from rag.writing.evidence import Shelf
 from rag.writing.sanitising import without_addresses
 
 MOST_CALLS_A_ROUND = 8
+_OFFERED = "The asker will be shown that button. Don't mention it. Answer from what you have."
 
 
 class Toolbox:
@@ -32,6 +33,7 @@ class Toolbox:
         """Set once a plug-in was called without all that it requires."""
         self.inputs: dict[str, str] = {}
         """For the key of each finding, a notice of what the model put in."""
+        self.offers_colleagues = False
 
     @property
     def specs(self) -> list[ToolSpec]:
@@ -53,6 +55,10 @@ class Toolbox:
                     raise SyncBotError(f"Make at most {MOST_CALLS_A_ROUND} calls at once.")
                 if not (tool := self._tools.get(call.name)):
                     raise SyncBotError(f"There is no such tool. Use: {', '.join(self._tools)}.")
+                if tool is REQUEST_KNOWLEDGE:
+                    self.offers_colleagues = True
+                    replies.append(Reply(call, _OFFERED))
+                    continue
                 arguments = read_arguments(tool, text)
                 call.arguments = json.dumps(arguments, ensure_ascii=False)
                 replies.append(self._serve(call, tool, arguments, share))

@@ -1,0 +1,89 @@
+"""Answers from a person's own notes and shares, apart from the vaults and by local models alone."""
+
+from collections.abc import Sequence
+
+from rag.access import Scope
+from rag.answers.quotes import quote_around
+from rag.asking import extracts
+from rag.asking.extracts import Extract
+from rag.engine import Engine
+from rag.notes import ledger, ranking, reading
+from rag.notes.topics import LONGEST_PIECE
+from rag.results import Answer, Citation
+from rag.text.terms import terms
+from rag.text.units import Span, is_row, lines
+
+THRESHOLD = 0.35
+THRESHOLD_BESIDE_AN_ANSWER = 0.6
+_NEARLY_AS_SURE = 0.1
+_MOST = 3
+
+
+def recall(engine: Engine, scope: Scope, question: str) -> list[Extract]:
+    """The pieces that answer, surest first. Each passage's score is its confidence."""
+    with engine.db.read() as session:
+        candidates = reading.candidates(session, scope)
+    if not (near := ranking.shortlist(engine, question, candidates)):
+        return []
+    with engine.db.read() as session:
+        loaded = reading.passages(session, scope, [each.key for each in near])
+    options = [
+        (each, ranking.Text(loaded[each.key].context, loaded[each.key].passage.text))
+        for each in near
+        if each.key in loaded
+    ]
+    found: dict[str, Extract] = {}
+    for hit in ranking.judge(engine, question, options):
+        passage, context = loaded[hit.key]
+        # Its owner gave it as the answer to this very question, whatever the models make of it.
+        is_the_reply = passage.kind == "share" and ledger.key_of(context) == ledger.key_of(question)
+        passage = passage.model_copy(update={"score": 1.0 if is_the_reply else hit.confidence})
+        quote = _quote(passage.text, hit.answering_words, question)
+        found.setdefault(passage.text, Extract(passage, *quote))
+    surest = sorted(found.values(), key=lambda each: each.passage.score, reverse=True)
+    least = max([THRESHOLD, *(each.passage.score - _NEARLY_AS_SURE for each in surest[:1])])
+    return [each for each in surest if each.passage.score >= least][:_MOST]
+
+
+def _quote(text: str, words: Span | None, question: str) -> tuple[Span, Span | None]:
+    quote = Span(0, len(text))
+    if rows := [line for line in lines(text) if is_row(line.of(text))]:
+        asked = set(terms(question))
+        quote = max(rows, key=lambda row: len(asked & set(terms(row.of(text)))))
+    elif words and len(text) > LONGEST_PIECE:
+        quote = quote_around(text, words)
+    return quote, words if words and quote.start <= words.start and words.end <= quote.end else None
+
+
+def added_to(answer: Answer, found: Sequence[Extract]) -> Answer:
+    """The vaults' answer, with what the person's own material says after it."""
+    if answer.status == "answered":
+        cited = {(each.version, each.section) for each in answer.citations}
+        said = " ".join(each.quote for each in answer.citations)
+        found = [
+            each
+            for each in found
+            if each.passage.score >= THRESHOLD_BESIDE_AN_ANSWER
+            and (each.passage.version, each.passage.section) not in cited
+            and each.text not in said
+        ]
+    elif found:
+        nothing: dict[str, object] = {"text": "", "citations": [], "closest": [], "confidence": 0}
+        answer = answer.model_copy(update=nothing | {"style": "quoted"})
+    if not found:
+        return answer
+    more: list[Citation] = [
+        each.cited(n) for n, each in enumerate(found, len(answer.citations) + 1)
+    ]
+    fresh = [each.passage for each in found if each.passage not in answer.passages]
+    return answer.model_copy(
+        update={
+            "status": "answered",
+            "text": "\n\n".join(filter(None, [answer.text, *map(extracts.as_markdown, more)])),
+            "citations": [*answer.citations, *more],
+            "passages": [*answer.passages, *fresh]
+            if answer.citations
+            else [*fresh, *answer.passages],
+            "confidence": max(answer.confidence, found[0].passage.score),
+        }
+    )
