@@ -97,6 +97,7 @@ class Settings(BaseSettings):
     syncbot_operator: str | None = None
     syncbot_backup_folder: Path | None = None
     syncbot_backups_kept: int = Field(default=7, ge=0)
+    syncbot_api_url: str | None = None
     syncbot_log_format: Literal["text", "json"] = "text"
 
     slack_bot_token: SecretStr | None = None

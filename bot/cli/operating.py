@@ -1,7 +1,6 @@
 """Commands that set the bot up and run it."""
 
 import json
-import logging
 from typing import Annotated
 
 import typer
@@ -22,30 +21,52 @@ def demo() -> None:
     run_demo()
 
 
+def address(given: str | None) -> tuple[str, int] | None:
+    """Without a host, it is this machine's loopback."""
+    if given is None:
+        return None
+    host, _, port = given.rpartition(":")
+    if not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) < 2**16):
+        raise typer.BadParameter("Write it as PORT or HOST:PORT, such as 127.0.0.1:3000.")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
 @app.command()
 def serve(
     http: Annotated[
         str | None,
         typer.Option(
-            metavar="HOST:PORT", help="Take Slack's posts at /slack/events, not by Socket Mode."
+            metavar="[HOST:]PORT",
+            help="Take Slack's posts at /slack/events, not by Socket Mode. The API is there too.",
+        ),
+    ] = None,
+    api: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[HOST:]PORT",
+            help="Serve the HTTP API, health checks and metrics here. It also works without Slack.",
         ),
     ] = None,
 ) -> None:
     """Run the Slack bot, its workers and its schedules."""
-    host, _, port = (http or "").rpartition(":")
-    if http and not (port.isascii() and port.isdigit() and int(port) < 2**16):
-        raise typer.BadParameter("Write it as HOST:PORT, such as 127.0.0.1:3000.")
-    from bot.slack.server import serve_until_stopped
+    from bot.monitoring import logs
+    from rag.settings import Settings
 
-    logging.basicConfig(force=True, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for package in ("bot", "rag"):
-        logging.getLogger(package).setLevel(logging.INFO)
-    serve_until_stopped((host.strip("[]") or "127.0.0.1", int(port)) if http else None)
+    for_slack, for_api, settings = address(http), address(api), Settings.load()
+    logs.configure(settings)
+    if for_api and not (for_slack or settings.slack_bot_token or settings.slack_app_token):
+        from bot.http import alone
+
+        alone.serve_until_stopped(for_api)
+    else:
+        from bot.slack import server
+
+        server.serve_until_stopped(for_slack, for_api)
 
 
 @app.command()
 def doctor() -> None:
-    """Check the tokens, scopes, models, keys and data folder, and say how to mend each."""
+    """Check the tokens, scopes, models, keys and data, and mend indexes that have drifted."""
     from bot.doctor import Health, examine
 
     styles = {Health.OK: "green", Health.NOTE: "yellow", Health.PROBLEM: "bold red"}
@@ -63,11 +84,19 @@ def manifest(
         str | None,
         typer.Option(help="For `serve --http`: the public https:// address that leads to it."),
     ] = None,
+    agent_view: Annotated[
+        bool,
+        typer.Option(
+            "--agent-view",
+            help="Slack's agent view, with status and suggested prompts. Guests can't use it.",
+        ),
+    ] = False,
 ) -> None:
     """Print the app's manifest, and a link that creates the app from it."""
     from bot.slack.manifest import app_manifest, creation_link
 
     if url and not url.startswith("https://"):
         raise typer.BadParameter("Slack only posts to an address that starts with https://.")
-    print(json.dumps(app_manifest(url), indent=2))
-    err.print(f"\nCreate the app with this link:\n{creation_link(app_manifest(url))}")
+    made = app_manifest(url, agent_view=agent_view)
+    print(json.dumps(made, indent=2))
+    err.print(f"\nCreate the app with this link:\n{creation_link(made)}")

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+from bot.monitoring import metrics
 from bot.slack import (
     attachments,
     following,
@@ -68,12 +69,14 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
 
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
     task = kind.model_validate(job.payload)
-    with speaking(bot.directory.locale(task.addressee)):
+    with metrics.job(job), speaking(bot.directory.locale(task.addressee)):
         HANDLERS[kind](bot, job, task)
 
 
 @contextmanager
-def running(engine: Engine, http: transports.Address | None = None) -> Iterator[Bot]:
+def running(
+    engine: Engine, http: transports.Address | None = None, api: transports.Address | None = None
+) -> Iterator[Bot]:
     client = Client(engine.settings)
     me = Identity.of(client.auth_test())
     with engine.db.write() as session:
@@ -91,16 +94,16 @@ def running(engine: Engine, http: transports.Address | None = None) -> Iterator[
             service.start()
             stack.callback(service.stop)
         # Entered last and so left first: nothing new arrives while the workers finish.
-        stack.enter_context(
-            transports.over_http(bot, http) if http else transports.over_socket(bot)
-        )
+        stack.enter_context(transports.listening(bot, http, api))
         yield bot
 
 
-def serve_until_stopped(http: transports.Address | None) -> None:
+def serve_until_stopped(
+    http: transports.Address | None, api: transports.Address | None = None
+) -> None:
     engine = Engine(Settings.load())
     stop = threading.Event()
-    with running(engine, http) as bot:
+    with running(engine, http, api) as bot:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         log.info("Serving the workspace %s from %s.", bot.me.workspace, engine.home)

@@ -1,78 +1,101 @@
-"""The two ways that Slack reaches the bot."""
+"""The two ways that Slack reaches the bot, and the addresses that a process listens on."""
 
-import socket
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from slack_bolt import BoltRequest
 from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.adapter.starlette.handler import to_starlette_response
 
+from bot.http import monitoring
+from bot.http.app import application
+from bot.http.backend import Backend
+from bot.http.serving import Address as Address
+from bot.http.serving import serving
+from bot.monitoring.readiness import Readiness
+from bot.slack.api import patiently
 from bot.slack.context import Bot
 from bot.slack.listeners import build_app
 from bot.slack.manifest import EVENTS_PATH
+from bot.slack.tokens.people import SlackPeople
 from rag.errors import SyncBotError
-
-Address = tuple[str, int]
 
 NO_APP_TOKEN = (
     "SLACK_APP_TOKEN is not set. Under the app's Basic Information, generate an app-level token "
     "(xapp-...) with the scope connections:write, and put it into .env."
 )
+_THREADS_FOR_EVENTS = 40
 
 
 @contextmanager
-def over_socket(bot: Bot) -> Iterator[None]:
+def listening(bot: Bot, http: Address | None, api: Address | None = None) -> Iterator[None]:
+    """Slack comes in at `http`, or else by Socket Mode. The API is at `api`, or else at `http`."""
+    with ExitStack() as stack:
+        events = [_events(bot)] if http else []
+        checks = {} if http else {"slack": stack.enter_context(_over_socket(bot))}
+        readiness = Readiness(bot.engine, **checks)
+        if http and api not in (None, http):
+            public = application(monitoring.probes(readiness), *events)
+            stack.enter_context(serving(public, http, "Slack's events"))
+            events = []
+        if address := api or http:
+            what = "Slack's events and the API" if events else "the API"
+            stack.enter_context(serving(api_application(bot, readiness, *events), address, what))
+        yield
+
+
+def api_application(bot: Bot, readiness: Readiness, *more: APIRouter) -> FastAPI:
+    routers = monitoring.probes(readiness), monitoring.prometheus(bot.engine, readiness), *more
+    return application(*routers, backend=Backend(bot.engine, SlackPeople(bot.directory)))
+
+
+@contextmanager
+def only_monitoring(bot: Bot, address: Address | None) -> Iterator[None]:
+    """For a process that takes nothing from Slack."""
+    with ExitStack() as stack:
+        if address:
+            readiness = Readiness(bot.engine)
+            routers = monitoring.probes(readiness), monitoring.prometheus(bot.engine, readiness)
+            stack.enter_context(serving(application(*routers), address, "metrics"))
+        yield
+
+
+@contextmanager
+def _over_socket(bot: Bot) -> Iterator[Callable[[], bool]]:
+    """Gives a function that says whether it is connected."""
     if not (token := bot.engine.settings.slack_app_token):
         raise SyncBotError(NO_APP_TOKEN)
     try:
-        bot.client.apps_connections_open(app_token=token.get_secret_value())
+        patiently(lambda: bot.client.apps_connections_open(app_token=token.get_secret_value()))
     except SyncBotError as error:
         raise SyncBotError(f"SLACK_APP_TOKEN does not work. {error}") from None
     handler = SocketModeHandler(build_app(bot, None), token.get_secret_value())
     try:
         handler.client.connect()
-        yield
+        yield handler.client.is_connected
     finally:
         handler.client.close()
 
 
-@contextmanager
-def over_http(bot: Bot, address: Address) -> Iterator[None]:
-    import uvicorn
-    from fastapi import FastAPI, Request, Response
-    from fastapi.concurrency import run_in_threadpool
-    from slack_bolt import BoltRequest
-    from slack_bolt.adapter.starlette.handler import to_starlette_response
-
+def _events(bot: Bot) -> APIRouter:
     if not (secret := bot.engine.settings.slack_signing_secret):
         raise SyncBotError(
             "SLACK_SIGNING_SECRET is not set. Copy it from the app's Basic Information into .env."
         )
-    app = build_app(bot, secret.get_secret_value())
-    api = FastAPI(openapi_url=None)
+    app, router = build_app(bot, secret.get_secret_value()), APIRouter()
+    own_threads = CapacityLimiter(_THREADS_FOR_EVENTS)  # a busy API must not delay an ack
 
-    @api.post(EVENTS_PATH)
+    @router.post(EVENTS_PATH, include_in_schema=False)
     async def from_slack(request: Request) -> Response:
         try:
             parsed = BoltRequest(
                 body=(await request.body()).decode(), headers=dict(request.headers)
             )
-            return to_starlette_response(await run_in_threadpool(app.dispatch, parsed))
-        except (ValueError, AttributeError):  # not a body or a timestamp that Slack would send
+            response = await to_thread.run_sync(app.dispatch, parsed, limiter=own_threads)
+            return to_starlette_response(response)
+        except (ValueError, AttributeError, TypeError):  # not what Slack would send
             return Response(status_code=400)
 
-    try:
-        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
-        listener = socket.create_server(address, family=family)
-    except OSError as error:
-        raise SyncBotError(
-            f"Can't listen on {address[0]}:{address[1]}: {error.strerror}. Choose another address."
-        ) from None
-    server = uvicorn.Server(uvicorn.Config(api, log_config=None, access_log=False))
-    thread = threading.Thread(target=server.run, args=[[listener]], name="http", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join()
+    return router

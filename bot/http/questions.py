@@ -1,0 +1,152 @@
+"""From a question that came over HTTP to its answer."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bot.http.callers import Caller
+from bot.http.problems import Problem
+from bot.http.shapes import LARGEST_ID, Citation, Cleaned, Id, Input, Output
+from rag.access import Scope
+from rag.asking import suggestions
+from rag.asking.answering import has_material
+from rag.asking.conversing import converse
+from rag.asking.naming import user_ids_in
+from rag.asking.request import Request
+from rag.retrieval.search import MAX_QUERY_CHARACTERS, checked_query
+from rag.store import conversations, inventory
+from rag.store.conversations import Conversation
+
+CHANNEL = "api"
+"""Stands where a conversation in Slack has its channel."""
+CONVERSATION_ID = r"^[0-9a-f]{24}$"
+NO_CONVERSATION = "You have no conversation with that id. GET /v1/conversations lists yours."
+_NOTHING_TO_SEARCH = "You have no vault with documents in it. GET /v1/vaults lists your vaults."
+_MOST_MENTIONS = 5
+
+Words = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS), Cleaned]
+
+
+class Within(Input):
+    vault_id: Id | None = Field(None, description="Draw on this vault alone.")
+    document_id: Id | None = Field(None, description="Draw on this document alone.")
+
+    def scope(self, caller: Caller) -> Scope:
+        """With neither, all that a direct message would draw on."""
+        if self.document_id:
+            vault_id, _ = caller.document(self.document_id)
+            if self.vault_id not in (None, vault_id):
+                raise Problem(404, "That document is in another vault. Leave `vault_id` out.")
+            return Scope((caller.vault(vault_id),), frozenset([self.document_id]))
+        return Scope((caller.vault(self.vault_id),)) if self.vault_id else caller.scope()
+
+
+class Question(Within):
+    question: Words = Field(examples=["How long is parental leave?"])
+    conversation_id: str | None = Field(
+        None, pattern=CONVERSATION_ID, description="Follow up on it. Without one, a new one begins."
+    )
+    skip: int = Field(0, ge=0, le=LARGEST_ID, description="From a suggestion.")
+    based_on: Id | None = Field(None, description="From a suggestion.")
+
+
+class Suggestion(Output):
+    """To take it, send its `question`, `skip` and `based_on` with the `conversation_id`."""
+
+    label: str
+    question: str
+    skip: int
+    based_on: int | None
+
+
+class Answer(Output):
+    conversation_id: str
+    status: Literal["answered", "not_found"]
+    text: str
+    """Markdown with the citations' numbers, or why there is no answer."""
+    citations: list[Citation]
+    closest: list[Citation]
+    """When nothing was found: the nearest passages, which do not answer the question."""
+    notices: list[str]
+    """What the reader should know, such as that a document is still being indexed."""
+    suggestions: list[Suggestion]
+
+
+def conversation_of(caller: Caller, conversation_id: str) -> Conversation:
+    """The person is part of its key, so no id leads to someone else's."""
+    workspace, user_id = caller.person
+    return Conversation(workspace, CHANNEL, conversation_id, user_id)
+
+
+def check_access(caller: Caller, scope: Scope) -> None:
+    """Access can end while an answer is being made, so it is looked at again before sending."""
+    if not set(scope.grants) <= set(caller.again().scope().grants):
+        raise Problem(409, "What you may read changed while this was being answered. Ask again.")
+
+
+@dataclass(frozen=True)
+class Admitted:
+    """A question that has passed every check that an HTTP status can report."""
+
+    caller: Caller
+    asked: Question
+    scope: Scope
+
+    def answer(self, on_text: Callable[[str], None] | None = None) -> Answer:
+        caller, asked = self.caller, self.asked
+        people, user_id = caller.backend.people, caller.person.user_id
+
+        def pass_on(markdown: str) -> None:
+            if on_text:
+                check_access(caller, self.scope)
+                on_text(markdown)
+
+        mentioned = [user_id, *user_ids_in(asked.question)[:_MOST_MENTIONS]]
+        request = Request(
+            caller.engine,
+            self.scope,
+            asked.question,
+            zone=people.profile(user_id).zone,
+            asker=user_id,
+            names={user: people.profile(user).name for user in mentioned},
+            skip=asked.skip,
+        )
+        where = conversation_of(caller, asked.conversation_id or secrets.token_hex(12))
+        response = converse(
+            replace(request, on_sentence=pass_on),
+            where,
+            secrets.token_hex(8),
+            suggested_by=asked.based_on,
+        )
+        found = response.answer
+        choices = response.choices or suggestions.after(found, asked.question)
+        is_empty = not found.passages and not has_material(caller.engine, self.scope)
+        check_access(caller, self.scope)
+        return Answer(
+            conversation_id=where.thread,
+            status=found.status,
+            text=found.text,
+            citations=[Citation.model_validate(each) for each in found.citations],
+            closest=[Citation.model_validate(each) for each in found.closest],
+            notices=found.notices + [_NOTHING_TO_SEARCH] * is_empty,
+            suggestions=[Suggestion(**each._asdict(), based_on=each.version) for each in choices],
+        )
+
+
+def admit(caller: Caller, asked: Question) -> Admitted:
+    checked_query(asked.question)
+    scope = asked.scope(caller)
+    with caller.engine.db.read() as session:
+        if asked.conversation_id and not conversations.turns(
+            session, conversation_of(caller, asked.conversation_id), 1
+        ):
+            raise Problem(404, NO_CONVERSATION)
+        if asked.based_on and not inventory.visible_versions(session, scope, [asked.based_on]):
+            raise Problem(
+                404, "The text that this suggestion came from is gone. Ask in your words."
+            )
+    caller.count_a_question()
+    return Admitted(caller, asked, scope)

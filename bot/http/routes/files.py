@@ -1,0 +1,174 @@
+"""Adding and replacing files, and adding web pages."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable
+from tempfile import SpooledTemporaryFile
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
+
+from bot.http.callers import Caller, Writer
+from bot.http.problems import Problem
+from bot.http.routes.documents import BYTES
+from bot.http.shapes import Cleaned, Document, Input, Output, PathId
+from rag import ingest, readers
+from rag.errors import UnreadableError
+from rag.index import indexer
+from rag.people import Person, Role
+from rag.readers import archive
+from rag.readers.base import MAX_FILE_BYTES, Upload
+from rag.results import Addition
+from rag.sources import following
+from rag.sources.fetching import normalized
+from rag.store import documents
+from rag.store.documents import Identity
+
+router = APIRouter(prefix="/v1", tags=["documents"])
+
+_IN_MEMORY_BYTES = 2**20
+_TAKES_BYTES = {"requestBody": {"required": True, "content": BYTES}}
+_NAME = Query(min_length=1, max_length=255, description="Its ending decides how it is read.")
+Key = Annotated[
+    str | None,
+    Field(
+        min_length=1,
+        max_length=500,
+        description="Your own id for it. Adding with the same key again replaces it.",
+    ),
+    Cleaned,
+]
+
+
+class Outcome(Output):
+    name: str
+    status: str
+    """One of added, replaced, unchanged, removed, skipped and failed."""
+    message: str
+    """Why it failed or was skipped, or a warning about what went in."""
+    document: Document | None
+
+
+class Processed(Output):
+    results: list[Outcome]
+    """One for a file, and one for each member of a ZIP."""
+    chunks: int
+    """How many were made. They are found by keyword at once, and their vectors follow."""
+
+
+class Source(Input):
+    url: Annotated[str, Field(max_length=2000), Cleaned]
+    title: Annotated[str, Field(max_length=300), Cleaned] | None = None
+    description: Annotated[str, Field(max_length=20_000), Cleaned] | None = None
+
+
+def origin_key(caller: Caller, key: str | None) -> str:
+    """The person is part of it, so that nobody's key replaces what someone else added."""
+    own = hashlib.sha256(key.encode()).hexdigest() if key else secrets.token_hex(12)
+    return f"api:{caller.person.user_id}:{own}"
+
+
+@router.post("/vaults/{vault_id}/files", openapi_extra=_TAKES_BYTES)
+async def add_file(
+    request: Request,
+    caller: Writer,
+    vault_id: PathId,
+    name: Annotated[str, _NAME, Cleaned],
+    key: Annotated[Key, Query()] = None,
+) -> Processed:
+    """The body is the file itself. Everyone who can read the vault can then read it."""
+
+    def place(now: Caller) -> tuple[int, Identity]:
+        now.vault(vault_id, Role.CONTRIBUTOR)
+        origin = origin_key(now, key)
+        return vault_id, Identity(origin, _tidy(name), author=now.person, author_name=now.name)
+
+    return await _take_file(request, caller, place)
+
+
+@router.put("/documents/{document_id}/file", openapi_extra=_TAKES_BYTES)
+async def replace_file(
+    request: Request,
+    caller: Writer,
+    document_id: PathId,
+    name: Annotated[Annotated[str, Cleaned] | None, _NAME] = None,
+) -> Processed:
+    """Gives a file new content. It keeps its id and annotations, and its name unless given."""
+
+    def place(now: Caller) -> tuple[int, Identity]:
+        vault_id, old = now.document_to_change(document_id)
+        if old.kind != "file":
+            raise Problem(422, f"Only a file can be replaced, and this is of the kind {old.kind}.")
+        if name and archive.is_archive(_tidy(name)):
+            raise Problem(422, "A ZIP can't take one document's place. Add it to the vault.")
+        author = Person(now.person.workspace, old.author) if old.author else None
+        new_name = _tidy(name) if name else old.name
+        return vault_id, Identity(old.origin, new_name, author=author, author_name=old.author_name)
+
+    return await _take_file(request, caller, place)
+
+
+@router.post("/vaults/{vault_id}/sources")
+async def add_source(caller: Writer, vault_id: PathId, source: Source) -> Processed:
+    """Reads a web page, and keeps it up to date. Adding it again reads it again."""
+
+    def fetch() -> Processed:
+        caller.again().vault(vault_id, Role.CONTRIBUTOR)
+        try:
+            url = normalized(source.url)
+        except UnreadableError as error:
+            raise Problem(422, f"The address can't be used: {error}") from None
+        about = (source.title, source.description, caller.person, caller.name)
+        source_id = following.register(caller.engine, vault_id, "page", url, *about)
+        return _processed(caller, vault_id, following.refresh(caller.engine, source_id))
+
+    return await to_thread.run_sync(fetch, limiter=caller.backend.reading)
+
+
+def _tidy(name: str) -> str:
+    if not (tidied := " ".join(name.replace("\\", "/").rpartition("/")[2].split())):
+        raise Problem(422, "The name is empty. Give the file's name, such as handbook.pdf.")
+    return tidied
+
+
+async def _take_file(
+    request: Request, caller: Caller, place: Callable[[Caller], tuple[int, Identity]]
+) -> Processed:
+    """Refuses what it can before the body is read, and checks again once it has come."""
+    _, identity = await to_thread.run_sync(place, caller)
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise Problem(422, "Send the file itself as the body, as curl's --data-binary @FILE does.")
+    try:
+        readers.check_readable(identity.name, 0)
+    except UnreadableError as error:
+        raise Problem(422, str(error)) from None
+    request.state.max_body_bytes = MAX_FILE_BYTES
+
+    def read(data: bytes) -> Processed:
+        vault_id, identity = place(caller.again())
+        results = ingest.add_file(caller.engine, vault_id, identity, Upload(identity.name, data))
+        return _processed(caller, vault_id, results)
+
+    # Spooled, so that uploads that wait their turn take no memory.
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=caller.engine.home) as spool:
+        async for piece in request.stream():
+            spool.write(piece)
+        spool.seek(0)
+        return await to_thread.run_sync(lambda: read(spool.read()), limiter=caller.backend.reading)
+
+
+def _processed(caller: Caller, vault_id: int, additions: Iterable[Addition]) -> Processed:
+    results = list(additions)
+    if all(each.status == "failed" and not each.document_id for each in results) and results:
+        raise Problem(422, f"{results[0].name} can't be read: {results[0].message}")
+    indexer.index_keywords(caller.engine, vault_id)
+    with caller.engine.db.read() as session:
+        ids = [each.document_id for each in results if each.document_id]
+        stored = {d.id: Document.of(vault_id, d) for d in documents.listing(session, vault_id, ids)}
+    outcomes = [
+        Outcome(**dict(each), document=stored.get(each.document_id or 0)) for each in results
+    ]
+    new = [each.document for each in outcomes if each.status != "unchanged"]
+    return Processed(results=outcomes, chunks=sum(each.chunks for each in new if each))

@@ -1,0 +1,1 @@
+"""The HTTP API's ties to Slack: tokens by command, and who their holders are."""

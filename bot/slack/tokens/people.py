@@ -1,0 +1,45 @@
+"""Tells the HTTP API who is who, from the same directory as a direct message uses."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from bot.http.backend import Profile
+from bot.http.problems import unavailable
+from bot.slack.directory import Directory
+from rag.access import Member
+from rag.errors import SyncBotError
+from rag.workers import RetryLater
+
+log = logging.getLogger(__name__)
+
+_UNKNOWN = "Slack can't be asked just now what you may read. Try again."
+
+
+class SlackPeople:
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+
+    def member(self, user_id: str) -> Member | None:
+        with _denying_when_unknown():
+            return self._directory.member(user_id)
+
+    def profile(self, user_id: str) -> Profile:
+        with _denying_when_unknown():
+            known = self._directory.profile(user_id)
+        try:
+            return Profile(known.name, ZoneInfo(known.zone))
+        except (ZoneInfoNotFoundError, ValueError):
+            return Profile(known.name)
+
+
+@contextmanager
+def _denying_when_unknown() -> Iterator[None]:
+    try:
+        yield
+    except RetryLater as wait:
+        raise unavailable(_UNKNOWN, wait.seconds) from None
+    except SyncBotError as error:
+        log.warning("%s", error)
+        raise unavailable(_UNKNOWN) from None
