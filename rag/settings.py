@@ -92,6 +92,7 @@ class Settings(BaseSettings):
     syncbot_site_logins: Annotated[dict[str, SiteLogin], NoDecode] = {}
     syncbot_site_pages: int = Field(default=2000, ge=1)
     syncbot_refresh_hours: float = Field(default=24, gt=0, le=100_000)
+    syncbot_review_days: float = Field(default=180, gt=0, le=36_500)
     syncbot_save_emoji: str = "floppy_disk"
     syncbot_notes_to_hosted_models: bool = False
     syncbot_operator: str | None = None

@@ -18,7 +18,7 @@ def _channel_id(value: str) -> str:
     return value
 
 
-def _user_id(value: str) -> str:
+def checked_user_id(value: str) -> str:
     if not re.fullmatch(r"[UW][A-Z0-9_]+", value):
         raise typer.BadParameter("Give the id, such as U0123ABCD: Copy member ID in the profile.")
     return value
@@ -45,7 +45,7 @@ def unlink(vault: VaultName, channel: ChannelId) -> None:
 @app.command()
 def member(
     vault: VaultName,
-    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=_user_id)],
+    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=checked_user_id)],
     role: Annotated[Role | None, typer.Option(case_sensitive=False)] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take their role away.")] = False,
 ) -> None:

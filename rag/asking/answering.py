@@ -15,6 +15,7 @@ from rag.asking.overviews import answer_comparison, answer_overview, answer_with
 from rag.asking.request import Request, Response
 from rag.asking.writing import written_or_quoted, written_overview
 from rag.engine import Engine
+from rag.learning import citing
 from rag.notes import recall
 from rag.stopwatch import Stopwatch
 from rag.store import inventory
@@ -35,7 +36,8 @@ def answer(request: Request) -> Response:
         response = _about_an_upload(request) or _with_own_notes(request, reading)
         response = replace(response, form=response.form or request.form)
     timings = response.answer.timings_ms | stopwatch.milliseconds()
-    return replace(response, answer=response.answer.model_copy(update={"timings_ms": timings}))
+    labelled = citing.with_review_notices(request.engine, response.answer)
+    return replace(response, answer=labelled.model_copy(update={"timings_ms": timings}))
 
 
 def has_material(engine: Engine, scope: Scope) -> bool:
@@ -74,6 +76,8 @@ def _to_a_question(request: Request, reading: Reading, for_the_model: list[Extra
         return Response(quote())
     has_model = writing.is_configured(engine.settings)
     question = reading.own if reading.leaning is Leaning.PERHAPS else reading.question
+    if verified := citing.verified_answer(engine, scope, question):
+        return Response(verified)
     if kind := recognise(question):
         skip = request.skip + reading.pages_turned * request.page_size
         if response := _of_its_kind(replace(request, question=question, skip=skip), kind):

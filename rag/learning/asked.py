@@ -25,8 +25,14 @@ class Asked:
     votes: list[VoteRow]
 
     @property
-    def answered(self) -> bool:
-        return bool(self.turn.answer["status"] == "answered")
+    def status(self) -> str:
+        """ "answered", "not_found" or "retracted"."""
+        return str(self.turn.answer["status"])
+
+    @property
+    def ts(self) -> str:
+        """The message that asked it, or under whose answer a suggestion was pressed."""
+        return self.turn.message.partition(":")[0]
 
     @property
     def balance(self) -> int:

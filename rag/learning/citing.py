@@ -3,11 +3,17 @@
 from rag.access import Scope
 from rag.asking.extracts import Extract, as_markdown
 from rag.engine import Engine
+from rag.language import Phrase
 from rag.learning import verified
 from rag.results import Answer
 from rag.store import inventory
 from rag.store.tables import DocumentRow
 from rag.text.units import Span
+
+OVERDUE = Phrase(
+    "[{n}] was due for review on {date}, and may be out of date.",
+    "[{n}] hätte am {date} geprüft werden sollen und ist vielleicht veraltet.",
+)
 
 
 def verified_answer(engine: Engine, scope: Scope, question: str) -> Answer | None:
@@ -39,8 +45,6 @@ def with_review_notices(engine: Engine, answer: Answer) -> Answer:
     with engine.db.read() as session:
         overdue = verified.overdue(session, DocumentRow.id.in_(cited))
     notices = [
-        f"[{cited[each.id]}] was due for review on {each.review_at:%Y-%m-%d}, "
-        "and may be out of date."
-        for each in overdue
+        OVERDUE.filled(n=cited[each.id], date=f"{each.review_at:%Y-%m-%d}") for each in overdue
     ]
     return answer.model_copy(update={"notices": [*answer.notices, *notices]})

@@ -63,7 +63,7 @@ def compile_for(
         for each in recent
         if any(not vote.helpful and since <= vote.at < until for vote in each.votes)
     ]
-    unanswered = still_open([each for each in new if not each.answered][-_MOST_GROUPED:])
+    unanswered = still_open([each for each in new if each.status == "not_found"][-_MOST_GROUPED:])
     longest_wait = timedelta(hours=_MISSED_REFRESHES * engine.settings.syncbot_refresh_hours)
     return Digest(
         questions=len(new),

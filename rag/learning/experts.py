@@ -26,3 +26,8 @@ def name(session: Session, vault_id: int, people: Iterable[Person]) -> None:
 def owners(session: Session, vault_id: int) -> list[Person]:
     members = membership.members(session, vault_id)
     return sorted(person for person, role in members.items() if role is Role.OWNER)
+
+
+def may_verify(session: Session, vault_id: int, user_id: str) -> bool:
+    people = [*of_vault(session, vault_id), *owners(session, vault_id)]
+    return any(person.user_id == user_id for person in people)

@@ -35,10 +35,10 @@ def question_set(
     labelled: dict[str, Record] = {}
     missed = set()
     for each in questions:
-        if not reads(each.channel_id) or (each.answered and not each.balance):
+        if not reads(each.channel_id) or (each.status == "answered" and not each.balance):
             continue
         question = asked.standing_alone(engine, scope, each)
-        if each.balance <= 0:
+        if each.balance <= 0 or each.status != "answered":
             missed.add(wording.key(question))
             labelled.pop(wording.key(question), None)
             continue

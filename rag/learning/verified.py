@@ -40,8 +40,8 @@ class Verified(NamedTuple):
     review_at: datetime
 
 
-def save(engine: Engine, vault_id: int, question: str, reply: Reply) -> int:
-    """It takes the place of the vault's earlier answer to the same question."""
+def save(engine: Engine, vault_id: int, question: str, reply: Reply) -> datetime:
+    """Replaces the vault's earlier answer to the same question. Gives the date for a review."""
     text, key = clean(reply.text).strip(), wording.key(question)
     annotations.check(text, None, None)
     short = question[:_NAME_CHARACTERS] + "…" * (len(question) > _NAME_CHARACTERS)
@@ -56,10 +56,11 @@ def save(engine: Engine, vault_id: int, question: str, reply: Reply) -> int:
     reading = Reading([Section(text, link=reply.link)], title=question)
     original = "\n\n".join([question, text, reply.author_name, reply.link or ""]).encode()
     added = ingest.add_content(engine, vault_id, identity, original, lambda: reading)
+    review_at = _next_review(engine)
     with engine.db.write() as session:
-        place = {"channel_id": reply.channel_id, "ts": reply.ts, "review_at": _next_review(engine)}
+        place = {"channel_id": reply.channel_id, "ts": reply.ts, "review_at": review_at}
         session.merge(VerifiedRow(document_id=added.document_id, wording=key, **place))
-    return added.document_id or 0
+    return review_at
 
 
 def confirm(engine: Engine, document_id: int) -> datetime:

@@ -9,7 +9,7 @@ from rag.store.tables import now
 from rag.store.tables.learning import VoteRow
 from rag.text.decoding import clean
 
-MAX_REASON_CHARACTERS = 1000
+LONGEST_REASON = 1000
 _NO_VAULT = 0
 
 
@@ -19,7 +19,7 @@ def cast(
     """Without a new reason, the same vote again keeps the one that it had."""
     vote = session.get(VoteRow, (turn_id, *person)) or VoteRow(turn_id=turn_id, **person._asdict())
     if reason is not None or vote.helpful != helpful:
-        vote.reason = clean(reason or "").strip()[:MAX_REASON_CHARACTERS]
+        vote.reason = clean(reason or "").strip()[:LONGEST_REASON]
     vote.helpful, vote.at = helpful, now()
     session.add(vote)
 

@@ -1,23 +1,26 @@
 """What the bot says about votes, experts, verified answers and the digest."""
 
-from bot.slack.language import Noun, Phrase
+from rag.language import Noun, Phrase
 
 HELP = Phrase(
     "`/syncbot digest` shows owners the last week's open questions; add `off` or `on` for the "
     "weekly message.\n`/syncbot feedback` sends owners the votes as a question set.",
-    "`/syncbot digest` zeigt Eigentümern die offenen Fragen der letzten Woche; mit `off` oder "
-    "`on` schaltest du die wöchentliche Nachricht.\n`/syncbot feedback` schickt Eigentümern die "
+    "`/syncbot digest` zeigt Eigentümer:innen die offenen Fragen der letzten Woche; mit `off` oder "
+    "`on` schaltest du die wöchentliche Nachricht.\n`/syncbot feedback` schickt ihnen die "
     "Bewertungen als Fragenkatalog.",
 )
 
 THANKS = Phrase("Thanks for the feedback.", "Danke für die Rückmeldung.")
+NOT_YOURS_TO_RATE = Phrase(
+    "Only whoever asked can rate this answer.", "Diese Antwort kann nur bewerten, wer gefragt hat."
+)
 SORRY = Phrase(
     "Sorry about that. The vault's owners will see it in their digest, without your name.",
-    "Das tut mir leid. Die Eigentümer des Vaults sehen es im Wochenbericht, ohne deinen Namen.",
+    "Das tut mir leid. Die Eigentümer:innen sehen es im Wochenbericht, ohne deinen Namen.",
 )
 SORRY_IN_PRIVATE = Phrase(
-    "Sorry about that. Nobody else is told: this question stays private.",
-    "Das tut mir leid. Niemand sonst erfährt davon: Diese Frage bleibt privat.",
+    "Sorry about that. Nobody is told of your vote.",
+    "Das tut mir leid. Niemand erfährt von deiner Bewertung.",
 )
 SAY_WHY = Phrase("Say why", "Grund angeben")
 WHAT_WAS_WRONG = Phrase("What was wrong?", "Was war falsch?")
@@ -28,7 +31,7 @@ ANSWER_GONE = Phrase(
 
 ASK_A_PERSON = Phrase("Ask a person", "Einen Menschen fragen")
 CAN_YOU_HELP = Phrase(
-    "{experts}, can you help {name} with this?", "{experts}, kannst du {name} hier helfen?"
+    "{experts}, can you help {name} with this?", "{experts}, {name} braucht hier Hilfe."
 )
 THEN_SAVE = Phrase(
     "Reply in this thread. One click then keeps your reply as a verified answer.",
@@ -41,8 +44,8 @@ ALREADY_ASKED = Phrase(
 NO_EXPERT_HERE = Phrase(
     "Nobody else here is an expert or owner of this channel's vaults. An owner can name experts "
     "in my Home tab; they have to be in this channel.",
-    "Hier ist sonst niemand Experte oder Eigentümer der Vaults dieses Channels. Eigentümer "
-    "können in meinem Home-Tab Fachleute benennen; sie müssen in diesem Channel sein.",
+    "Hier ist sonst niemand Expert:in oder Eigentümer:in der Vaults dieses Channels. "
+    "Fachleute benennst du in meinem Home-Tab; sie müssen in diesem Channel sein.",
 )
 SAVE_AS_VERIFIED = Phrase("Save as verified answer", "Als geprüfte Antwort speichern")
 SAVE_MY_REPLY = Phrase("Save my reply as verified", "Meine Antwort speichern")
@@ -54,7 +57,7 @@ YOUR_REPLY = Phrase("your reply", "deine Antwort")
 EXPERTS_ONLY = Phrase(
     "Only a vault's experts and owners can verify an answer. To keep this thread, use the "
     "shortcut “Save thread to vault”.",
-    "Nur die Fachleute und Eigentümer eines Vaults können Antworten bestätigen. Den Thread "
+    "Nur die Fachleute und Eigentümer:innen eines Vaults können Antworten bestätigen. Den Thread "
     "sicherst du mit dem Shortcut „Save thread to vault“.",
 )
 REPLY_FIRST = Phrase(
@@ -79,13 +82,15 @@ CHANGE = Phrase("Change", "Ändern")
 REMOVE = Phrase("Remove", "Entfernen")
 THE_ANSWER = Phrase("Verified answer", "Geprüfte Antwort")
 SAVE = Phrase("Save", "Speichern")
+TOO_LONG_TO_CHANGE = Phrase(
+    "This answer is too long for Slack's form. Edit your message in the thread instead.",
+    "Diese Antwort ist zu lang für Slacks Formular. Bearbeite deine Nachricht im Thread.",
+)
 CONFIRMED = Phrase(
     "Thanks. The answer to “{question}” holds until its next review on {date}.",
     "Danke. Die Antwort auf „{question}“ gilt bis zur nächsten Prüfung am {date}.",
 )
-REMOVED = Phrase(
-    "The verified answer has been removed.", "Die geprüfte Antwort wurde entfernt."
-)
+REMOVED = Phrase("The verified answer has been removed.", "Die geprüfte Antwort wurde entfernt.")
 
 QUESTIONS = Noun(Phrase("question", "Frage"), Phrase("questions", "Fragen"))
 DIGEST = Phrase(
@@ -113,7 +118,7 @@ NO_NEWS = Phrase(
 )
 OWN_NO_VAULT = Phrase(
     "This is for a vault's owners, and you own none. `/syncbot status` names them.",
-    "Das ist für Eigentümer eines Vaults, und dir gehört keiner. `/syncbot status` nennt sie.",
+    "Das ist für Eigentümer:innen, und dir gehört kein Vault. `/syncbot status` nennt sie.",
 )
 DIGEST_OFF = Phrase(
     "You get no more weekly digests. `/syncbot digest on` brings them back.",
@@ -127,9 +132,17 @@ HOW_TO_DIGEST = Phrase(
     "Write `/syncbot digest`, `/syncbot digest off` or `/syncbot digest on`.",
     "Schreib `/syncbot digest`, `/syncbot digest off` oder `/syncbot digest on`.",
 )
-FEEDBACK_SENT = Phrase(
-    "{vault}: {questions}, sent to you by direct message.",
-    "{vault}: {questions}, als Direktnachricht an dich geschickt.",
+MORE_VAULTS = Phrase(
+    "{count} quieter vaults are left out.", "{count} ruhigere Vaults sind ausgelassen."
+)
+FEEDBACK_FOLLOWS = Phrase(
+    "The questions follow by direct message.", "Die Fragen folgen als Direktnachricht."
+)
+FEEDBACK = Phrase(
+    "{vault}: {questions} with a thumbs up or a verified answer. `syncbot-eval run FILE --vault "
+    "NAME` and the notebooks read this file.",
+    "{vault}: {questions} mit Daumen hoch oder geprüfter Antwort. `syncbot-eval run FILE --vault "
+    "NAME` und die Notebooks lesen diese Datei.",
 )
 NO_FEEDBACK = Phrase(
     "{vault} has no question with a thumbs up or a verified answer yet.",

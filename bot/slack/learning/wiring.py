@@ -1,5 +1,74 @@
-"""What this part adds to the bot."""
+"""Votes, experts, verified answers and the digest."""
 
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from apscheduler.schedulers.base import BaseScheduler
+
+from bot.slack.context import Bot
 from bot.slack.feature import Feature
+from bot.slack.learning import digests, offers, phrases, referring, reviewing, tasks, voting
+from bot.slack.modals import Modal
+from bot.slack.tasks import Task
+from rag.jobs import Job
+from rag.learning import asked, referrals, verified
+from rag.store.tables import now
 
-FEATURE = Feature()
+
+def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]:
+    if event["type"] != "message" or event.get("channel_type") == "im" or event.get("bot_id"):
+        return
+    channel, changed = event["channel"], event.get("message") or {}
+    with bot.engine.db.read() as session:
+        if ts := event.get("deleted_ts") or changed.get("ts"):
+            if verified.from_message(session, channel, ts):
+                yield tasks.FollowMessage(event_id=event_id, channel=channel, ts=ts)
+            # A deleted message with replies stays behind as a tombstone.
+            is_gone = not changed or changed.get("subtype") == "tombstone"
+            if is_gone and asked.turns_of_message(session, channel, ts):
+                yield tasks.WithdrawQuestion(event_id=event_id, channel=channel, ts=ts)
+        elif "thread_ts" in event and "user" in event and event.get("text"):
+            referral = referrals.latest_in(session, channel, event["thread_ts"])
+            if referral and f"<@{bot.me.user_id}" not in event["text"]:
+                turn_id = referral.turn_id
+                yield tasks.OfferToVerify(user=event["user"], turn_id=turn_id, ts=event["ts"])
+
+
+def _withdraw(bot: Bot, job: Job, task: tasks.WithdrawQuestion) -> None:
+    with bot.engine.db.write() as session:
+        asked.withdraw(session, task.channel, task.ts)
+
+
+def _schedule(bot: Bot, scheduler: BaseScheduler) -> None:
+    soon = now() + timedelta(minutes=3)
+    for queue in (digests.queue_digests, reviewing.queue_reviews):
+        scheduler.add_job(queue, "interval", [bot], hours=1, next_run_time=soon)
+
+
+FEATURE = Feature(
+    handlers={
+        tasks.TagExperts: referring.tag_experts,
+        tasks.OfferToVerify: referring.offer_to_verify,
+        tasks.FollowMessage: reviewing.follow_message,
+        tasks.WithdrawQuestion: _withdraw,
+        tasks.AskForReview: reviewing.ask_for_review,
+        tasks.SendDigest: digests.send_digest,
+        tasks.SendFeedback: digests.send_feedback,
+    },
+    commands={"digest": digests.digest_command, "feedback": digests.feedback_command},
+    offers={
+        offers.Vote: voting.vote,
+        offers.AskAPerson: referring.ask_a_person,
+        offers.Verify: referring.verify,
+        offers.StillRight: reviewing.still_right,
+        offers.RemoveVerified: reviewing.remove,
+    },
+    modals={
+        offers.SayWhy: Modal(voting.ask_why, voting.take_reason, closes=True),
+        offers.ChangeVerified: Modal(reviewing.show_change, reviewing.change, closes=True),
+    },
+    tasks_for=lambda bot, event, event_id: list(_tasks_for(bot, event, event_id)),
+    schedule=_schedule,
+    help=phrases.HELP,
+)

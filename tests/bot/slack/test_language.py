@@ -3,7 +3,7 @@ import pkgutil
 import re
 
 import bot.slack
-from bot.slack.language import Noun, Phrase, speaking, spoken
+from rag.language import Noun, Phrase, speaking, spoken
 
 
 def all_phrases():

@@ -1,0 +1,82 @@
+"""Thumbs up and down, and the reason for the latter."""
+
+from bot.slack import permissions
+from bot.slack.blocks import Part, say
+from bot.slack.context import Bot
+from bot.slack.fields import Text
+from bot.slack.learning import phrases
+from bot.slack.learning.offers import AskAPerson, OnATurn, SayWhy, Vote
+from bot.slack.modals import Window
+from bot.slack.notes import hooks as notes
+from bot.slack.offers import Outcome
+from bot.slack.permissions import NotAllowed
+from bot.slack.tasks import Click, Message
+from rag.learning import asked, votes
+from rag.learning.asked import Asked
+from rag.people import Person
+from rag.store.tables import TurnRow
+
+
+def question_of(bot: Bot, click: Click, offer: OnATurn) -> Asked:
+    """A guest has a say on their own question only."""
+    permissions.this_channel(bot, click)
+    with bot.engine.db.read() as session:
+        found = asked.get(session, offer.turn_id)
+    if not found or found.channel_id != click.channel:
+        raise NotAllowed(say(phrases.ANSWER_GONE))
+    if found.turn.asker != click.user:
+        permissions.full_member(bot, click.user)
+    return found
+
+
+def vote(bot: Bot, click: Click, offer: Vote) -> Outcome:
+    if offer.private_to is None:
+        question_of(bot, click, offer)
+    elif offer.private_to != click.user:
+        return Outcome([say(phrases.NOT_YOURS_TO_RATE)])
+    turn = _cast(bot, click, offer, helpful=offer.helpful)
+    if offer.helpful:
+        return Outcome([say(phrases.THANKS)])
+    if turn.asker == click.user:
+        notes.after_reply(bot, _as_asked(turn, offer), helped=False)
+    if offer.private_to:
+        return Outcome([say(phrases.SORRY_IN_PRIVATE)])
+    parts: list[Part] = [say(phrases.SORRY)]
+    for kind, label in ((SayWhy, phrases.SAY_WHY), (AskAPerson, phrases.ASK_A_PERSON)):
+        parts.append(kind(turn_id=offer.turn_id, channel=offer.channel).button(bot, label))
+    return Outcome(parts)
+
+
+def ask_why(bot: Bot, click: Click, offer: SayWhy) -> Window:
+    question_of(bot, click, offer)
+    field = Text("reason", phrases.WHAT_WAS_WRONG, multiline=True, longest=votes.LONGEST_REASON)
+    return Window(phrases.SAY_WHY, [field], submit=phrases.SEND)
+
+
+def take_reason(bot: Bot, click: Click, offer: SayWhy) -> Outcome:
+    question_of(bot, click, offer)
+    _cast(bot, click, offer, helpful=False, reason=click.entered("reason"))
+    return Outcome([say(phrases.THANKS)])
+
+
+def _cast(
+    bot: Bot, click: Click, offer: OnATurn, *, helpful: bool, reason: str | None = None
+) -> TurnRow:
+    with bot.engine.db.write() as session:
+        if not (turn := session.get(TurnRow, offer.turn_id)):
+            raise NotAllowed(say(phrases.ANSWER_GONE))
+        voter = Person(bot.me.workspace, click.user)
+        votes.cast(session, turn.id, voter, helpful=helpful, reason=reason)
+    return turn
+
+
+def _as_asked(turn: TurnRow, offer: Vote) -> Message:
+    return Message(
+        channel=offer.channel,
+        ts=offer.ts or turn.message,
+        thread_ts=offer.thread_ts,
+        user=turn.asker,
+        text=turn.question,
+        file_ids=(),
+        direct=offer.channel.startswith("D"),
+    )
