@@ -1,14 +1,19 @@
-"""A queue in SQL. Work is recorded before it is promised, and outlives a crash."""
+"""A queue in SQL. Work is recorded before it is promised, and outlives a crash.
 
+Any number of processes may take jobs from it. Each holds its job by a lease that it keeps renewing.
+"""
+
+import secrets
 import threading
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field, fields
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 
 from rag.store.database import Database
 from rag.store.tables import JobRow, now
@@ -29,19 +34,40 @@ class Lane(StrEnum):
     BULK = "bulk"
 
 
+class RetryLater(Exception):
+    """Raised by a job that was told to wait. It doesn't count as an attempt."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+class LeaseLost(RetryLater):
+    """This process stalled, and another has taken the job over. It must do no more of it."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+
+
 def give_way(db: Database) -> None:
     """Pauses an import, in any process, while the bot answers a question or reads an upload."""
     running = select(JobRow.id).where(
         JobRow.state == "open",
         JobRow.lane.in_([Lane.ANSWER.value, Lane.READ.value]),
-        JobRow.error.is_(None),
+        JobRow.holder.is_not(None),
     )
     deadline = time.monotonic() + _LONGEST_WAY_SECONDS
     while time.monotonic() < deadline:
         with db.read() as session:
-            if not session.scalar(running.where(JobRow.run_at > now()).limit(1)):
+            if not session.scalar(running.where(JobRow.run_at > _clock(db)).limit(1)):
                 return
         time.sleep(0.1)
+
+
+def _clock(db: Database, ahead: timedelta = timedelta()) -> Any:
+    """The database server's time if there is one, as the machines' own clocks may disagree."""
+    if db.engine.dialect.name == "sqlite":
+        return now() + ahead
+    return func.timezone("UTC", func.statement_timestamp()) + ahead
 
 
 @dataclass
@@ -52,6 +78,9 @@ class Job:
     payload: dict[str, Any]
     notes: dict[str, Any]
     attempts: int
+    lane: str = Lane.QUICK
+    holder: str = ""
+    created_at: datetime = field(default_factory=now)
 
 
 class JobQueue:
@@ -61,51 +90,83 @@ class JobQueue:
 
     def add(self, key: str, kind: str, lane: Lane, payload: dict[str, Any]) -> bool:
         """False if a job with this key was added before, whether it is finished or not."""
-        with self._db.write() as session:
+        with self._db.read() as session:  # Slack sends most things twice
             if session.scalar(select(JobRow.id).where(JobRow.key == key)):
                 return False
-            session.add(JobRow(key=key, kind=kind, lane=lane.value, payload=payload))
-        self.arrived[lane].release()
-        return True
+        insert = sqlite.insert if self._db.engine.dialect.name == "sqlite" else postgresql.insert
+        row = {"key": key, "kind": kind, "lane": lane.value, "payload": payload}
+        adding = insert(JobRow).values(**row, run_at=_clock(self._db)).on_conflict_do_nothing()
+        with self._db.write(in_turn=False) as session:
+            added = session.scalar(adding.returning(JobRow.id)) is not None
+        if added:
+            self.arrived[lane].release()
+        return added
 
     def claim(self, lane: Lane, kinds: Collection[str], running: Collection[int]) -> Job | None:
         """Leases the oldest job that is due. One whose worker died falls due again by itself."""
-        due = (
-            select(JobRow)
-            .where(JobRow.state == "open", JobRow.lane == lane.value, JobRow.run_at <= now())
-            .where(JobRow.kind.in_(kinds), JobRow.id.not_in(running))
-            .order_by(JobRow.id)
-            .limit(1)
-        )
+        due = self._oldest_due([lane], kinds).where(JobRow.id.not_in(running))
         with self._db.read() as session:  # an idle worker takes no write lock
             if not session.scalar(due):
                 return None
-        with self._db.write() as session:
-            if not (row := session.scalar(due.with_for_update(skip_locked=True))):
+        with self._db.write(in_turn=False) as session:
+            if not (job_id := session.scalar(due.with_for_update(skip_locked=True))):
                 return None
-            row.attempts += 1
-            row.run_at = now() + LEASE
-        return Job(row.id, row.key, row.kind, row.payload, row.notes, row.attempts)
+            lease = {"holder": secrets.token_hex(8), "run_at": _clock(self._db, LEASE)}
+            taking = (
+                update(JobRow).filter_by(id=job_id).values(attempts=JobRow.attempts + 1, **lease)
+            )
+            columns = [getattr(JobRow, each.name) for each in fields(Job)]
+            return Job(*session.execute(taking.returning(*columns)).one())
 
-    def renew(self, job_ids: Collection[int]) -> None:
-        self._update(job_ids, run_at=now() + LEASE)
+    def has_due(self, lanes: Collection[Lane], kinds: Collection[str]) -> bool:
+        with self._db.read() as session:
+            return session.scalar(self._oldest_due(lanes, kinds)) is not None
+
+    def renew(self, jobs: Collection[Job]) -> None:
+        held = update(JobRow).where(
+            JobRow.id.in_([job.id for job in jobs]), JobRow.holder.in_([job.holder for job in jobs])
+        )
+        with self._db.write(in_turn=False) as session:
+            session.execute(held.values(run_at=_clock(self._db, LEASE)))
 
     def note(self, job: Job, **notes: Any) -> None:
-        """Records progress for the next attempt."""
+        """Records progress for the next attempt. Call it before what must not be done twice."""
+        if not self._update(job, LEASE, notes=job.notes | notes):
+            raise LeaseLost
         job.notes = job.notes | notes
-        self._update([job.id], notes=job.notes)
 
     def finish(self, job: Job) -> None:
         # The key stays, to recognise a redelivery. People's words need not.
-        self._update([job.id], state="done", payload={}, notes={}, error=None)
+        self._update(job, holder=None, state="done", payload={}, notes={}, error=None)
 
     def retry(self, job: Job, seconds: float, error: str) -> None:
-        run_at = now() + timedelta(seconds=seconds)
-        self._update([job.id], run_at=run_at, attempts=job.attempts, error=error)
+        wait = timedelta(seconds=seconds)
+        self._update(job, wait, holder=None, attempts=job.attempts, error=error)
 
     def set_aside(self, job: Job, error: str) -> None:
-        self._update([job.id], state="failed", error=error)
+        self._update(job, holder=None, state="failed", error=error)
 
-    def _update(self, job_ids: Collection[int], **values: Any) -> None:
+    def waiting_before(self, key: str) -> int | None:
+        """How many older jobs wait in that job's lane. None if it is no longer waiting itself."""
+        with self._db.read() as session:
+            job = session.scalar(select(JobRow).filter_by(key=key, state="open", holder=None))
+            if not job:
+                return None
+            waiting = select(func.count()).select_from(JobRow).where(JobRow.id < job.id)
+            return session.scalar(waiting.filter_by(state="open", lane=job.lane, holder=None)) or 0
+
+    def _oldest_due(self, lanes: Collection[Lane], kinds: Collection[str]) -> Select[int]:
+        return (
+            select(JobRow.id)
+            .where(JobRow.state == "open", JobRow.lane.in_([lane.value for lane in lanes]))
+            .where(JobRow.run_at <= _clock(self._db), JobRow.kind.in_(kinds))
+            .order_by(JobRow.id)
+            .limit(1)
+        )
+
+    def _update(self, job: Job, due_in: timedelta = timedelta(), **values: Any) -> bool:
+        """Changes nothing if the job has passed to someone else."""
+        held = update(JobRow).filter_by(id=job.id, holder=job.holder).returning(JobRow.id)
         with self._db.write() as session:
-            session.execute(update(JobRow).where(JobRow.id.in_(job_ids)).values(**values))
+            changing = held.values(run_at=_clock(self._db, due_in), **values)
+            return session.scalar(changing) is not None

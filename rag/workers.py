@@ -5,21 +5,25 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import timedelta
 
-from rag.jobs import LEASE, Job, JobQueue, Lane
+from rag.errors import StorageUnavailable, SyncBotError, Unavailable
+from rag.faults import Fault
+from rag.jobs import LEASE, Job, JobQueue, Lane, LeaseLost
+from rag.jobs import RetryLater as RetryLater
+from rag.store.tables import now
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 8
 _THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2, Lane.MESSAGES: 1, Lane.BULK: 1}
+_AWAITED = (Lane.QUICK, Lane.ANSWER, Lane.READ)
 _POLL_SECONDS = 0.5
-
-
-class RetryLater(Exception):
-    """Raised by a job that was told to wait. It doesn't count as an attempt."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+_STORAGE_WAIT_SECONDS = 2
+# From this attempt on, a job that meets an outage is tried at a steady pace, for a day.
+_STEADY_ATTEMPT, _STEADY_SECONDS = 5, 30
+_LONGEST_OUTAGE = timedelta(days=1)
 
 
 def describe(error: BaseException) -> str:
@@ -29,12 +33,17 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__} at {places}"
 
 
+def explain(error: BaseException) -> str:
+    """For the log of work that involves nobody's words: our own errors say what to do."""
+    return str(error) if isinstance(error, SyncBotError) else describe(error)
+
+
 class Workers:
     def __init__(self, queue: JobQueue, handlers: Mapping[str, Callable[[Job], None]]) -> None:
         self._queue, self._handlers = queue, handlers
-        self._running: set[int] = set()
-        self._lock = threading.Lock()
-        self._stopping, self._stopped = threading.Event(), threading.Event()
+        self._running: dict[str, Job] = {}
+        self._fault = Fault(log, "The job queue")
+        self._draining, self._stopping, self._stopped = (threading.Event() for _ in range(3))
         self._threads = [
             threading.Thread(target=self._work, args=[lane], name=f"{lane}-{n}", daemon=True)
             for lane, count in _THREADS.items()
@@ -47,58 +56,94 @@ class Workers:
         threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
 
     def stop(self, patience: float = 20) -> None:
-        """Lets running jobs end. What is cut short runs again after the next start."""
+        """Spends half the patience on what people are waiting for, then lets running jobs end.
+
+        What is cut short runs again once its lease is over.
+        """
+        deadline = time.monotonic() + patience
+        self._draining.set()
+        with suppress(Exception):  # a queue that is out of order can't be drained
+            self._drain(deadline - patience / 2)
         self._stopping.set()
         for lane, count in _THREADS.items():
             self._queue.arrived[lane].release(count)
-        deadline = time.monotonic() + patience
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
         self._stopped.set()
 
+    def _drain(self, deadline: float) -> None:
+        idle = 0
+        while time.monotonic() < deadline:
+            busy = any(job.lane in _AWAITED for job in self._running.copy().values())
+            idle = 0 if busy or self._queue.has_due(_AWAITED, list(self._handlers)) else idle + 1
+            if idle > 1:  # a job that is just being claimed is neither due nor running
+                return
+            time.sleep(0.02)
+
     def _work(self, lane: Lane) -> None:
-        while not self._stopping.is_set():
+        ending = self._stopping if lane in _AWAITED else self._draining
+        while not ending.is_set():
             try:
-                with self._lock:
-                    if job := self._queue.claim(lane, list(self._handlers), self._running):
-                        self._running.add(job.id)
+                running = [job.id for job in self._running.copy().values()]
+                job = self._queue.claim(lane, list(self._handlers), running)
+                self._fault.end()
                 if job:
                     self._run(job)
                     continue
             except Exception as error:
-                log.error("The job queue can't be used: %s", describe(error))
+                self._fault.begin(explain(error))
+                self._stopping.wait(_STORAGE_WAIT_SECONDS)
             self._queue.arrived[lane].acquire(timeout=_POLL_SECONDS)
 
     def _run(self, job: Job) -> None:
-        failure = None
+        self._running[job.holder] = job
+        try:
+            record = self._attempt(job)
+            while not self._stopped.is_set():
+                try:
+                    return record()
+                except StorageUnavailable as error:  # else finished work would be done again
+                    self._fault.begin(str(error))
+                    self._stopped.wait(_STORAGE_WAIT_SECONDS)
+        finally:
+            del self._running[job.holder]
+
+    def _attempt(self, job: Job) -> Callable[[], None]:
+        """Gives the call that records the outcome."""
         try:
             if job.attempts > MAX_ATTEMPTS:
                 raise RuntimeError("every attempt ended with the process")
             self._handlers[job.kind](job)
+        except LeaseLost:
+            log.warning("Job %s (%s) stalled here, and was taken over.", job.id, job.kind)
+            return lambda: None
         except Exception as error:
-            failure = error
-        with self._lock:  # so that no renewal comes after the outcome
-            self._running.discard(job.id)
-            self._record(job, failure)
+            return self._after_failure(job, error)
+        return lambda: self._queue.finish(job)
 
-    def _record(self, job: Job, failure: Exception | None) -> None:
-        if failure is None:
-            self._queue.finish(job)
-        elif isinstance(failure, RetryLater):
+    def _after_failure(self, job: Job, failure: Exception) -> Callable[[], None]:
+        cause, seconds = describe(failure), 3 ** (job.attempts - 2)
+        outage = isinstance(failure, Unavailable) and now() - job.created_at < _LONGEST_OUTAGE
+        if isinstance(failure, RetryLater):
+            cause, seconds = "waiting", failure.seconds
             job.attempts -= 1
-            self._queue.retry(job, failure.seconds, "waiting")
+        elif outage and isinstance(failure, StorageUnavailable):
+            seconds = _STORAGE_WAIT_SECONDS
+            job.attempts -= 1
+        elif outage and job.attempts >= _STEADY_ATTEMPT:
+            log.warning("Job %s (%s) waits for an outage to end: %s", job.id, job.kind, cause)
+            job.attempts, seconds = _STEADY_ATTEMPT, _STEADY_SECONDS
         elif job.attempts < MAX_ATTEMPTS:
-            log.warning("Job %s (%s) will be tried again: %s", job.id, job.kind, describe(failure))
-            self._queue.retry(job, 3 ** (job.attempts - 2), describe(failure))
+            log.warning("Job %s (%s) will be tried again: %s", job.id, job.kind, cause)
         else:
-            log.error("Job %s (%s) is set aside: %s", job.id, job.kind, describe(failure))
-            self._queue.set_aside(job, describe(failure))
+            log.error("Job %s (%s) is set aside: %s", job.id, job.kind, cause)
+            return lambda: self._queue.set_aside(job, cause)
+        return lambda: self._queue.retry(job, seconds, cause)
 
     def _keep_leases(self) -> None:
         while not self._stopped.wait(LEASE.total_seconds() / 4):
             try:
-                with self._lock:
-                    if self._running:
-                        self._queue.renew(self._running)
+                if running := self._running.copy():
+                    self._queue.renew(running.values())
             except Exception as error:
-                log.error("Leases can't be renewed: %s", describe(error))
+                self._fault.begin(explain(error))

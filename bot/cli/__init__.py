@@ -16,6 +16,7 @@ from bot.cli import (
     sources,
     tokens,
     vaults,
+    working,
 )
 from bot.cli.output import configure_logging, print_error
 from rag.errors import SyncBotError
@@ -29,6 +30,7 @@ app = typer.Typer(
 )
 for module in (
     operating,
+    working,
     documents,
     annotating,
     sources,

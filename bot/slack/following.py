@@ -34,7 +34,7 @@ def is_followed(bot: Bot, channel: str, thread: str, *, is_new: bool) -> bool:
 
 
 def sync_thread(bot: Bot, job: Job, task: SyncThread) -> None:
-    with _unless_shut_out(), mirroring.one_at_a_time:
+    with _unless_shut_out(), mirroring.one_at_a_time(bot):
         followers = switches.followers(bot, task.channel)
         fetched = mirroring.fetch(bot, task.channel, task.thread)
         mirroring.update(bot, fetched, followers, backfill=False)
@@ -71,7 +71,7 @@ def _sweep_steps(bot: Bot, job: Job, channel: str) -> Iterator[None]:
     with bot.engine.db.read() as session:
         threads = mirrors.unchecked_threads(session, channel, began)
     for thread in threads:
-        with mirroring.one_at_a_time:
+        with mirroring.one_at_a_time(bot):
             mirroring.update(bot, mirroring.fetch(bot, channel, thread), [], backfill=True)
         with bot.engine.db.write() as session:
             mirrors.mark_checked(session, channel, thread)
@@ -88,7 +88,7 @@ def _walk_history(bot: Bot, job: Job, channel: str) -> Iterator[None]:
         if not (followers := switches.followers(bot, channel)):
             return
         ts = message["ts"]
-        with mirroring.one_at_a_time:
+        with mirroring.one_at_a_time(bot):
             if message.get("reply_count"):
                 mirroring.update(bot, mirroring.fetch(bot, channel, ts), followers, backfill=True)
             elif message.get("thread_ts", ts) == ts:  # else a reply that is also shown here

@@ -3,26 +3,29 @@
 The thread is always fetched anew, so it doesn't matter in which order events arrive.
 """
 
-import threading
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from bot.slack.api import SlackRefused, paged
 from bot.slack.context import Bot
 from bot.slack.tasks import AddPostedFile, BackfillFile
 from rag.results import Addition
-from rag.store import documents, exclusions, mirrors
+from rag.store import documents, exclusions, locks, mirrors
 from rag.store.tables import LinkRow, MirrorRow, now
 from rag.threads import messages, saving
 from rag.threads.messages import Post, order
 
 NO_ACCESS = ("channel_not_found", "not_in_channel")
-# Fetching and storing go together, or an older copy could be stored last.
-one_at_a_time = threading.Lock()
 
 
 class Fetched(NamedTuple):
     thread: saving.Thread
     posts: list[Post]
+
+
+def one_at_a_time(bot: Bot) -> AbstractContextManager[None]:
+    """Fetching and storing go together, or an older copy could be stored last."""
+    return locks.hold(bot.engine.db, "mirroring")
 
 
 def fetch(bot: Bot, channel: str, ts: str) -> Fetched:

@@ -13,7 +13,7 @@ def save_thread(bot: Bot, interaction: Interaction, offer: SaveThread) -> Outcom
     cleared = contributing.clear(bot, interaction, offer, Run(phrases.THIS_THREAD.filled()))
     if isinstance(cleared, Outcome):
         return cleared
-    with mirroring.one_at_a_time:
+    with mirroring.one_at_a_time(bot):
         fetched = mirroring.fetch(bot, interaction.channel, offer.ts)
         added = mirroring.save(bot, cleared.vault.id, fetched)
     if not added:

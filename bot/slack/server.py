@@ -22,11 +22,11 @@ from bot.slack import (
     tasks,
     transports,
 )
-from bot.slack.api import Client, Identity
+from bot.slack.api import Client, Identity, patiently
 from bot.slack.context import Bot
-from bot.slack.directory import Directory
 from bot.slack.features import FEATURES
 from bot.slack.language import speaking
+from bot.slack.shared_directory import SharedDirectory
 from rag import grounding, writing
 from rag.engine import Engine
 from rag.errors import ModelError
@@ -75,14 +75,19 @@ def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
 
 @contextmanager
 def running(
-    engine: Engine, http: transports.Address | None = None, api: transports.Address | None = None
+    engine: Engine,
+    http: transports.Address | None = None,
+    api: transports.Address | None = None,
+    *,
+    listening: bool = True,
 ) -> Iterator[Bot]:
+    """Without `listening` it is a worker, which takes nothing from Slack."""
     client = Client(engine.settings)
-    me = Identity.of(client.auth_test())
+    me = Identity.of(patiently(client.auth_test))
     with engine.db.write() as session:
         membership.claim_workspace(session, me.workspace)
         session.merge(FactRow(name=OWN_USER_FACT, value=me.user_id))
-    bot = Bot(engine, JobQueue(engine.db), client, me, Directory(client, me))
+    bot = Bot(engine, JobQueue(engine.db), client, me, SharedDirectory(client, me, engine.db))
     workers = Workers(bot.queue, {kind.kind: partial(_handle, bot, kind) for kind in HANDLERS})
     with ExitStack() as stack:
         stack.enter_context(engine.vectors.hold())
@@ -94,18 +99,25 @@ def running(
             service.start()
             stack.callback(service.stop)
         # Entered last and so left first: nothing new arrives while the workers finish.
-        stack.enter_context(transports.listening(bot, http, api))
+        stack.enter_context(
+            transports.listening(bot, http, api)
+            if listening
+            else transports.only_monitoring(bot, api)
+        )
         yield bot
 
 
 def serve_until_stopped(
-    http: transports.Address | None, api: transports.Address | None = None
+    http: transports.Address | None,
+    api: transports.Address | None = None,
+    *,
+    listening: bool = True,
 ) -> None:
     engine = Engine(Settings.load())
     stop = threading.Event()
-    with running(engine, http, api) as bot:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with running(engine, http, api, listening=listening) as bot:
         log.info("Serving the workspace %s from %s.", bot.me.workspace, engine.home)
         for line in destinations(engine):
             log.info("%s", line)

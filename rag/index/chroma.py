@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
 from chromadb.api import ClientAPI
 from llama_index.core.schema import BaseNode, TextNode
 from llama_index.core.vector_stores.types import (
@@ -55,11 +56,19 @@ def collection_name(vault: VaultRow) -> str:
     return f"{vault.token}-{hashlib.sha256(vault.embedding_model.encode()).hexdigest()[:12]}"
 
 
+def collections_of(client: ClientAPI, owner: str | None) -> set[str]:
+    """A server may hold other people's collections too."""
+    listed = client.list_collections()
+    return {each.name for each in listed if (each.metadata or {}).get("syncbot") == owner}
+
+
 class VaultCollection:
-    def __init__(self, client: ClientAPI, vault: VaultRow) -> None:
-        self._vault = vault
+    def __init__(self, client: ClientAPI, vault: VaultRow, owner: str | None = None) -> None:
+        self._vault, self.name = vault, collection_name(vault)
+        self._mark = {"syncbot": owner} if owner else {}
         collection = client.get_or_create_collection(
-            collection_name(vault),
+            self.name,
+            metadata=self._mark or None,
             configuration={"hnsw": _HNSW},
             embedding_function=None,
         )
@@ -78,7 +87,7 @@ class VaultCollection:
             for first in range(0, len(stored.keys), _ROWS_PER_CALL):
                 rows = range(first, min(first + _ROWS_PER_CALL, len(stored.keys)))
                 self._store.add([_node(stored, row) for row in rows])
-        self._store.client.modify(metadata={"revision": vault.revision})
+        self._store.client.modify(metadata={**self._mark, "revision": vault.revision})
         self.revision = vault.revision
 
     def _remove(self, document_ids: list[int]) -> None:
@@ -98,8 +107,21 @@ class VaultCollection:
         found = self._store.query(
             VectorStoreQuery(query.tolist(), similarity_top_k=limit, filters=filters)
         )
-        keys = [SegmentKey(*map(int, id_.split(":"))) for id_ in found.ids or []]
-        return list(zip(keys, found.similarities or [], strict=True))
+        return list(zip(map(_key, found.ids or []), found.similarities or [], strict=True))
+
+    def everything(self) -> dict[SegmentKey, Matrix]:
+        found: dict[SegmentKey, Matrix] = {}
+        for offset in range(0, self._store.client.count(), _ROWS_PER_CALL):
+            page = self._store.client.get(
+                offset=offset, limit=_ROWS_PER_CALL, include=["embeddings"]
+            )
+            matrix = np.asarray(page["embeddings"], dtype=np.float32)
+            found.update(zip(map(_key, page["ids"]), matrix, strict=True))
+        return found
+
+
+def _key(id_: str) -> SegmentKey:
+    return SegmentKey(*map(int, id_.split(":")))
 
 
 def _node(stored: vectors.Vectors, row: int) -> TextNode:

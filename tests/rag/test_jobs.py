@@ -22,14 +22,22 @@ def test_a_key_is_taken_once_even_after_its_job_is_done(queue):
     assert queue.claim(Lane.QUICK, ["work"], []) is None
 
 
-def test_a_job_comes_back_with_its_notes_only_when_its_lease_ends(queue, monkeypatch):
+def test_a_job_passes_on_with_its_notes_when_its_lease_ends_and_the_old_holder_is_shut_out(
+    queue, monkeypatch
+):
     queue.add("k", "work", Lane.QUICK, {"n": 1})
-    queue.note(queue.claim(Lane.QUICK, ["work"], []), posted=True)
+    stalled = queue.claim(Lane.QUICK, ["work"], [])
     assert queue.claim(Lane.QUICK, ["work"], []) is None
-    later = jobs.now() + jobs.LEASE + timedelta(seconds=1)
-    monkeypatch.setattr(jobs, "now", lambda: later)
+    monkeypatch.setattr(jobs, "LEASE", timedelta())
+    queue.note(stalled, posted=True)
     again = queue.claim(Lane.QUICK, ["work"], [])
     assert (again.payload, again.notes, again.attempts) == ({"n": 1}, {"posted": True}, 2)
+
+    with pytest.raises(jobs.LeaseLost):
+        queue.note(stalled, posted=False)
+    queue.finish(stalled)
+    queue.note(again, more=1)
+    assert queue.claim(Lane.QUICK, ["work"], []).notes == {"posted": True, "more": 1}
 
 
 def test_a_job_that_keeps_failing_is_set_aside_but_waiting_is_no_failure(

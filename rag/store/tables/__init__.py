@@ -23,6 +23,7 @@ from rag.store.tables.content import (
     VersionRow,
 )
 from rag.store.tables.following import ExclusionRow, MirrorRow, SourceItemRow, SourceRow
+from rag.store.tables.replicas import DirectoryChangeRow, FiringRow
 from rag.store.tables.vaults import FactRow, LinkRow, MemberRow, VaultRow
 
 __all__ = [
@@ -30,9 +31,11 @@ __all__ = [
     "ChangeRow",
     "ChunkRow",
     "ConversationRow",
+    "DirectoryChangeRow",
     "DocumentRow",
     "ExclusionRow",
     "FactRow",
+    "FiringRow",
     "FormRow",
     "JobRow",
     "LinkRow",

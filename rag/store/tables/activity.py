@@ -79,6 +79,8 @@ class JobRow(Base):
     """When it may be claimed. For a running job, that is when its lease ends."""
     error: Mapped[str | None]
     created_at: Mapped[Timestamp]
+    holder: Mapped[str | None]
+    """Names the lease of a running job. Only who knows it can change the job."""
 
 
 class OfferRow(Base):

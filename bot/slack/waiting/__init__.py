@@ -1,0 +1,1 @@
+"""Tells people why their answer will be late."""
