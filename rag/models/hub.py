@@ -49,8 +49,8 @@ def _download(name: str) -> None:
     log.warning("Downloading the model %s from Hugging Face. This happens once.", name)
     try:
         # The small files go first, so that a model with its weights is a whole model.
-        snapshot_download(name, allow_patterns=list(_OPTIONAL_FILES))
-        snapshot_download(name, allow_patterns=list(REQUIRED_FILES))
+        snapshot_download(name, allow_patterns=[*_OPTIONAL_FILES, *REQUIRED_FILES[:-1]])
+        snapshot_download(name, allow_patterns=REQUIRED_FILES[-1])
     except Exception as error:
         raise ModelError(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name "

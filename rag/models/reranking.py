@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from rag import outages
 from rag.errors import ModelError
 from rag.models.encoder import Encoder
 from rag.settings import Settings
@@ -67,11 +68,14 @@ class CohereReranker:
                 request_options={"max_retries": 0},
             )
             scores = {result.index: result.relevance_score for result in response.results}
-            return [float(scores[index]) for index in range(len(texts))]
+            ordered = [float(scores[index]) for index in range(len(texts))]
         except Exception as error:  # the SDK lets httpx's and pydantic's errors through
             self._failure = _explain(error)
             self._resting_until = time.monotonic() + self.REST_SECONDS
+            outages.failed("reranker", self._failure, error)
             raise ModelError(self._failure) from error
+        outages.worked("reranker")
+        return ordered
 
 
 def _explain(error: Exception) -> str:
