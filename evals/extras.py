@@ -14,5 +14,5 @@ def require(extra: str) -> None:
     for module in _MODULES[extra]:
         if find_spec(module) is None:
             raise SyncBotError(
-                f"The research kit needs {module}. Install it: pip install 'syncbot[{extra}]'"
+                f'The research kit needs {module}. In the checkout, run: pip install ".[{extra}]"'
             )

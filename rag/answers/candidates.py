@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from rag.answers.confidence import Kind, Signs, confidence
 from rag.answers.quotes import quote_around
 from rag.answers.rows import best_row, header_at
+from rag.answers.verified import is_for_another_question
 from rag.answers.wanted import Wanted, phrased_for
 from rag.engine import Engine
 from rag.index.keyword import KeywordIndex
@@ -46,7 +47,9 @@ def candidates(engine: Engine, ranking: Ranking, *, read_all: bool = False) -> l
     found: list[Candidate] = []
     for rank in range(min(_PASSAGES_READ, len(ranking.hits))):
         to_beat = max([_HOPELESS, *(candidate.confidence for candidate in found)])
-        if not _is_of_another_year(ranking, rank):
+        if not (
+            _is_of_another_year(ranking, rank) or is_for_another_question(engine, ranking, rank)
+        ):
             found += _Reading(engine, ranking, rank).candidates(0 if read_all else to_beat)
     return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
 

@@ -137,7 +137,7 @@ def test_a_missing_extra_gives_the_pip_command(folder, cli, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     status, _, errors = cli("run", folder)
     assert (status, errors.count("\n")) == (1, 1)
-    assert "pip install 'syncbot[eval]'" in errors
+    assert 'pip install ".[eval]"' in errors
 
 
 def test_the_checker_is_measured_beside_word_overlap(write, cli):

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from rag import Library
 from rag.answers.parts import parts_of
 from rag.answers.quotes import MAX_QUOTE, quote_around
+from rag.learning import verified
+from rag.people import Person
 from rag.sample import SAMPLE_DOCS
 from rag.text.units import Span, units
 from tests.pdfs import make_pdf
@@ -148,3 +150,10 @@ def test_a_quote_is_never_too_long_and_holds_the_answer(pieces, data):
     answer = Span(unit.start, min(unit.end, unit.start + 20))
     quote = quote_around(text, answer)
     assert quote.start <= answer.start < quote.end <= quote.start + MAX_QUOTE
+
+
+def test_a_verified_yes_serves_its_question_in_other_words_and_no_other(library, vault):
+    reply = verified.Reply("Yes, if your team agrees.", Person("T1", "U1"), "cy", "C1", "1.0", None)
+    verified.save(library._engine, vault._id, "Can I bring my dog to the office?", reply)
+    assert vault.ask("Are dogs allowed in the office?").status == "answered"
+    assert vault.ask("Can I bring my kids to the office?").status == "not_found"
