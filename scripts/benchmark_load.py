@@ -1,0 +1,189 @@
+"""Puts `syncbot serve`, with the real models, under load from the Slack stand-in.
+
+    python scripts/benchmark_load.py burst
+    python scripts/benchmark_load.py soak --minutes 15
+
+Both begin by uploading a 500-page PDF. `burst` then asks 50 questions at once, twice: while the
+PDF is being read, and while it is being embedded. `soak` keeps asking, uploading and removing, and
+watches the memory. Each fails if it misses its limits, so run `burst` on a quiet machine.
+"""
+
+import argparse
+import contextlib
+import csv
+import itertools
+import random
+import re
+import statistics
+import tempfile
+import time
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import select
+
+from bot.slack.manifest import app_manifest
+from bot.slack.phrases import BROKE, FAILED
+from bot.slack.waiting.phrases import QUEUED
+from rag import Library
+from rag.sample import SAMPLE_DOCS
+from rag.store.tables import DocumentRow, SegmentRow
+from tests.pdfs import make_pdf
+from tests.replicas import REAL_MODELS, Replica, use_only
+from tests.servers import Chroma, Postgres
+from tests.standins.slack import FakeSlack
+
+_PEOPLE, _CHANNELS = 50, 5
+_ACK_SECONDS, _ACK_P99_SECONDS = 3, 0.5
+_MOST_MEGABYTES, _MOST_GROWTH = 2048, 0.05
+_PATIENCE_SECONDS = 1800
+_REPORT = "report.pdf"
+
+
+class Team:
+    """People who ask about the sample vault, and upload files of made-up prose."""
+
+    def __init__(self, slack, library):
+        self.slack, self._db = slack, library._engine.db
+        self._chance = random.Random(1)
+        self.people = [slack.user(f"person{n}") for n in range(_PEOPLE)]
+        self.channels = [slack.channel(f"team{n}", members=self.people) for n in range(_CHANNELS)]
+        self.vault = library.vault("handbook", create=True)
+        self.vault.add(SAMPLE_DOCS)
+        for channel in self.channels:
+            self.vault.link(channel.id)
+        with (files("evals.lab") / "sample_questions.csv").open() as rows:
+            self._questions = [row["question"] for row in csv.DictReader(rows)]
+        self._words = re.findall(r"[a-z]+", " ".join(map(Path.read_text, SAMPLE_DOCS.glob("*.md"))))
+
+    def ask(self, n):
+        question = self._questions[n % len(self._questions)]
+        return self.people[n % _PEOPLE].mention(self.channels[n % _CHANNELS], question)
+
+    def page(self):
+        """About 450 words. No two pages are alike, so nothing can be left unembedded."""
+        sentences = (" ".join(self._chance.choices(self._words, k=15)) for _ in range(30))
+        ends = itertools.cycle([". "] * 4 + [".\n\n"])
+        return "".join(sentence.capitalize() + next(ends) for sentence in sentences)
+
+    def upload(self, name, pages):
+        file = self.slack.file(name, make_pdf([self.page() for _ in range(pages)]))
+        return self.people[0].mention(self.channels[0], "What is backed up?", [file])
+
+    def report_is_embedded(self):
+        segments = select(SegmentRow).join(
+            DocumentRow, DocumentRow.version_id == SegmentRow.version_id
+        )
+        with self._db.read() as session:
+            return session.scalar(segments.where(DocumentRow.name == _REPORT).limit(1)) is not None
+
+
+def burst(team, label):
+    slack, notice = team.slack, QUEUED.partition("{")[0]
+    before, started = slack.mark(), time.monotonic()
+    asked = [team.ask(n) for n in range(_PEOPLE)]
+    slack.settle(_PATIENCE_SECONDS)
+    under_load = not team.report_is_embedded()
+    first_word, answered, told = {}, {}, set()
+    while len(answered) < len(asked) and (passed := time.monotonic() - started) < _PATIENCE_SECONDS:
+        posts = [post for post in slack.posts if post.order > before]
+        told = {post.recipient for post in posts if notice in post.all_text}
+        for message in asked:
+            if slack.replies(message):
+                answered.setdefault(message, passed)
+            if message in answered or message.author.id in told:
+                first_word.setdefault(message, passed)
+        time.sleep(0.2)
+    acks = [each.ack_seconds or np.inf for message in asked for each in message.deliveries]
+    replies = [slack.replies(message) for message in asked]
+    once = sum(len(each) == 1 and not went_wrong(each[0]) for each in replies)
+    p99 = np.quantile(acks, 0.99, method="higher")
+    print(f"{len(asked)} questions at once, {label}")
+    print(
+        f"  {len(acks)} acks: median {np.median(acks):.3f} s, p99 {p99:.3f} s, most {max(acks):.3f} s"
+    )
+    print(f"  told that they are queued: {len(told)}")
+    print(f"  all told or answered after {max(first_word.values(), default=np.inf):.1f} s")
+    print(f"  answered once: {once}, the last after {max(answered.values(), default=np.inf):.1f} s")
+    if not under_load:
+        print("  The PDF was done before the questions came, so this shows nothing.")
+    return under_load and max(acks) < _ACK_SECONDS and p99 < _ACK_P99_SECONDS and once == len(asked)
+
+
+def went_wrong(post):
+    return any(each.partition("{")[0] in post.all_text for each in (FAILED, BROKE))
+
+
+def bursts(team, replica, arguments):
+    upload = team.upload(_REPORT, arguments.pages)
+    time.sleep(1)
+    reading = burst(team, "while the PDF is being read")
+    team.slack.wait_for(lambda: team.slack.replies(upload), _PATIENCE_SECONDS)
+    time.sleep(5)
+    team.slack.advance(120)  # so that the first burst doesn't count against Slack's limits
+    embedding = burst(team, "while the PDF is being embedded")
+    print(f"Memory: {replica.megabytes:.0f} MB")
+    return reading and embedding
+
+
+def soak(team, replica, arguments):
+    """A question every 4 s; every minute an attachment, and a new version of a vault's file."""
+    asked, samples, changing = [team.upload(_REPORT, arguments.pages)], [], Path("changing.txt")
+    started = time.monotonic()
+    for second in range(arguments.minutes * 60):
+        time.sleep(max(0, started + second - time.monotonic()))
+        samples.append(replica.megabytes)
+        if second % 4 == 0:
+            asked.append(team.ask(second // 4))
+        if second % 60 == 59:
+            asked.append(team.upload(f"{second}.pdf", 3))
+            changing.write_text(team.page())
+            team.vault.add(changing, wait=False)
+            print(
+                f"  minute {second // 60 + 1:2}: {statistics.median(samples[-60:]):5.0f} MB",
+                flush=True,
+            )
+    team.slack.wait_for(lambda: all(map(team.slack.replies, asked)), _PATIENCE_SECONDS)
+    once = sum(
+        len(each) == 1 and not went_wrong(each[0]) for each in map(team.slack.replies, asked)
+    )
+    _, middle, last = map(np.median, np.array_split(samples, 3))
+    print(f"{once} of {len(asked)} questions answered once")
+    print(f"The PDF is {'fully' if team.report_is_embedded() else 'not yet'} embedded")
+    print(
+        f"Memory: peak {max(samples):.0f} MB, middle third {middle:.0f} MB, last third {last:.0f} MB"
+    )
+    flat = last < middle * (1 + _MOST_GROWTH)
+    return flat and max(samples) < _MOST_MEGABYTES and once == len(asked)
+
+
+def run(arguments, stack):
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    stack.enter_context(contextlib.chdir(folder))
+    slack = stack.enter_context(FakeSlack(app_manifest(), page_size=1000))
+    settings = slack.env
+    if arguments.servers:
+        settings["SYNCBOT_DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
+        settings["SYNCBOT_CHROMA_URL"] = stack.enter_context(Chroma()).url
+    use_only(settings)
+    team = Team(slack, stack.enter_context(Library(folder / "home")))
+    replica = stack.enter_context(Replica(folder, "serve", program=REAL_MODELS))
+    replica.wait_ready()
+    if not (passed := (soak if arguments.what == "soak" else bursts)(team, replica, arguments)):
+        print(replica.log)
+    return passed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("what", choices=["burst", "soak"])
+    parser.add_argument("--pages", type=int, default=500)
+    parser.add_argument("--minutes", type=int, default=15)
+    parser.add_argument("--servers", action="store_true", help="on PostgreSQL and a Chroma server")
+    with contextlib.ExitStack() as stack:
+        raise SystemExit(0 if run(parser.parse_args(), stack) else 1)
+
+
+if __name__ == "__main__":
+    main()
