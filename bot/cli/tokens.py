@@ -7,7 +7,7 @@ from rich.table import Table
 
 from bot.cli.common import AsJson
 from bot.cli.output import err, out, print_json
-from bot.cli.vaults import _user_id
+from bot.cli.vaults import checked_user_id
 from rag.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def _database() -> "Database":
 
 @token.command()
 def create(
-    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=_user_id)],
+    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=checked_user_id)],
     name: Annotated[str, typer.Option(help="The tool that it is for.")] = "unnamed",
     read_only: Annotated[
         bool, typer.Option("--read-only", help="It can ask, search and read, and no more.")
