@@ -5,9 +5,18 @@ from fastapi import APIRouter, FastAPI
 from bot.http import problems
 from bot.http.backend import Backend
 from bot.http.middleware import Observed
-from bot.http.routes import account, annotations, asking, documents, files, history
+from bot.http.routes import (
+    account,
+    annotations,
+    asking,
+    documents,
+    files,
+    history,
+    notifications,
+    sharing,
+)
 
-_RESOURCES = (account, asking, history, documents, files, annotations)
+_RESOURCES = (account, asking, history, documents, files, annotations, sharing, notifications)
 _DESCRIPTION = (
     "Answers from your team's documents. A token acts as one person, who can read and change "
     "here what they can in Slack. Under /v1, fields, events and routes are only ever added."

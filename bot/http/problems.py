@@ -98,7 +98,8 @@ def explained(error: Exception) -> Problem:
 
 
 def _invalid(problem: Mapping[str, Any]) -> str:
-    if problem["loc"] == ("body",) or problem["type"] == "json_invalid":
+    is_whole_body = problem["loc"] == ("body",) and problem["type"] != "value_error"
+    if is_whole_body or problem["type"] == "json_invalid":
         return "The body has to be a JSON object, sent as Content-Type: application/json."
     where = ".".join(map(str, problem["loc"]))
     return f"{where}: {problem['msg'].removeprefix('Value error, ')}."

@@ -1,8 +1,9 @@
 """What several routes take and give. The library's own types may change; these may only grow."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Generic, Protocol, Self, TypeVar
 
 from fastapi import Depends, Path, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -13,6 +14,7 @@ from rag.text.decoding import clean
 T = TypeVar("T")
 
 LARGEST_ID = 2**31 - 1
+RANDOM_ID = r"^[0-9A-Za-z_-]{1,64}$"
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 PathId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Cleaned = AfterValidator(clean)
@@ -33,21 +35,36 @@ class Page(Output, Generic[T]):
     """Pass it as `cursor` for the next page. Null on the last."""
 
 
+Shown = TypeVar("Shown", bound=Output)
+
+
+class Dated(Protocol):
+    @property
+    def created_at(self) -> datetime: ...
+
+
 class Paging:
-    """Pages by falling id, so what is added or removed meanwhile shifts nothing."""
+    """Pages by falling id or time, so what is added or removed meanwhile shifts nothing."""
 
     def __init__(
         self,
         limit: Annotated[int, Query(ge=1, le=200)] = 50,
-        cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,10}$")] = None,
+        cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,18}$")] = None,
     ) -> None:
-        self._limit, self._below = limit, int(cursor or LARGEST_ID + 1)
+        self._limit, self._below = limit, int(cursor) if cursor else math.inf
 
     def of(self, ids: Sequence[int]) -> tuple[list[int], str | None]:
         """This page's ids, and the next page's cursor."""
         left = sorted((id_ for id_ in ids if id_ < self._below), reverse=True)
         shown = left[: self._limit]
         return shown, str(shown[-1]) if len(left) > len(shown) else None
+
+    def by_time(self, shape: type[Shown], records: Sequence[Dated]) -> Page[Shown]:
+        timed = [(round(each.created_at.timestamp() * 1e6), each) for each in records]
+        times, cursor = self.of([time for time, _ in timed])
+        timed.sort(key=lambda pair: pair[0], reverse=True)
+        items = [shape.model_validate(each) for time, each in timed if time in times]
+        return Page(items=items, next=cursor)
 
 
 Paged = Annotated[Paging, Depends()]
@@ -58,8 +75,10 @@ class Place(Output):
     """For display, such as "handbook.pdf, p. 12"."""
     vault: str
     document: str
-    document_id: int
+    document_id: Annotated[int | None, AfterValidator(lambda id_: id_ or None)]
+    """Null for a private note, and for what a colleague shared."""
     kind: str
+    """Such as file, source, annotation, thread, note or share."""
     page: int | None
     """The page's or slide's position in the file, from 1."""
     page_label: str | None

@@ -18,6 +18,8 @@ from bot.monitoring import logs
 from rag.engine import Engine
 from rag.errors import SyncBotError
 from rag.jobs import Job, Lane
+from rag.recovery import backups, incidents
+from rag.recovery.troubles import Kind
 from rag.store.tables import DocumentRow, JobRow, TurnRow, now
 from rag.workers import RetryLater, describe
 
@@ -70,13 +72,17 @@ class _State(Collector):
         self._engine, self._checks = engine, checks
 
     def collect(self) -> Iterator[Metric]:
+        settings = self._engine.settings
         yield _by("check", "syncbot_ready", "1 for each check of /readyz that holds.", self._checks)
         try:
             free = shutil.disk_usage(self._engine.home).free
             yield GaugeMetricFamily("syncbot_disk_free_bytes", "Under the data folder.", free)
             with self._engine.db.read() as session:
-                stored = [*_queue(session), *_contents(session)]
+                stored = [*_queue(session), *_contents(session), _incidents(session)]
             yield from stored
+            newest = max((at.timestamp() for at, _ in backups.listing(settings)), default=0)
+            meaning = "When the newest backup in this machine's backup folder was made, or 0."
+            yield GaugeMetricFamily("syncbot_last_backup_timestamp_seconds", meaning, newest)
         except (OSError, SQLAlchemyError, SyncBotError) as error:  # the rest matters most now
             log.warning("Some metrics are left out: %s", describe(error))
 
@@ -99,6 +105,12 @@ def _queue(session: Session) -> Iterator[Metric]:
     waits = {lane: (at - since).total_seconds() for lane, since in oldest}
     meaning = "How long the oldest job that is due has waited for a worker."
     yield _by("lane", "syncbot_queue_wait_seconds", meaning, none | waits)
+
+
+def _incidents(session: Session) -> Metric:
+    kinds = [incident.kind for incident in incidents.ongoing(session)]
+    counts = {kind.value: kinds.count(kind.value) for kind in Kind}
+    return _by("kind", "syncbot_incidents", "Troubles that are going on now.", counts)
 
 
 def _contents(session: Session) -> Iterator[Metric]:

@@ -20,6 +20,7 @@ from bot.slack.context import Bot
 from bot.slack.listeners import build_app
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.tokens.people import SlackPeople
+from bot.slack.watching import hearing
 from rag.errors import SyncBotError
 
 NO_APP_TOKEN = (
@@ -43,6 +44,7 @@ def listening(bot: Bot, http: Address | None, api: Address | None = None) -> Ite
         if address := api or http:
             what = "Slack's events and the API" if events else "the API"
             stack.enter_context(serving(api_application(bot, readiness, *events), address, what))
+        stack.enter_context(hearing.watched(bot, checks.get("slack", lambda: True)))
         yield
 
 

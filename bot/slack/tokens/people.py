@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.http.backend import Profile
@@ -23,7 +24,8 @@ class SlackPeople:
 
     def member(self, user_id: str) -> Member | None:
         with _denying_when_unknown():
-            return self._directory.member(user_id)
+            member = self._directory.member(user_id)
+        return member and replace(member, is_colleague=_denying_when_unknown()(member.is_colleague))
 
     def profile(self, user_id: str) -> Profile:
         with _denying_when_unknown():
