@@ -23,6 +23,7 @@ from rag.store.tables import Base, FactRow, JobRow, VaultRow, now
 RESTORED_AT = "restored at"
 """The fact that says from when on the jobs are a full record of what was answered."""
 
+_FILLED_BY_MERELY_RUNNING = {"facts", "incidents", "jobs"}
 _UNDER_WAY = "It was under way when the restored backup was made, and may have been done since."
 _IN_USE = "SyncBot is using {}. Stop the bot, its workers and any notebook, then restore."
 _HAS_DATA = "{} holds data. Add --replace to set that aside and put the backup in its place."
@@ -161,8 +162,7 @@ def _our_tables(connection: Connection) -> list[str]:
 
 
 def _has_data(connection: Connection) -> bool:
-    """Merely starting SyncBot leaves facts and jobs."""
-    names = set(_our_tables(connection)) - {FactRow.__tablename__, JobRow.__tablename__}
+    names = set(_our_tables(connection)) - _FILLED_BY_MERELY_RUNNING
     return any(connection.scalar(select(literal(1)).select_from(table(n)).limit(1)) for n in names)
 
 

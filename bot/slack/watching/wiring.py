@@ -15,10 +15,12 @@ from rag.workers import describe
 
 log = logging.getLogger(__name__)
 
+LOOK_SECONDS = 30
+
 
 def schedule(bot: Bot, scheduler: BaseScheduler) -> None:
     watch = alerts.Watch(bot)
-    scheduler.add_job(_logged, "interval", ["Looking for trouble", watch.look], seconds=30)
+    scheduler.add_job(_logged, "interval", ["Looking for trouble", watch.look], seconds=LOOK_SECONDS)
     queue_backup = partial(nightly.queue_if_due, bot)
     scheduler.add_job(_logged, "interval", ["Starting the backup", queue_backup], minutes=5)
     # Not a job: each process has indexes of its own, and only it may open its Chroma.
