@@ -1,13 +1,12 @@
 """Checks a set-up, and says how to mend what is wrong. It downloads no model."""
 
-import shutil
 from collections.abc import Callable, Iterator
-from enum import Enum
+from contextlib import closing
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy.exc import DBAPIError
 
-from bot.slack.api import Client, header
+from bot.slack.api import Client, SlackRefused, header
 from bot.slack.manifest import SCOPES
 from bot.slack.transports import NO_APP_TOKEN
 from rag import grounding, tools, writing
@@ -17,18 +16,15 @@ from rag.llm.messages import Chat
 from rag.llm.model import LanguageModel
 from rag.models import choosing, hub
 from rag.outbound import destinations, hosted_models, local_models
+from rag.recovery import checkup
+from rag.recovery.checkup import Health
 from rag.settings import Settings
-from rag.store import membership, sources, unpurged, vaults
-from rag.store.tables import JobRow
+from rag.store import connecting, membership, sources, vaults
 from rag.workers import RetryLater
 
-_LOW_DISK_BYTES = 2**30
+__all__ = ["Finding", "Health", "examine"]
 
-
-class Health(Enum):
-    OK = "ok"
-    NOTE = "note"
-    PROBLEM = "problem"
+_NAME_AN_OPERATOR = "Set SYNCBOT_OPERATOR to a member ID (U...), from a profile's menu."
 
 
 class Finding(NamedTuple):
@@ -38,9 +34,18 @@ class Finding(NamedTuple):
 
 
 def examine() -> Iterator[Finding]:
-    engine = Engine(Settings.load())
+    with closing(Engine(Settings.load())) as engine:
+        yield from _findings(engine)
+
+
+def _findings(engine: Engine) -> Iterator[Finding]:
     checks: dict[str, Callable[[Engine], Iterator[tuple[Health, str]]]] = {
-        "Data folder": _data_folder,
+        "Data folder": checkup.data_folder,
+        "Database": checkup.database,
+        "Indexes": checkup.indexes,
+        "Jobs": checkup.jobs,
+        "Backups": checkup.backup,
+        "Running bot": checkup.running_bot,
         "Vaults": _vaults,
         "Sources": _sources,
         "Models": _models,
@@ -50,38 +55,23 @@ def examine() -> Iterator[Finding]:
         "Tools": _tools,
         "Slack": _slack,
         "Slack connection": _slack_connection,
+        "Operator": _operator,
         "Privacy": lambda engine: ((Health.OK, line) for line in destinations(engine)),
     }
+    is_damaged = False
     for subject, check in checks.items():
+        if is_damaged and check is checkup.indexes:  # mending them would write to it
+            continue
         try:
             for health, detail in check(engine):
+                is_damaged |= check is checkup.database and health is Health.PROBLEM
                 yield Finding(health, subject, detail)
         except SyncBotError as error:
             yield Finding(Health.PROBLEM, subject, str(error))
+        except DBAPIError as error:
+            yield Finding(Health.PROBLEM, subject, f"Not checked: {connecting.reason(error)}.")
         except RetryLater:
             yield Finding(Health.NOTE, subject, "Slack is limiting calls. Try again in a minute.")
-
-
-def _data_folder(engine: Engine) -> Iterator[tuple[Health, str]]:
-    free = shutil.disk_usage(engine.home).free
-    try:
-        probe = engine.home / "doctor.tmp"
-        probe.write_text("")
-        probe.unlink()
-    except OSError as error:
-        raise SyncBotError(f"{engine.home}: {error.strerror}. Check its permissions.") from None
-    if free < _LOW_DISK_BYTES:
-        yield Health.PROBLEM, f"{engine.home} has only {free // 2**20} MB free. Make room."
-    else:
-        yield Health.OK, f"{engine.home}, with {free // 2**30} GB free."
-    if engine.home.stat().st_mode & 0o077:
-        yield Health.NOTE, f"Other users may be able to read it. Run `chmod 700 {engine.home}`."
-    with engine.db.read() as session:
-        if failed := session.scalar(select(func.count()).where(JobRow.state == "failed")):
-            yield Health.NOTE, f"{failed} jobs were set aside. Search the log for 'set aside'."
-        if unpurged.marks(session):
-            remedy = "The running bot erases them tonight, or run `syncbot purge`."
-            yield Health.NOTE, f"It holds traces of removed or replaced documents. {remedy}"
 
 
 def _vaults(engine: Engine) -> Iterator[tuple[Health, str]]:
@@ -197,3 +187,18 @@ def _slack_connection(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.OK, "There is a signing secret, for `syncbot serve --http`."
     elif not settings.slack_app_token:
         yield Health.PROBLEM, NO_APP_TOKEN
+
+
+def _operator(engine: Engine) -> Iterator[tuple[Health, str]]:
+    if not (operator := engine.settings.syncbot_operator):
+        yield Health.NOTE, f"Nobody is told of incidents. {_NAME_AN_OPERATOR}"
+    elif engine.settings.slack_bot_token:
+        try:
+            user = Client(engine.settings).users_info(user=operator)["user"]
+        except SlackRefused as refusal:
+            if refusal.code != "user_not_found":
+                raise
+            user = None
+        if not user or user.get("deleted") or user.get("is_bot"):
+            raise SyncBotError(f"{operator} is no active person in Slack. {_NAME_AN_OPERATOR}")
+        yield Health.OK, f"{user.get('real_name') or user['name']} is told of incidents."

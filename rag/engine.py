@@ -1,7 +1,7 @@
 """One open data folder: its database, indexes and models."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from cachetools import LRUCache
@@ -53,6 +53,12 @@ class Engine:
             if vault.token not in self._keywords:
                 self._keywords[vault.token] = KeywordIndex(self.db, self.keyword_root, vault)
             return self._keywords[vault.token]
+
+    def close_keywords_except(self, tokens: Collection[str]) -> None:
+        """An open index keeps its deleted files on the disk."""
+        with self._lock:
+            for token in set(self._keywords) - set(tokens):
+                del self._keywords[token]
 
     def catalog(self, vault: VaultRow) -> Catalog:
         with self._lock:

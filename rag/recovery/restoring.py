@@ -23,7 +23,7 @@ from rag.store.tables import Base, FactRow, JobRow, VaultRow, now
 RESTORED_AT = "restored at"
 """The fact that says from when on the jobs are a full record of what was answered."""
 
-_FILLED_BY_MERELY_RUNNING = {"facts", "incidents", "jobs"}
+_FILLED_BY_MERELY_RUNNING = {"directory_changes", "facts", "firings", "incidents", "jobs"}
 _UNDER_WAY = "It was under way when the restored backup was made, and may have been done since."
 _IN_USE = "SyncBot is using {}. Stop the bot, its workers and any notebook, then restore."
 _HAS_DATA = "{} holds data. Add --replace to set that aside and put the backup in its place."
@@ -86,7 +86,9 @@ def _prepare(backup: Path, draft: Path) -> int:
         # These speak to people, who would get a second reply. The others only bring up to date.
         speaking = JobRow.lane.in_([Lane.QUICK.value, Lane.ANSWER.value, Lane.READ.value])
         under_way = update(JobRow).where(JobRow.state == "open", speaking)
-        return connection.execute(under_way.values(state="failed", error=_UNDER_WAY)).rowcount
+        return connection.execute(
+            under_way.values(state="failed", holder=None, error=_UNDER_WAY)
+        ).rowcount
 
 
 def _into_file(draft: Path, file: Path, keep_in: Path | None, result: Restored) -> None:

@@ -11,9 +11,9 @@ from datetime import datetime
 from bot.slack.api import paged
 from bot.slack.blocks import Paragraph, Run, messages, say
 from bot.slack.context import Bot
-from bot.slack.language import speaking
 from bot.slack.watching import phrases
 from rag.errors import StorageUnavailable, SyncBotError
+from rag.language import speaking
 from rag.recovery import incidents, troubles
 from rag.recovery.troubles import Kind, Trouble
 from rag.store.tables import now

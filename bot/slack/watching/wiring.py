@@ -9,9 +9,9 @@ from apscheduler.schedulers.base import BaseScheduler
 from bot.slack.context import Bot
 from bot.slack.feature import Feature
 from bot.slack.watching import alerts, missed, nightly
-from rag.errors import SyncBotError
 from rag.recovery import backups, drift
-from rag.workers import describe
+from rag.scheduling import IN_EVERY_PROCESS
+from rag.workers import explain
 
 log = logging.getLogger(__name__)
 
@@ -19,13 +19,12 @@ LOOK_SECONDS = 30
 
 
 def schedule(bot: Bot, scheduler: BaseScheduler) -> None:
-    watch = alerts.Watch(bot)
-    scheduler.add_job(_logged, "interval", ["Looking for trouble", watch.look], seconds=LOOK_SECONDS)
-    queue_backup = partial(nightly.queue_if_due, bot)
-    scheduler.add_job(_logged, "interval", ["Starting the backup", queue_backup], minutes=5)
-    # Not a job: each process has indexes of its own, and only it may open its Chroma.
+    """Each process has its own disk, providers and indexes. The backup's job is queued once."""
+    add = partial(scheduler.add_job, _logged, executor=IN_EVERY_PROCESS)
+    add("interval", ["Looking for trouble", alerts.Watch(bot).look], seconds=LOOK_SECONDS)
+    add("interval", ["Starting the backup", partial(nightly.queue_if_due, bot)], minutes=5)
     mend = partial(drift.mend_quietly, bot.engine)
-    scheduler.add_job(_logged, "cron", ["Checking the indexes", mend], hour=backups.HOUR_UTC + 1)
+    add("cron", ["Checking the indexes", mend], hour=backups.HOUR_UTC + 1)
 
 
 def _logged(what: str, work: Callable[[], None]) -> None:
@@ -33,8 +32,7 @@ def _logged(what: str, work: Callable[[], None]) -> None:
     try:
         work()
     except Exception as error:
-        cause = str(error) if isinstance(error, SyncBotError) else describe(error)
-        log.error("%s failed: %s", what, cause)
+        log.error("%s failed: %s", what, explain(error))
 
 
 FEATURE = Feature(

@@ -31,7 +31,7 @@ def lose_keywords(engine):
 
 
 def spoil_chroma(engine):
-    with engine.vectors._chroma() as client:
+    with engine.vectors._writer() as client:
         collection = client.get_collection(collection_name(row_of(engine)))
         first, second = collection.get()["ids"]
         collection.delete([second])
@@ -75,7 +75,7 @@ def test_reindex_builds_anew_and_leaves_nothing_of_the_old(syncbot, library, fil
     assert "Reindexed docs" in syncbot("reindex").out
     assert filled.search("Hochwerk").stages["keyword"][0].document == "lift.txt"
     assert not list(engine.keyword_root.glob(f"{old.token}*"))
-    with engine.vectors._chroma() as client:
+    with engine.vectors._writer() as client:
         present = [each.name for each in client.list_collections()]
     assert collection_name(old) not in present and collection_name(row_of(engine)) in present
     assert "no vault named" in syncbot("reindex", "other").err
