@@ -101,7 +101,7 @@ def burst(team, label):
     p99 = np.quantile(acks, 0.99, method="higher")
     print(f"{len(asked)} questions at once, {label}")
     print(
-        f"  {len(acks)} acks: median {np.median(acks):.3f} s, p99 {p99:.3f} s, most {max(acks):.3f} s"
+        f"  {len(acks)} acks (s): median {np.median(acks):.3f}, p99 {p99:.3f}, most {max(acks):.3f}"
     )
     print(f"  told that they are queued: {len(told)}")
     print(f"  all told or answered after {max(first_word.values(), default=np.inf):.1f} s")
@@ -151,9 +151,7 @@ def soak(team, replica, arguments):
     _, middle, last = map(np.median, np.array_split(samples, 3))
     print(f"{once} of {len(asked)} questions answered once")
     print(f"The PDF is {'fully' if team.report_is_embedded() else 'not yet'} embedded")
-    print(
-        f"Memory: peak {max(samples):.0f} MB, middle third {middle:.0f} MB, last third {last:.0f} MB"
-    )
+    print(f"Memory (MB): peak {max(samples):.0f}, middle third {middle:.0f}, last third {last:.0f}")
     flat = last < middle * (1 + _MOST_GROWTH)
     return flat and max(samples) < _MOST_MEGABYTES and once == len(asked)
 
