@@ -3,8 +3,8 @@
 import logging
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from bot.http import monitoring
 from bot.http.app import application
@@ -12,10 +12,12 @@ from bot.http.backend import Backend, WithoutSlack
 from bot.http.serving import Address, serving
 from bot.monitoring.readiness import Readiness
 from rag.engine import Engine
-from rag.errors import ModelError, SyncBotError
+from rag.errors import ModelError, NotFoundError, SyncBotError
 from rag.outbound import destinations
+from rag.recovery import backups
 from rag.settings import Settings
-from rag.store import membership
+from rag.sources import following
+from rag.store import membership, sources
 from rag.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
@@ -35,17 +37,41 @@ def running(engine: Engine, address: Address) -> Iterator[Address]:
     with ExitStack() as stack:
         stack.enter_context(engine.vectors.hold())
         upkeep = Upkeep(engine)
+        stopping, add_job = threading.Event(), upkeep.scheduler.add_job
+        add_job(refresh_due_sources, "interval", [engine, stopping.is_set], minutes=1)
+        add_job(back_up_if_due, "interval", [engine], hours=1)
         upkeep.start()
         stack.callback(upkeep.stop)
+        stack.callback(stopping.set)
         yield stack.enter_context(serving(app, address, "the API"))
+
+
+def refresh_due_sources(engine: Engine, is_stopping: Callable[[], bool]) -> None:
+    """What fails is recorded with the source, where `syncbot doctor` finds it."""
+    with engine.db.read() as session:
+        due = sources.due(session)
+    for source in due:
+        with suppress(NotFoundError):  # it was removed meanwhile
+            for _ in following.refresh(engine, source.id):
+                if is_stopping():
+                    return
+                engine.yield_to_questions()
+
+
+def back_up_if_due(engine: Engine) -> None:
+    try:
+        if night := backups.night_due(engine):
+            log.info("Backed up to %s.", backups.back_up_nightly(engine, night))
+    except SyncBotError as error:
+        log.error("%s", error)
 
 
 def serve_until_stopped(address: Address) -> None:
     engine = Engine(Settings.load())
     stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
     with running(engine, address):
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
         log.info("SLACK_BOT_TOKEN is not set, so only the API is served, from %s.", engine.home)
         for line in destinations(engine):
             log.info("%s", line)

@@ -123,6 +123,8 @@ class Admitted:
         )
         found = response.answer
         choices = response.choices or suggestions.after(found, asked.question)
+        # A note's words have no stored version for `based_on` to name.
+        choices = [each for each in choices if (each.version or 0) >= 0]
         is_empty = not found.passages and not has_material(caller.engine, self.scope)
         check_access(caller, self.scope)
         return Answer(

@@ -74,6 +74,9 @@ class _State(Collector):
     def collect(self) -> Iterator[Metric]:
         settings = self._engine.settings
         yield _by("check", "syncbot_ready", "1 for each check of /readyz that holds.", self._checks)
+        if server := self._engine.vectors.server:
+            meaning = "0 while the Chroma server is down, and vectors are searched in SQL."
+            yield GaugeMetricFamily("syncbot_chroma_up", meaning, server.is_up())
         try:
             free = shutil.disk_usage(self._engine.home).free
             yield GaugeMetricFamily("syncbot_disk_free_bytes", "Under the data folder.", free)
