@@ -46,9 +46,18 @@ class Failure(BaseModel):
     error: Error
 
 
+_MEANINGS = {
+    "4XX": "The request has to change, or to wait.",
+    "5XX": "The server, Slack or a model is at fault.",
+}
 RESPONSES: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Failure, "description": "The request has to change, or to wait."},
-    "5XX": {"model": Failure, "description": "The server, Slack or a model is at fault."},
+    statuses: {"model": Failure, "description": meaning} for statuses, meaning in _MEANINGS.items()
+}
+# FastAPI would document a stream's failures as streams.
+_AS_JSON = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
+BEFORE_A_STREAM: dict[int | str, dict[str, Any]] = {
+    statuses: {"content": _AS_JSON, "description": meaning}
+    for statuses, meaning in _MEANINGS.items()
 }
 
 

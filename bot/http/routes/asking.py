@@ -37,7 +37,7 @@ def _admitted(caller: Reader, question: Question) -> Admitted:
 Asked = Annotated[Admitted, Depends(_admitted)]
 
 
-@router.post("/chat", response_class=EventSourceResponse)
+@router.post("/chat", response_class=EventSourceResponse, responses=problems.BEFORE_A_STREAM)
 async def chat(asked: Asked) -> AsyncIterator[ServerSentEvent]:
     """Answers as server-sent events.
 

@@ -25,6 +25,7 @@ from rag.sources import following
 from rag.sources.fetching import normalized
 from rag.store import documents
 from rag.store.documents import Identity
+from rag.text.decoding import clean
 
 router = APIRouter(prefix="/v1", tags=["documents"])
 
@@ -32,13 +33,8 @@ _IN_MEMORY_BYTES = 2**20
 _TAKES_BYTES = {"requestBody": {"required": True, "content": BYTES}}
 _NAME = Query(min_length=1, max_length=255, description="Its ending decides how it is read.")
 Key = Annotated[
-    str | None,
-    Field(
-        min_length=1,
-        max_length=500,
-        description="Your own id for it. Adding with the same key again replaces it.",
-    ),
-    Cleaned,
+    Annotated[str, Field(min_length=1, max_length=500)] | None,
+    Field(description="Your own id for it. Adding with the same key again replaces it."),
 ]
 
 
@@ -66,7 +62,11 @@ class Source(Input):
 
 def origin_key(caller: Caller, key: str | None) -> str:
     """The person is part of it, so that nobody's key replaces what someone else added."""
-    own = hashlib.sha256(key.encode()).hexdigest() if key else secrets.token_hex(12)
+    own = (
+        hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
+        if key
+        else secrets.token_hex(12)
+    )
     return f"api:{caller.person.user_id}:{own}"
 
 
@@ -75,7 +75,7 @@ async def add_file(
     request: Request,
     caller: Writer,
     vault_id: PathId,
-    name: Annotated[str, _NAME, Cleaned],
+    name: Annotated[str, _NAME],
     key: Annotated[Key, Query()] = None,
 ) -> Processed:
     """The body is the file itself. Everyone who can read the vault can then read it."""
@@ -93,7 +93,7 @@ async def replace_file(
     request: Request,
     caller: Writer,
     document_id: PathId,
-    name: Annotated[Annotated[str, Cleaned] | None, _NAME] = None,
+    name: Annotated[str | None, _NAME] = None,
 ) -> Processed:
     """Gives a file new content. It keeps its id and annotations, and its name unless given."""
 
@@ -128,7 +128,7 @@ async def add_source(caller: Writer, vault_id: PathId, source: Source) -> Proces
 
 
 def _tidy(name: str) -> str:
-    if not (tidied := " ".join(name.replace("\\", "/").rpartition("/")[2].split())):
+    if not (tidied := " ".join(clean(name).replace("\\", "/").rpartition("/")[2].split())):
         raise Problem(422, "The name is empty. Give the file's name, such as handbook.pdf.")
     return tidied
 
