@@ -7,15 +7,22 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from itertools import groupby
 from typing import Any, Literal
 
-from bot.slack.language import spoken
+from rag.language import spoken
 
 _BLOCKS_PER_MESSAGE = 45
 _CHARACTERS_PER_BLOCK = 2900
 _CHARACTERS_PER_MESSAGE = 3900
 _BUTTONS_PER_BLOCK = 25
 _LABEL_CHARACTERS = 75
+_JOINER = "\u2060"
+_FILE_ENDING = r"(?:pdf|txt|md|docx|xlsx|pptx|csv|tsv|html?|png|jpe?g)\b(?![./]\w)"
+# What Slack makes a mention or a link of, where it parses text.
+_WAKES_SLACK = re.compile(
+    rf"(?<=[@<])(?!{_JOINER})|(?<=:)(?=\\?/)|(?<=\.)(?=[^\W\d_]{{2}})(?!{_FILE_ENDING})|(?<=\])(?=[(:])"
+)
 
 OFFER_ACTION = "offer"
 
@@ -96,7 +103,7 @@ def messages(parts: Iterable[Part]) -> list[Payload]:
     """As few messages as fit Slack's limits, with nothing left out."""
     parts = list(parts)
     rendered = [
-        (_rich_text(piece), "".join(map(_fallback, piece.runs)))
+        (_rich_text(piece), _fallback(piece.runs))
         for part in parts
         if isinstance(part, Paragraph)
         for piece in _fitted(part)
@@ -120,6 +127,11 @@ def messages(parts: Iterable[Part]) -> list[Payload]:
     return result
 
 
+def inert(text: str) -> str:
+    """Looks the same, for the places where Slack parses text and no flag can stop it."""
+    return _WAKES_SLACK.sub(_JOINER, text)
+
+
 def has_link(part: Part) -> bool:
     return isinstance(part, Paragraph) and any(run.url for run in part.runs)
 
@@ -132,11 +144,12 @@ def _fitted(paragraph: Paragraph) -> Iterator[Paragraph]:
     runs: list[Run] = []
     used = 0
     for run in (piece for whole in paragraph.runs for piece in _short_runs(whole)):
-        if runs and used + len(_fallback(run)) > _CHARACTERS_PER_BLOCK:
+        size = len(_fallback([run]))
+        if runs and used + size > _CHARACTERS_PER_BLOCK:
             yield replace(paragraph, runs=runs)
             runs, used = [], 0
         runs.append(run)
-        used += len(_fallback(run))
+        used += size
     if runs:
         yield replace(paragraph, runs=runs)
 
@@ -165,8 +178,14 @@ def _element(run: Run) -> dict[str, Any]:
     return kind | {"text": run.text} | ({"style": {run.style: True}} if run.style else {})
 
 
-def _fallback(run: Run) -> str:
-    """For notifications and screen readers."""
+def _fallback(runs: Sequence[Run]) -> str:
+    """For notifications and screen readers. Slack parses it, even an address made of two runs."""
+    groups = groupby(runs, key=lambda run: bool(run.channel or run.user))
+    texts = ((is_meant, "".join(map(_escaped, group))) for is_meant, group in groups)
+    return "".join(text if is_meant else inert(text) for is_meant, text in texts)
+
+
+def _escaped(run: Run) -> str:
     if run.channel or run.user:
         return run.text
     text = run.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -24,6 +24,7 @@ def buttons(bot: Bot, message: Message, choices: Sequence[Choice]) -> list[Butto
                 thread_ts=message.thread_ts,
                 skip=choice.skip,
                 version=choice.version,
+                by_command=bool(message.response_url),
                 only_for=message.user if choice.of_form else None,
             )
             offer_id = offers.make(session, Ask.kind, offer.model_dump(mode="json"))
@@ -32,7 +33,8 @@ def buttons(bot: Bot, message: Message, choices: Sequence[Choice]) -> list[Butto
 
 
 def ask(bot: Bot, click: Click, offer: Ask) -> Outcome:
-    if click.channel != offer.channel:
+    here = bot.directory.direct_channel(click.user) if offer.by_command else click.channel
+    if here != offer.channel:
         return Outcome([say(phrases.OFFER_EXPIRED)])
     pressed = Pressed(
         trigger=click.trigger, skip=offer.skip, version=offer.version, of_form=bool(offer.only_for)
@@ -44,8 +46,9 @@ def ask(bot: Bot, click: Click, offer: Ask) -> Outcome:
         user=click.user,
         text=offer.text,
         file_ids=(),
-        direct=click.direct,
+        direct=click.direct or offer.by_command,
         pressed=pressed,
+        response_url=click.response_url if offer.by_command else "",
     )
     bot.enqueue(Receive(message=message))
     return Outcome([])

@@ -1,17 +1,18 @@
 """What the reply to a question says."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, tzinfo
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.slack import attachments, choices, linking, overhearing, phrases, welcome
-from bot.slack.blocks import Part, say
+from bot.slack.answers import naming, posted
+from bot.slack.answers import phrases as own_phrases
+from bot.slack.answers.tasks import Volunteer
+from bot.slack.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.learning import hooks as learning
 from bot.slack.notes import hooks as notes
-from bot.slack.rendering import addition_problems, answer_parts, some_names
-from bot.slack.routing import Route
+from bot.slack.rendering import addition_problems, answer_parts, some_names, zone_named
+from bot.slack.routing import Route, conversation_of
 from bot.slack.tasks import Message, Reply
 from rag.access import Scope
 from rag.asking import suggestions
@@ -20,12 +21,14 @@ from rag.asking.conversing import converse, has_open_form, needs_history
 from rag.asking.naming import user_ids_in
 from rag.asking.request import Choice, Request
 from rag.results import Answer
-from rag.store import inventory
-from rag.store.conversations import Conversation
+from rag.store import documents, inventory
+from rag.store.posted import forget_turn
 from rag.tools import plugin_tools
 
 _PAGE_SIZE = 8
 _MOST_MENTIONS = 5
+
+_Preview = Callable[[str], None] | None
 
 
 class Draft(NamedTuple):
@@ -39,25 +42,36 @@ class Draft(NamedTuple):
         return self.answer is not None and self.answer.status == "answered"
 
 
-def compose(
-    bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: Callable[[str], None]
-) -> Draft:
-    message = task.message
+def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Preview) -> Draft:
+    """It has no parts if the bot was not asked and has no answer."""
+    message, lead = task.message, ""
+    if named := naming.named_vault(message, scope):
+        if not named.vault:
+            return Draft([_no_such_vault(named.name, scope)])
+        scope, lead = Scope((named.vault,)), f"in {named.name}: "
+        message = message.model_copy(update={"text": named.question})
     read = [addition for addition in task.attachments if addition.document_id]
     has_documents = has_material(bot.engine, scope)
     draft = Draft([])
     if message.text and (has_documents or plugin_tools(bot.engine, scope)):
-        draft = _answer(bot, message, routed, scope, on_sentence)
+        draft = _answer(bot, message, routed, scope, on_sentence, lead)
     elif read:
         draft = Draft([say(phrases.FILES_READ, files=some_names(each.name for each in read))])
     elif has_documents and not task.attachments:
         draft = Draft([say(phrases.ASK_SOMETHING)], lambda: suggestions.starters(bot.engine, scope))
     elif not task.attachments:
         draft = Draft(_first_steps(bot, message, scope))
+    if isinstance(task, Volunteer) and not (
+        draft.helped and draft.answer and draft.answer.citations
+    ):
+        with bot.engine.db.write() as session:
+            forget_turn(session, conversation_of(bot, message, routed), message.id)
+        return Draft([])
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
     if draft.answer:
-        parts += learning.reply_parts(bot, message, routed, draft.answer)
-        parts += welcome.reply_parts(bot, message)
+        feedback = learning.reply_parts(bot, message, routed, draft.answer)
+        parts += posted.with_actions(bot, message, routed, draft.answer, scope.vault_ids, feedback)
+        parts += [] if message.response_url else welcome.reply_parts(bot, message)
     parts += notes.reply_parts(bot, message, routed, draft.answer)
     if routed.closed_vaults:
         parts += linking.offer_to_open(bot, message, routed.closed_vaults)
@@ -67,23 +81,23 @@ def compose(
 
 
 def _answer(
-    bot: Bot, message: Message, routed: Route, scope: Scope, on_sentence: Callable[[str], None]
+    bot: Bot, message: Message, routed: Route, scope: Scope, on_sentence: _Preview, lead: str
 ) -> Draft:
-    pressed = message.pressed
+    """`lead` names the one vault that is searched, and so begins each button's question."""
+    pressed, zone = message.pressed, bot.directory.profile(message.user).zone
     people = [message.user, *user_ids_in(message.text)[:_MOST_MENTIONS]]
     request = Request(
         bot.engine,
         scope,
         message.text,
-        zone=_zone(bot.directory.profile(message.user).zone),
+        zone=zone_named(zone),
         asker=message.user,
         names={user: bot.directory.profile(user).name for user in people},
         skip=pressed.skip if pressed else 0,
         page_size=_PAGE_SIZE,
         on_sentence=on_sentence,
     )
-    reader = message.user if message.direct else routed.to.only_for
-    where = Conversation(bot.me.workspace, message.channel, message.thread, reader)
+    where = conversation_of(bot, message, routed)
     if pressed and pressed.version:
         with bot.engine.db.read() as session:
             if not inventory.visible_versions(session, scope, [pressed.version]):
@@ -101,21 +115,35 @@ def _answer(
     )
     parts: list[Part] = []
     if pressed and not pressed.of_form:  # nothing else in the thread shows what was asked
-        question = message.text
+        question = lead + message.text
         for user, name in request.names.items():
             question = question.replace(f"@{user}", name)
         parts.append(say(phrases.ASKED, name=request.names[message.user], question=question))
-    parts += [*answer_parts(response.answer), *choices.buttons(bot, message, response.choices)]
+    answer = response.answer
+
+    def led(options: Sequence[Choice]) -> list[Choice]:
+        return [choice._replace(question=lead + choice.question) for choice in options]
+
+    parts += [*answer_parts(answer, zone), *_left_out(bot, scope, answer)]
     if response.choices:
-        return Draft(parts, answer=response.answer)
-    return Draft(parts, lambda: suggestions.after(response.answer, message.text), response.answer)
+        return Draft([*parts, *choices.buttons(bot, message, led(response.choices))], answer=answer)
+    return Draft(parts, lambda: led(suggestions.after(answer, message.text)), answer)
 
 
-def _zone(name: str) -> tzinfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError):
-        return UTC
+def _left_out(bot: Bot, scope: Scope, answer: Answer) -> list[Part]:
+    """Someone who knows that a document says so would otherwise think the search at fault."""
+    if answer.status == "answered" or answer.style == "listed":
+        return []
+    with bot.engine.db.read() as session:
+        count = sum(len(documents.superseded_ids(session, id_)) for id_ in scope.vault_ids)
+    text = own_phrases.LEFT_OUT.filled(documents=own_phrases.SUPERSEDED_DOCUMENTS.counted(count))
+    return [Paragraph([Run(text, "italic")])] if count else []
+
+
+def _no_such_vault(name: str, scope: Scope) -> Part:
+    if names := sorted(vault.name for vault in scope.vaults if not vault.hidden):
+        return say(own_phrases.NO_SUCH_VAULT, name=bold(name), vaults=some_names(names))
+    return say(phrases.NO_VAULTS_OF_YOURS)
 
 
 def _first_steps(bot: Bot, message: Message, scope: Scope) -> list[Part]:

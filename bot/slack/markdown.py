@@ -1,6 +1,5 @@
 """Markdown as the rich text that Slack really renders. It yields no link and no mention."""
 
-import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
@@ -11,22 +10,11 @@ from bot.slack.blocks import Paragraph, Run, Style
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable("reference")  # or a line that begins with "[1]:" would vanish
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
-_JOINER = "\u2060"
-_FILE_ENDING = r"(?:pdf|txt|md|docx|xlsx|pptx|csv|tsv|html?|png|jpe?g)\b(?![./]\w)"
-# What Slack makes a mention or a link of, where it parses text.
-_WAKES_SLACK = re.compile(
-    rf"(?<=[@<])|(?<=:)(?=\\?/)|(?<=\.)(?=[^\W\d_]{{2}})(?!{_FILE_ENDING})|(?<=\])(?=[(:])"
-)
 
 
 def paragraphs(markdown: str) -> list[Paragraph]:
     root = SyntaxTreeNode(_PARSER.parse(markdown))
     return [paragraph for node in root.children for paragraph in _blocks(node, depth=0)]
-
-
-def inert(text: str) -> str:
-    """Looks the same, for the places where Slack parses text and no flag can stop it."""
-    return _WAKES_SLACK.sub(_JOINER, text)
 
 
 def _blocks(node: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:

@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from bot.slack import permissions, phrases
+from bot.slack.answers import phrases as own_phrases
 from bot.slack.api import SlackRefused, SlackUnavailable, paged
-from bot.slack.blocks import Part, say
+from bot.slack.blocks import Part, Run, say
 from bot.slack.context import Bot
 from bot.slack.linking import linked_here
 from bot.slack.permissions import NotAllowed
@@ -17,18 +18,29 @@ from rag.jobs import Job
 from rag.people import Role
 from rag.store import conversations, reply_rules
 from rag.store.conversations import Conversation
+from rag.store.reply_rules import Listens
 from rag.threads.messages import order
 
 _MESSAGES_OF_CONTEXT = 6
+_SETTINGS: dict[str, dict[str, Any]] = {
+    **{listens.value: {"listens": listens} for listens in Listens},
+    "public": {"private": False},
+    "private": {"private": True},
+    "ephemeral": {"private": True},
+}
 _A_QUESTION = re.compile(
-    r"(?:(?:ok|okay|thanks|thank you)[,.!]? )?(?:and|but|so|also|what|which|who|whose|when|where"
-    r"|why|how|is|are|was|were|do|does|did|can|could|may|should|must|has|have|will)\b.*\?"
+    r"(?:(?:ok|okay|thanks|thank you|danke)[,.!]? )?"
+    r"(?:and|but|so|also|what|which|who|whose|when|where"
+    r"|why|how|is|are|was|were|do|does|did|can|could|may|should|must|has|have|will"
+    r"|und|aber|wer|we[mn]|wann|wo\w*|wie\w*|warum|weshalb|welche\w*|ab|bis|für|ist|sind|gilt|gibt"
+    r"|kann|können|darf|dürfen|muss|müssen|soll|hat|haben|wird|werden)\b.*\?"
     r"|(?:show )?more\.?",
     re.IGNORECASE | re.DOTALL,
 )
 _FOR_PEOPLE = re.compile(
     r"@\w|\b(?:any(?:one|body)|some(?:one|body)|every(?:one|body)|folks|guys|let['’]s|shall we"
-    r"|who (?:wants|is coming|['’]s in)|your?\b(?<!can you)(?<!could you))",
+    r"|who (?:wants|is coming|['’]s in)|your?\b(?<!can you)(?<!could you)"
+    r"|(?:irgend)?jemand|leute|ihr|euch|wollen wir|d(?:u|ir|ich)\b(?<!kannst du))",
     re.IGNORECASE,
 )
 
@@ -36,18 +48,21 @@ _FOR_PEOPLE = re.compile(
 def replies_command(bot: Bot, command: Command) -> list[Part]:
     member = permissions.full_member(bot, command.user)
     permissions.this_channel(bot, command)
-    where, rule = (bot.me.workspace, command.channel), command.argument.lower()
-    if rule in ("mentions", "threads"):
+    where, words = (bot.me.workspace, command.channel), re.findall(r"[^\s,]+", command.argument)
+    if unknown := [word for word in words if word.lower() not in _SETTINGS]:
+        problem = say(own_phrases.NOT_A_SETTING, word=Run(unknown[0][:50], "code"))
+        return [problem, say(own_phrases.HOW_TO_SET_REPLIES)]
+    if words:
         owned = {vault.id for vault in permissions.vaults_with_role(bot, member, Role.OWNER)}
         if not (here := {vault.id for vault in linked_here(bot, command.channel)}) & owned:
             raise NotAllowed(say(phrases.OWNERS_ONLY if here else phrases.CHANNEL_HAS_NO_VAULT))
-        with bot.engine.db.write() as session:
-            reply_rules.set_follow_ups(session, *where, rule == "threads")
-    elif rule:
-        return [say(phrases.HOW_TO_SET_REPLIES)]
-    with bot.engine.db.read() as session:
-        in_threads = reply_rules.takes_follow_ups(session, *where)
-    return [say(phrases.REPLIES_IN_THREADS if in_threads else phrases.REPLIES_TO_MENTIONS)]
+    with bot.engine.db.write() as session:
+        rule = reply_rules.get(session, *where)
+        for word in words:
+            rule = rule._replace(**_SETTINGS[word.lower()])
+            reply_rules.put(session, *where, rule)
+    readers = own_phrases.REPLIES_ARE_PRIVATE if rule.private else own_phrases.REPLIES_ARE_PUBLIC
+    return [*map(say, (own_phrases.LISTENS[rule.listens], readers, own_phrases.HOW_TO_SET_REPLIES))]
 
 
 def may_be_a_follow_up(bot: Bot, message: Message) -> bool:
@@ -56,9 +71,8 @@ def may_be_a_follow_up(bot: Bot, message: Message) -> bool:
         return False
     where = (bot.me.workspace, message.channel)
     with bot.engine.db.read() as session:
-        return reply_rules.takes_follow_ups(session, *where) and conversations.has_begun(
-            session, *where, message.thread
-        )
+        listens = reply_rules.get(session, *where).listens is not Listens.MENTIONS
+        return listens and conversations.has_begun(session, *where, message.thread)
 
 
 def consider(bot: Bot, job: Job, task: Overheard) -> None:

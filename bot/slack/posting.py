@@ -4,15 +4,16 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from http.client import HTTPException
 from typing import NamedTuple
 
 from slack_sdk.webhook import WebhookClient
 
+from bot.slack.answers import phrases
 from bot.slack.api import SlackRefused, SlackUnavailable, paged
-from bot.slack.blocks import Button, Part, Payload, messages, with_buttons
+from bot.slack.blocks import Button, Part, Payload, messages, say, with_buttons
 from bot.slack.context import Bot
-from bot.slack.markdown import inert
 from bot.slack.tasks import Interaction
 from rag.jobs import Job
 from rag.threads.messages import OWN_POST_MARK
@@ -21,6 +22,8 @@ from rag.workers import RetryLater
 _CLOCK_DRIFT_SECONDS = 600
 _USES_OF_A_RESPONSE_URL = 5
 _LONGEST_UPDATED_TEXT = 4000
+_QUIETLY: Payload = {"unfurl_links": False, "unfurl_media": False}
+_PRIVATELY: Payload = {"response_type": "ephemeral", "replace_original": False}
 
 
 class Destination(NamedTuple):
@@ -28,26 +31,48 @@ class Destination(NamedTuple):
     thread: str = ""
     only_for: str = ""
     """The one user who sees it, as an ephemeral message."""
+    response_url: str = ""
+    """Takes the place of the others: it is ephemeral wherever the person typed or clicked."""
+
+    @property
+    def is_ephemeral(self) -> bool:
+        return bool(self.only_for or self.response_url)
 
 
-def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> None:
-    """The job's notes hold each message's `ts`, or the time of a post of unknown outcome."""
+def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> list[str]:
+    """Gives the `ts` of each message that Slack keeps.
+
+    The job's notes hold them, or the time of a post of unknown outcome.
+    """
+    payloads = _for_a_response_url(payloads) if to.response_url else payloads
     for n, payload in enumerate(payloads):
         marker = _marker(job, to, n, payload)
         known = job.notes.get(marker)
         if isinstance(known, str):
             continue
-        ts = _find(bot, to, marker, known) if known and not to.only_for else None
+        ts = _find(bot, to, marker, known) if known and not to.is_ephemeral else None
         if ts is None:
             bot.queue.note(job, **{marker: known or time.time()})
             ts = _send(bot, to, _marked(payload, marker))
         bot.queue.note(job, **{marker: ts})
+    kept = () if to.is_ephemeral else payloads
+    return [job.notes[_marker(job, to, n, payload)] for n, payload in enumerate(kept)]
+
+
+def replace_post(bot: Bot, channel: str, posts: Sequence[str], payload: Payload) -> bool:
+    """One message takes the place of all of a post's. False if Slack won't have it edited."""
+    if not _update(bot, Destination(channel), posts[0], _marked(payload, OWN_POST_MARK)):
+        return False
+    for ts in posts[1:]:
+        with suppress(SlackRefused):  # a person or an earlier attempt has deleted it
+            bot.client.chat_delete(channel=channel, ts=ts)
+    return True
 
 
 def put_in_place_of(bot: Bot, job: Job, to: Destination, first: Payload, ts: str) -> bool:
     """Makes an earlier message the first of a post, which `post` then leaves out."""
     marker = _marker(job, to, 0, first)
-    if to.only_for or not _update(bot, to, ts, _marked(first, marker)):
+    if to.is_ephemeral or not _update(bot, to, ts, _marked(first, marker)):
         return False
     bot.queue.note(job, **{marker: ts})
     return True
@@ -81,7 +106,7 @@ def _update(bot: Bot, to: Destination, ts: str, payload: Payload) -> bool:
     sections = (each for block in payload["blocks"] for each in block["elements"])
     if any(run["type"] == "link" for each in sections for run in each.get("elements", ())):
         return False
-    text = inert(payload["text"])[:_LONGEST_UPDATED_TEXT]
+    text = payload["text"][:_LONGEST_UPDATED_TEXT]
     try:
         bot.client.chat_update(channel=to.channel, ts=ts, text=text, blocks=payload["blocks"])
     except SlackRefused:
@@ -90,12 +115,14 @@ def _update(bot: Bot, to: Destination, ts: str, payload: Payload) -> bool:
 
 
 def _send(bot: Bot, to: Destination, payload: Payload) -> str:
+    if to.response_url:
+        _respond(to.response_url, payload | _PRIVATELY)
+        return ""
     where: Payload = {"channel": to.channel, "thread_ts": to.thread or None}
     if to.only_for:
         sent = bot.client.chat_postEphemeral(user=to.only_for, **where | payload)
         return str(sent.get("message_ts"))
-    quiet: Payload = {"unfurl_links": False, "unfurl_media": False}
-    return str(bot.client.chat_postMessage(**where | quiet | payload)["ts"])
+    return str(bot.client.chat_postMessage(**where | _QUIETLY | payload)["ts"])
 
 
 def _find(bot: Bot, to: Destination, marker: str, tried_at: float) -> str | None:
@@ -122,20 +149,24 @@ def respond(interaction: Interaction, parts: Iterable[Part], *, replace: bool = 
 
     With `replace`, it takes the clicked message's place instead, and has that one's readers.
     """
-    hook = WebhookClient(interaction.response_url, timeout=15, retry_handlers=[])
-    for n, payload in enumerate(messages(parts)[:_USES_OF_A_RESPONSE_URL]):
-        replacing = replace and n == 0
-        try:
-            response = hook.send(
-                **payload,
-                response_type=None if replacing else "ephemeral",
-                replace_original=replacing,
-                unfurl_links=False,
-                unfurl_media=False,
-            )
-        except (OSError, HTTPException):
-            raise SlackUnavailable("Slack can't be reached.") from None
-        if response.status_code == 429:
-            raise RetryLater(5)
-        if response.status_code >= 500:
-            raise SlackUnavailable("Slack could not deliver a response.")
+    in_thread = {"thread_ts": interaction.thread} if interaction.thread else {}
+    for n, payload in enumerate(_for_a_response_url(messages(parts))):
+        how = {"replace_original": True} if replace and n == 0 else _PRIVATELY | in_thread
+        _respond(interaction.response_url, payload | how)
+
+
+def _for_a_response_url(payloads: Sequence[Payload]) -> Sequence[Payload]:
+    if len(payloads) <= _USES_OF_A_RESPONSE_URL:
+        return payloads
+    return [*payloads[: _USES_OF_A_RESPONSE_URL - 1], *messages([say(phrases.CUT_SHORT)])]
+
+
+def _respond(url: str, body: Payload) -> None:
+    try:
+        response = WebhookClient(url, timeout=15, retry_handlers=[]).send_dict(body | _QUIETLY)
+    except (OSError, HTTPException):
+        raise SlackUnavailable("Slack can't be reached.") from None
+    if response.status_code == 429:
+        raise RetryLater(5)
+    if response.status_code >= 500:
+        raise SlackUnavailable("Slack could not deliver a response.")

@@ -6,15 +6,18 @@ from contextlib import suppress
 from functools import partial
 
 from bot.slack import choices, phrases, welcome
+from bot.slack.answers import agent, naming, posted
+from bot.slack.answers.tasks import Volunteer
 from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import channel, has_link, messages, say
 from bot.slack.composing import Draft, compose
 from bot.slack.context import Bot
 from bot.slack.notes import hooks as notes
 from bot.slack.posting import Destination, add_buttons, post
-from bot.slack.routing import Refusal, Route, route, to_asker
+from bot.slack.routing import Refusal, Route, route, to_asker, usual_place
 from bot.slack.streaming import Stream
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
+from bot.slack.waiting import queue
 from rag import access
 from rag.errors import StorageUnavailable, SyncBotError
 from rag.jobs import DRAFT_NOTE, Job
@@ -36,22 +39,33 @@ def receive(bot: Bot, job: Job, task: Receive) -> None:
     if not admitted:
         post(bot, job, to_asker(message), messages([say(phrases.TOO_MANY_QUESTIONS, limit=limit)]))
         return
-    if welcome.answer_hello(bot, job, message) or notes.take_as_note(bot, job, message):
+    is_a_question = message.response_url or naming.names_a_vault(bot, message)
+    if not is_a_question and (
+        welcome.answer_hello(bot, job, message) or notes.take_as_note(bot, job, message)
+    ):
         return
+    message = agent.in_its_thread(bot, message)
     with suppress(SyncBotError, RetryLater):  # the answer matters more than the sign
-        bot.client.reactions_add(channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK)
-    bot.enqueue(ReadAttachments(message=message) if message.file_ids else Reply(message=message))
+        if message.ts and not agent.set_status(bot, message, working=True):
+            bot.client.reactions_add(
+                channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK
+            )
+    work = ReadAttachments(message=message) if message.file_ids else Reply(message=message)
+    bot.enqueue(work)
+    queue.tell_if_long(bot, job, work)
 
 
 def clear_sign(bot: Bot, job: Job, task: ClearSign) -> None:
-    with suppress(SlackRefused):
-        bot.client.reactions_remove(
-            channel=task.message.channel, timestamp=task.message.ts, name=SIGN_OF_WORK
-        )
+    message = task.message
+    if message.ts and not agent.set_status(bot, message, working=False):
+        with suppress(SlackRefused):
+            bot.client.reactions_remove(
+                channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK
+            )
 
 
 def reply(bot: Bot, job: Job, task: Reply) -> None:
-    message = task.message
+    message, was_asked = task.message, not isinstance(task, Volunteer)
     stream = Stream(bot, job, message)
     try:
         _compose_and_post(bot, job, task, stream)
@@ -63,32 +77,39 @@ def reply(bot: Bot, job: Job, task: Reply) -> None:
         if isinstance(error, SlackUnavailable) and DRAFT_NOTE in job.notes:
             raise  # the answer is ready, and an apology would get through no better
         stream.discard()
-        _apologise(bot, job, message, error)
-    bot.enqueue(ClearSign(message=message))
+        known = isinstance(error, SyncBotError)
+        log.error("Job %s could not answer: %s", job.id, error if known else describe(error))
+        if was_asked:
+            _apologise(bot, job, message, error)
+    if was_asked:
+        bot.enqueue(ClearSign(message=message))
 
 
 def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
-    message, later = task.message, Draft([])
+    message, later, was_asked = task.message, Draft([]), not isinstance(task, Volunteer)
     # Who is listening can change while an answer is made, so it is looked at again afterwards.
     while True:
         routed = route(bot, message)
         if isinstance(routed, Refusal):
             stream.discard()
-            post(bot, job, routed.to, messages([routed.reason]))
+            post(bot, job, routed.to, messages([routed.reason] if was_asked else []))
             return
         scope, readership = _readers(bot, routed)
         same_readers = partial(_has_readers, bot, message, readership)
         if job.notes.get("readership") == readership and DRAFT_NOTE in job.notes:
             stream.finish(routed.to, job.notes[DRAFT_NOTE][0])
-            post(bot, job, routed.to, job.notes[DRAFT_NOTE])
+            posted.note_posts(bot, message, post(bot, job, routed.to, job.notes[DRAFT_NOTE]))
             _add_suggestions(bot, job, message, routed.to, later, same_readers)
             notes.after_reply(bot, message, helped=job.notes["helped"])
             return
         stream.discard()  # of an earlier attempt, or for other readers
-        later = compose(bot, task, routed, scope, stream.to(routed.to, same_readers))
+        on_sentence = stream.to(routed.to, same_readers) if was_asked else None
+        later = compose(bot, task, routed, scope, on_sentence)
         parts, helped = later.parts, later.helped
+        if not parts and not was_asked:
+            return
         linked = [at for at, part in enumerate(parts) if has_link(part)]
-        if linked or routed.to.only_for:
+        if linked or routed.to.is_ephemeral:
             # Slack can't edit these later, or would unfurl their links if it did.
             parts, later = [*parts, *choices.buttons(bot, message, later.suggest())], Draft([])
         cut = linked[0] if linked and stream.has_begun else len(parts)
@@ -125,10 +146,9 @@ def _add_suggestions(
 
 def _apologise(bot: Bot, job: Job, message: Message, error: Exception) -> None:
     known = isinstance(error, SyncBotError)
-    log.error("Job %s could not answer: %s", job.id, error if known else describe(error))
     text = say(phrases.FAILED, cause=str(error)) if known else say(phrases.BROKE, job=job.id)
     try:
-        post(bot, job, Destination(message.channel, message.thread), messages([text]))
+        post(bot, job, usual_place(bot, message), messages([text]))
     except SlackRefused as refusal:
         if refusal.code not in _CANNOT_POST_THERE:
             raise

@@ -9,7 +9,8 @@ from bot.slack.context import Bot
 from bot.slack.posting import Destination
 from bot.slack.tasks import Message
 from rag import access
-from rag.store import membership
+from rag.store import membership, reply_rules
+from rag.store.conversations import Conversation
 
 
 class Route(NamedTuple):
@@ -27,32 +28,47 @@ class Refusal(NamedTuple):
 def to_asker(message: Message) -> Destination:
     """Where the asker alone sees it."""
     if message.direct:
-        return Destination(message.channel, message.thread)
+        return Destination(message.channel, message.thread, response_url=message.response_url)
     # An ephemeral message can't start a thread: nobody would see it.
     return Destination(message.channel, message.thread_ts or "", only_for=message.user)
 
 
-def route(bot: Bot, message: Message) -> Route | Refusal:
-    in_thread = Destination(message.channel, message.thread)
-    if message.direct:
-        if not (member := bot.directory.member(message.user)):
-            return Refusal(in_thread, say(phrases.GUEST_IN_DIRECT_MESSAGE))
-        return Route(in_thread, replace(member, direct_thread=(message.channel, message.thread)))
+def usual_place(bot: Bot, message: Message) -> Destination:
+    """In the question's thread, unless the channel keeps replies private."""
+    with bot.engine.db.read() as session:
+        rule = reply_rules.get(session, bot.me.workspace, message.channel)
+    is_private = message.direct or rule.private
+    return to_asker(message) if is_private else Destination(message.channel, message.thread)
 
-    workspace = bot.me.workspace
+
+def conversation_of(bot: Bot, message: Message, routed: Route) -> Conversation:
+    reader = message.user if message.direct else routed.to.only_for
+    return Conversation(bot.me.workspace, message.channel, message.thread, reader)
+
+
+def route(bot: Bot, message: Message) -> Route | Refusal:
+    if message.direct:
+        to = to_asker(message)
+        if not (member := bot.directory.member(message.user)):
+            return Refusal(to, say(phrases.GUEST_IN_DIRECT_MESSAGE))
+        return Route(to, replace(member, direct_thread=(message.channel, message.thread)))
+
+    workspace, to = bot.me.workspace, usual_place(bot, message)
     full_members = access.Channel(
         workspace, message.channel, message.thread, full_members_only=True
     )
     everyone = replace(full_members, full_members_only=False)
     is_full_member = bot.directory.is_full_member(message.user)
     if is_full_member and not bot.directory.has_guests(bot.directory.channel(message.channel)):
-        return Route(in_thread, full_members)
+        return Route(to, full_members)
 
     with bot.engine.db.read() as session:
         links = membership.links_in(session, workspace, message.channel)
     closed = tuple(vault.id for vault, link in links if not link.open_to_guests)
+    if is_full_member and to.only_for:
+        return Route(to, full_members)
     if is_full_member and closed:
         return Route(to_asker(message), full_members, closed)
     if not is_full_member and len(closed) == len(links):
         return Refusal(to_asker(message), say(phrases.GUEST_IN_CLOSED_CHANNEL))
-    return Route(in_thread, everyone)
+    return Route(to, everyone)

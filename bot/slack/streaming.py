@@ -9,9 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.slack.api import SlackRefused, paged
-from bot.slack.blocks import Payload
+from bot.slack.blocks import Payload, inert
 from bot.slack.context import Bot
-from bot.slack.markdown import inert
 from bot.slack.posting import Destination, is_marked, put_in_place_of
 from bot.slack.tasks import Message
 from rag.errors import SyncBotError
@@ -42,7 +41,7 @@ class Stream:
 
         def add(markdown: str) -> None:
             self._characters += len(text := _as_stream_text(markdown))
-            if self._given_up or where.only_for or not where.thread:
+            if self._given_up or where.is_ephemeral or not where.thread:
                 return
             try:
                 if not same_readers():

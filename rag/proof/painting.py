@@ -31,6 +31,8 @@ def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
     quote = finder.find(marks.quote, marks.before, marks.after)
     header = finder.find(marks.table_header) if quote else []
     start, end = (len(letters(marks.quote[:at])) for at in marks.highlight or (0, 0))
+    if end - start == len(quote):  # nothing stands out where all does
+        start = end = 0
     ink = Image.new("RGB", image.size, "white")
     pen = ImageDraw.Draw(ink)
     for colour, found in ((TABLE_HEADER, header), (QUOTE, quote), (ANSWER, quote[start:end])):

@@ -49,11 +49,3 @@ def move(session: Session, workspace: str, old_id: str, new_id: str) -> None:
 
 def forget(session: Session, workspace: str, channel_id: str) -> None:
     session.execute(delete(ReplyRuleRow).filter_by(workspace=workspace, channel_id=channel_id))
-
-
-def takes_follow_ups(session: Session, workspace: str, channel_id: str) -> bool:
-    return get(session, workspace, channel_id).listens is not Listens.MENTIONS
-
-
-def set_follow_ups(session: Session, workspace: str, channel_id: str, taken: bool) -> None:
-    put(session, workspace, channel_id, Rule(Listens.THREADS if taken else Listens.MENTIONS))

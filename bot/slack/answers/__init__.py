@@ -1,1 +1,1 @@
-"""What can be done with an answer: its proof, its original file, and taking it back."""
+"""What can be done with an answer, and the ways to one besides a mention."""

@@ -20,7 +20,7 @@ class PostedAnswerRow(Base):
     """With the four above, it names the conversation's turn."""
     asker: Mapped[str]
     cited: Mapped[dict[str, Any]]
-    """The "places" that it cites, and the "vaults" that they are in."""
+    """The "places" that it cites, and the "vaults" that were searched."""
     posts: Mapped[str | None]
     """The ids of its messages, separated by spaces, once all of them are out."""
     retracted_by: Mapped[str | None]

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from typing import NamedTuple
 
 from tests.standins.loopback import Response
+from tests.standins.slack.agent import Agent
 from tests.standins.slack.arguments import read_arguments
 from tests.standins.slack.errors import LimitError, SlackError, require
 from tests.standins.slack.rate_limits import PER_CHANNEL, TIER_2, TIER_3, TIER_4, RateLimits
@@ -34,7 +35,7 @@ class WebApi:
         self.rate_limits = RateLimits(workspace.now)
         self._workspace = workspace
         self._interactions = interactions
-        streams = Streams(workspace, chat)
+        streams, agent = Streams(workspace, chat), Agent(chat)
         # A scope that depends on the kind of conversation is checked by the handler.
         self.methods = {
             "auth.test": (self._auth_test, None, TIER_4),
@@ -47,6 +48,8 @@ class WebApi:
             "chat.stopStream": (streams.stop, "chat:write", TIER_2),
             "chat.delete": (chat.delete, "chat:write", TIER_3),
             "chat.getPermalink": (chat.get_permalink, None, TIER_4),
+            "agents.sessions.setStatus": (agent.set_status, "chat:write", TIER_3),
+            "assistant.threads.setSuggestedPrompts": (agent.set_prompts, "assistant:write", TIER_4),
             "reactions.add": (chat.add_reaction, "reactions:write", TIER_3),
             "reactions.remove": (chat.remove_reaction, "reactions:write", TIER_2),
             "conversations.info": (directory.conversation_info, None, TIER_3),

@@ -1,0 +1,78 @@
+"""In a channel that has asked for it, the bot takes up any question that it is sure about."""
+
+import logging
+import re
+from typing import Any
+
+from bot.slack import questions
+from bot.slack.answers.tasks import Volunteer
+from bot.slack.context import Bot
+from bot.slack.routing import Refusal, route
+from bot.slack.tasks import Message
+from rag import access
+from rag.answers import quoted
+from rag.errors import ModelError
+from rag.jobs import Job
+from rag.people import Person
+from rag.store import conversations, reply_rules, usage
+from rag.store.reply_rules import Listens
+
+log = logging.getLogger(__name__)
+
+SURE = 0.7
+"""The confidence that it takes. A wrong answer that nobody asked for costs more than silence."""
+
+_FEWEST_WORDS = 3
+_LONGEST = 400
+_ASKS = re.compile(r"[?？](?:\W|$)")
+_TO_A_PERSON = re.compile(r"<@\w|<!subteam")
+
+
+def task_for(bot: Bot, event: dict[str, Any]) -> Volunteer | None:
+    """Quick enough for a listener. A mention of the bot is one of a person too."""
+    is_a_post = event["type"] == "message" and not {"subtype", "bot_id", "thread_ts"} & set(event)
+    if not is_a_post or "user" not in event or _TO_A_PERSON.search(event.get("text") or ""):
+        return None
+    message = Message.parse(event, bot.me.user_id)
+    text = message.text
+    is_worded = len(text.split()) >= _FEWEST_WORDS or not text.isascii()
+    if message.direct or not _ASKS.search(text) or not is_worded or len(text) > _LONGEST:
+        return None
+    return Volunteer(message=message) if _is_wanted(bot, message) else None
+
+
+def volunteer(bot: Bot, job: Job, task: Volunteer) -> None:
+    if not job.notes.get("sure"):
+        if not _is_wanted(bot, task.message) or not _is_sure(bot, task):
+            return
+        bot.queue.note(job, sure=True)
+    questions.reply(bot, job, task)
+
+
+def _is_wanted(bot: Bot, message: Message) -> bool:
+    with bot.engine.db.read() as session:
+        rule = reply_rules.get(session, bot.me.workspace, message.channel)
+    return rule.listens is Listens.QUESTIONS
+
+
+def _is_sure(bot: Bot, task: Volunteer) -> bool:
+    """By the quoted answer, so that no language model reads a channel's small talk."""
+    message, engine, workspace = task.message, bot.engine, bot.me.workspace
+    if isinstance(routed := route(bot, message), Refusal):
+        return False
+    # The channel has a limit of its own: talking to colleagues uses up nobody's questions.
+    channel, limit = (
+        Person(workspace, message.channel),
+        engine.settings.syncbot_questions_per_minute,
+    )
+    with engine.db.write() as session:
+        was_asked = conversations.has_begun(session, workspace, message.channel, message.thread)
+        if was_asked or not usage.admit(session, channel, task.key, limit):
+            return False
+        scope = access.scope_for(session, routed.audience)
+    try:
+        answer = quoted.answer(engine, scope, message.text)
+    except ModelError as error:
+        log.warning("%s", error)
+        return False
+    return answer.status == "answered" and answer.confidence >= SURE
