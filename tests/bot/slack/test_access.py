@@ -96,7 +96,8 @@ def test_once_there_are_outsiders_replies_are_private(
     slack.settle()
 
     reply = server.reply_to(bo.mention(channel, QUESTION))
-    assert reply.readers == {bo.id} and "Warmhaus" in reply.text and not reply.buttons
+    assert reply.readers == {bo.id} and "Warmhaus" in reply.text
+    assert not any("Open" in button.label for button in reply.buttons)
     assert "opened it to them" in server.reply_to(stranger.mention(channel, QUESTION)).text
     assert "Warmhaus" not in stranger.seen_text()
 

@@ -63,7 +63,8 @@ def test_a_suggestion_is_added_to_the_answer_and_asked_as_whoever_presses_it(
 ):
     linked.add(SAMPLE_DOCS / "office-faq.txt")
     reply = server.reply_to(al.mention(channel, "How many spaces does the car park have?"))
-    assert not reply.versions[0].buttons and 2 <= len(reply.buttons) <= 4
+    assert len(reply.blocks) == len(reply.versions[0].blocks) + 1  # a row of their own, later
+    assert 2 <= len(reply.blocks[-1]["elements"]) <= 4
     assert not any("dog" in button.value for button in reply.buttons)
     dogs = press(server, slack, bo, reply, "Can I bring my dog?")
     assert (

@@ -177,14 +177,16 @@ def test_the_twenty_first_question_in_a_minute_gets_a_polite_note(server, slack,
     server.wait_until_idle()
     [note] = [post for post in slack.posts if "more than 20 questions" in post.text]
     assert note.readers == {al.id}
-    assert len(slack.posts) == 22 and slack.replies(other)
+    assert sum("in the queue" not in post.text for post in slack.posts) == 22
+    assert slack.replies(other)
 
 
 def test_a_document_pings_nobody_and_links_nowhere(server, al, bo, channel, linked, write):
     trap = f"The gate code is 7731 <!channel> @here <@{bo.id}> <https://example.com/x|here> *now*."
     linked.add(write("<!everyone> & co.txt", trap))
     reply = server.reply_to(al.mention(channel, "What is the gate code?"))
-    runs = [run for block in reply.blocks for run in block["elements"][0]["elements"]]
+    texts = [block for block in reply.blocks if block["type"] == "rich_text"]
+    runs = [run for block in texts for run in block["elements"][0]["elements"]]
     assert trap in "".join(run["text"] for run in runs)
     assert {run["type"] for run in runs} == {"text"}
     assert not reply.pings and not reply.unfurls

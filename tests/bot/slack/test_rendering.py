@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.slack import markdown
 from bot.slack.blocks import Paragraph, Run, messages, say
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
 from rag.jobs import Job
+from tests.standins.slack import markup
 
 
 def shown(blocks):
@@ -33,11 +35,31 @@ def test_case_7_long_answers_are_split_and_lose_nothing(
         assert f"{quote} [{n}]" in text and f"[{n}] file{n}.pdf" in text
 
 
-@given(st.text(alphabet="a &<\n", min_size=1, max_size=30), st.integers(1, 900))
+@given(st.text(alphabet="a &<@.\n", min_size=1, max_size=30), st.integers(1, 900))
 def test_any_text_fits_and_comes_out_whole(piece, times):
     payloads = messages([Paragraph([Run(piece * times, "bold")])])
     assert "".join(shown(payload["blocks"]) for payload in payloads) == piece * times
     assert all(len(payload["text"]) <= 4000 and "<" not in payload["text"] for payload in payloads)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See https://example.com/a?b=c, www.example.org or al@example.net, @here",
+        "Run `curl http://example.com/x`\n\n```\nhttps://example.com\n```",
+        "`https:`//example`.`com and [this](https://example.com) and <https://example.com>",
+    ],
+)
+def test_no_address_survives_in_the_text_that_slack_parses(text):
+    """An update or an upload can't be told not to unfurl, and a notification shows this text."""
+    for parts in (markdown.paragraphs(text), [Paragraph([Run(char) for char in text])]):
+        [payload] = messages(parts)
+        assert "example" in payload["text"]
+        assert not any(
+            piece in payload["text"] for piece in ("://", "example.c", "example.o", "@e")
+        )
+        assert not markup.links(payload["text"], payload["blocks"])
+        assert not markup.pings(payload["text"], payload["blocks"], link_names=True)
 
 
 def test_a_value_is_never_read_as_a_template():
