@@ -84,7 +84,8 @@ def _search_channel(bot: Bot, job: Job, task: CatchUp) -> None:
         found = page["messages"][::-1]
         _take(bot, task, found)
         for message in found:
-            if float(message.get("latest_reply") or 0) > task.since:
+            only_we_replied = message.get("reply_users") == [bot.me.user_id]
+            if float(message.get("latest_reply") or 0) > task.since and not only_we_replied:
                 bot.enqueue(task.model_copy(update={"thread": message["ts"]}))
         if not (found and page.get("has_more")):
             return

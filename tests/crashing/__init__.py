@@ -1,0 +1,1 @@
+"""The processes and the people of scripts/check_crashes.py."""
