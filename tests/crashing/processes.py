@@ -35,7 +35,7 @@ def upgrade():
     op.execute("UPDATE chunks SET text = ''")
     op.execute("ALTER TABLE documents ADD COLUMN since_{version} INTEGER")
     op.execute("CREATE UNIQUE INDEX by_id_{version} ON copy_{version} (id)")
-    op.execute("UPDATE chunks SET text = (SELECT text FROM copy_{version} c WHERE c.id = chunks.id)")
+    op.execute("UPDATE chunks SET text = (SELECT text FROM copy_{version} WHERE id = chunks.id)")
     op.execute("DROP TABLE copy_{version}")
 """
 
