@@ -1,6 +1,7 @@
 """Backups by hand and by night. Each is one SQLite file, whatever the database is."""
 
-from datetime import date, datetime, timedelta
+import time
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import delete
@@ -22,14 +23,16 @@ _BY_HAND = "manual-*.db"
 _LAST_NIGHT, _FAILURE = "last nightly backup", "failure of the nightly backup"
 
 
-def dated(kind: str) -> str:
-    return f"{kind}-{now():%Y-%m-%d-%H%M%S}.db"
+def new_name(within: Path, kind: str) -> Path:
+    while (path := within / f"{kind}-{now():%Y-%m-%d-%H%M%S}.db").exists():
+        time.sleep(0.1)
+    return path
 
 
 def back_up(settings: Settings, target: Path | None = None) -> Path:
     """It upgrades nothing, so a new release can back up the data of an old one that is running."""
     if target is None or target.is_dir():
-        target = (target or folder.backups_of(settings)) / dated("manual")
+        target = new_name(target or folder.backups_of(settings), "manual")
     elif target.exists():
         raise SyncBotError(f"{target} exists already. Choose another name.")
     address = connecting.address_of(folder.database_url(settings), folder.home_of(settings))
@@ -104,7 +107,7 @@ def _rotate(backups: Path, kept: int) -> None:
 
 
 def _written(path: Path) -> datetime:
-    return datetime.fromtimestamp(path.stat().st_mtime, now().tzinfo)
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _fact(engine: Engine, name: str) -> str | None:

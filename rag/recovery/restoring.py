@@ -52,7 +52,7 @@ def restore(settings: Settings, backup: Path, *, replace: bool = False) -> Resto
         raise SyncBotError(f"{backup} is the database itself. Name a backup.")
     snapshots.check(backup)
     beside = file.parent if file else home
-    keep_in = folder.backups_of(settings) / backups.dated("before-restore") if replace else None
+    keep_in = backups.new_name(folder.backups_of(settings), "before-restore") if replace else None
     try:
         folder.make_private(home, None)
         # The lock keeps processes on this machine from opening the data meanwhile.

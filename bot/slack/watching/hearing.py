@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 HEARD_UNTIL = "heard until"
 LOOK_SECONDS = 1.0
 RECORD_SECONDS = 30.0
+BETWEEN_SEARCHES_SECONDS = 60.0
+"""A disk that is almost full fails every few seconds, and a search asks Slack a lot."""
 
 _CONNECTION = "Slack connection"
 _LOST = "The connection to Slack is lost. If that lasts, check the network and SLACK_APP_TOKEN."
@@ -58,7 +60,7 @@ class _Hearing:
             fact = session.get(FactRow, HEARD_UNTIL)
         # What was said before the very first start was not said to a running bot.
         self._gap_since = float(fact.value) if fact else None
-        self._looked_at, self._recorded_at = time.time(), 0.0
+        self._looked_at, self._recorded_at, self._searched_at = time.time(), 0.0, 0.0
         self._lost_at: float | None = None
 
     def look(self) -> None:
@@ -69,12 +71,14 @@ class _Hearing:
         if not connected or could_not_store or self._looked_at - before > _ASLEEP_SECONDS:
             self._gap_since = self._gap_since or before
             return
+        if self._gap_since and self._looked_at - self._searched_at < BETWEEN_SEARCHES_SECONDS:
+            return
         try:
             if self._gap_since:
                 earliest = self._looked_at - _LONGEST_GAP_SECONDS
                 since = max(self._gap_since - _MARGIN_SECONDS, earliest)
                 self._bot.enqueue(CatchUp(since=since, run=str(self._looked_at)))
-                self._gap_since = None
+                self._gap_since, self._searched_at = None, self._looked_at
             if self._looked_at - self._recorded_at >= RECORD_SECONDS:
                 with self._bot.engine.db.write() as session:
                     session.merge(FactRow(name=HEARD_UNTIL, value=str(self._looked_at)))

@@ -27,6 +27,7 @@ QUESTION = "Who services the boiler?"
 def _brisk(slack, monkeypatch):
     monkeypatch.setattr(outages, "_failing", {})
     monkeypatch.setattr(hearing, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(hearing, "BETWEEN_SEARCHES_SECONDS", 0.5)
     slack._courier._retry_delays = ()  # what isn't taken at once is lost, as in a long outage
 
 
@@ -98,9 +99,6 @@ def test_after_a_restore_only_the_unanswered_is_answered(
 
 
 def test_a_gap_in_the_connection_is_logged_and_searched(server, slack, al, channel, linked, caplog):
-    server.stop()
-    slack.wait_for(lambda: not slack._socket.connected)
-    server.start()
     connection = SimpleNamespace(up=True)
     with hearing.watched(server.bot, lambda: connection.up):
         server.wait_until_idle()
@@ -213,7 +211,7 @@ BRISK_BOT = """
 from bot.cli import main
 from bot.slack.watching import hearing, wiring
 from tests.standins import models
-hearing.LOOK_SECONDS = wiring.LOOK_SECONDS = 0.2
+hearing.LOOK_SECONDS = hearing.BETWEEN_SEARCHES_SECONDS = wiring.LOOK_SECONDS = 0.2
 models.install()
 main()
 """
