@@ -66,6 +66,14 @@ def ask(
         typer.Option(metavar="NAME", help="Keep a conversation by this name, for follow-ups."),
     ] = None,
     skip: Annotated[int, typer.Option(min=0, help="Leave out a list's first entries.")] = 0,
+    proof: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.png",
+            dir_okay=False,
+            help="Save the cited PDF page with the quote highlighted. Several get their numbers.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question with quotes and their pages, or say that the vault doesn't."""
@@ -79,11 +87,21 @@ def ask(
         raise typer.BadParameter(
             '--thread and --skip are for one question. A line takes "history".'
         )
+    if proof and (batch or proof.suffix.lower() != ".png" or not proof.parent.is_dir()):
+        raise typer.BadParameter(
+            "--proof is for one question, and takes a name that ends in .png, in a folder that "
+            "exists."
+        )
     if batch:
         _run_batch(run, open_vault(vault), batch)
     from bot.cli.terminal import Terminal
 
-    Terminal(vault, document).ask(question or "", thread=thread, skip=skip, as_json=as_json)
+    terminal = Terminal(vault, document)
+    answer = terminal.ask(question or "", thread=thread, skip=skip, as_json=as_json)
+    if proof:
+        from bot.cli.proof import save_pages
+
+        save_pages(terminal.engine, terminal.scope, answer, proof)
 
 
 def _check_usage(question: str | None, batch: Path | None, as_json: bool) -> None:

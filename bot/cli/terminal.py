@@ -14,6 +14,7 @@ from rag.asking.request import Request, Response
 from rag.asking.transcripts import Turn
 from rag.engine import Engine
 from rag.errors import NotFoundError
+from rag.results import Answer
 from rag.settings import Settings
 from rag.store import conversations, vaults
 from rag.store.conversations import Conversation
@@ -32,7 +33,7 @@ class Terminal:
                 self.scope = access.narrow_to_document(session, self.scope, document)
         self._channel = f"terminal:{vault_id}"
 
-    def ask(self, question: str, *, thread: str | None, skip: int, as_json: bool) -> None:
+    def ask(self, question: str, *, thread: str | None, skip: int, as_json: bool) -> Answer:
         streamed: list[str] = []
 
         def show(markdown: str) -> None:
@@ -46,13 +47,14 @@ class Terminal:
             response = answer(request)
         if as_json:
             print_json(as_record(response.answer))
-            return
+            return response.answer
         is_whole = bool(streamed) and response.answer.style == "written"
         if streamed:
             out.print("" if is_whole else "\n(That was broken off.)\n")
         print_answer(response.answer, streamed=is_whole)
         if hint := self._what_next(response, thread):
             out.print(hint, style="dim")
+        return response.answer
 
     def request(self, question: str) -> Request:
         return Request(self.engine, self.scope, question, asker=_OPERATOR)

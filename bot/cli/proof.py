@@ -1,0 +1,29 @@
+"""`syncbot ask --proof`: the images that Show proof sends in Slack, as files."""
+
+from pathlib import Path
+
+from bot.cli.output import err
+from rag.access import Scope
+from rag.engine import Engine
+from rag.errors import SyncBotError
+from rag.proof import citations
+from rag.results import Answer
+
+
+def save_pages(engine: Engine, scope: Scope, answer: Answer, path: Path) -> None:
+    with engine.db.read() as session:
+        cited = map(citations.Cited.of, answer.citations)
+        found = [citations.look_up(session, scope, each) for each in cited]
+    if not (proofs := [proof for proof in found if proof and proof.is_pdf]):
+        err.print("No image was saved, as the answer cites no page of a PDF.")
+    for proof in proofs:
+        target = path.with_stem(f"{path.stem}-{proof.citation.n}") if proofs[1:] else path
+        image = citations.draw(engine, proof)
+        try:
+            target.write_bytes(image.png)
+        except OSError as error:
+            raise SyncBotError(
+                f"{target} can't be written: {error.strerror}. Choose another place."
+            ) from None
+        remark = "" if image.highlighted else " The quote could not be placed on the page."
+        err.print(f"Saved {proof.citation.source} as {target}.{remark}")
