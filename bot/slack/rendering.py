@@ -9,6 +9,7 @@ from bot.slack.answers import phrases as own_phrases
 from bot.slack.blocks import Paragraph, Run, bold, say
 from bot.slack.fields import shortened
 from rag.language import spoken
+from rag.phrases import AND_MORE
 from rag.results import Addition, Answer, Citation
 
 _LONGEST_URL = 2000
@@ -97,7 +98,7 @@ def some_names(names: Iterable[str]) -> str:
     """A ZIP may hold thousands."""
     listed = list(names)
     some, more = ", ".join(listed[:_MOST_FILES]), len(listed) - _MOST_FILES
-    return own_phrases.SOME_AND_MORE.filled(names=some, count=more) if more > 0 else some
+    return AND_MORE.filled(names=some, count=more) if more > 0 else some
 
 
 def addition_problems(additions: Iterable[Addition]) -> list[Paragraph]:

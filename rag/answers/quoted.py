@@ -2,6 +2,7 @@
 
 import re
 
+from rag import phrases
 from rag.access import Scope
 from rag.answers.candidates import Candidate, candidates
 from rag.answers.parts import parts_of
@@ -11,9 +12,6 @@ from rag.results import Answer, Citation, Place
 from rag.retrieval.nodes import node_of
 from rag.retrieval.search import Ranking, checked_query, rank
 from rag.text.units import is_row
-
-NOT_FOUND = "I couldn't find an answer to that in the documents."
-EMPTY = "There are no documents to search yet."
 
 _MOST_CLOSEST = 3
 _RELATED = 0.4
@@ -36,11 +34,13 @@ def answer(engine: Engine, scope: Scope, question: str) -> Answer:
     citations = _cite(list(sure.values()))
     if citations:
         text, closest = "\n\n".join(map(_as_markdown, citations)), []
-        ranking.notices += [f"Nothing found for: {part}" for part in found if part not in sure]
+        ranking.notices += [
+            phrases.NOTHING_FOR.filled(part=part) for part in found if part not in sure
+        ]
     else:
         is_empty = not any(engine.catalog(vault).document_count for vault in scope.vaults)
         is_empty &= not scope.private or scope.private.is_empty
-        text = EMPTY if is_empty else NOT_FOUND
+        text = (phrases.EMPTY if is_empty else phrases.NOT_FOUND).filled()
         closest = _closest([option for options in found.values() for option in options])
     return Answer(
         **dict(ranking.result()),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rag import tools
+from rag import phrases, tools
 from rag.asking.extracts import escaped
 from rag.asking.kinds import recognise
 from rag.asking.request import Choice, Request, Response, listed
@@ -54,10 +54,11 @@ def with_values(request: Request, tool: Tool[Any], values: dict[str, str]) -> Re
 def _tools_here(request: Request) -> Response:
     enabled = tools.enabled_tools(request.engine, request.scope)
     if not enabled:
-        return Response(listed("No tools are switched on here."))
+        return Response(listed(phrases.NO_TOOLS.filled()))
     lines = [f"- `run {tool.name}`: {escaped(tool.description)}" for tool in enabled]
     choices = [Choice(tool.name, f"run {tool.name}") for tool in enabled[:_MOST_BUTTONS]]
-    return Response(_said("\n".join(["These run as a form:\n", *lines])), choices, request.form)
+    text = "\n".join([f"{phrases.TOOLS.filled()}\n", *lines])
+    return Response(_said(text), choices, request.form)
 
 
 def go_on(request: Request) -> Response:
@@ -69,7 +70,7 @@ def go_on(request: Request) -> Response:
         return Response(listed(escaped(str(error))))
     said = text.lower().strip(" .!")
     if said in _CANCELS:
-        return Response(_said("Cancelled."))
+        return Response(_said(phrases.CANCELLED.filled()))
     if said in _CONFIRMS and not forms.next_prompt(tool, form):
         return _run(request, form)
     for line in forms.summary(tool, form):
@@ -92,16 +93,20 @@ def prompt(request: Request, form: Form, problems: Sequence[str] = ()) -> Respon
     blocks = [escaped(problem) for problem in problems]
     if asked := forms.next_prompt(tool, form):
         label = next(line.label for line in lines if line.field == asked.field)
-        options = f" One of: {', '.join(asked.choices)}." if asked.choices else ""
+        options = phrases.ONE_OF.filled(choices=", ".join(asked.choices)) if asked.choices else ""
         blocks.append(escaped(asked.text + options))
         offered = [(each, f"{label}: {each}") for each in asked.choices[:_MOST_BUTTONS]]
-        offered += [("Skip", f"Skip {label}")] if asked.skippable else []
+        offered += [(phrases.SKIP.filled(), f"Skip {label}")] if asked.skippable else []
     else:
         summary = "\n".join(f"- {escaped(line.label)}: **{escaped(line.value)}**" for line in lines)
-        blocks += [f"Shall I run {escaped(tool.name)} with these?", summary]
-        offered = [("Run", "Run")]
-        offered += [(f"Change {line.label}",) * 2 for line in lines[:_MOST_BUTTONS]]
-    choices = [Choice(*pair, of_form=True) for pair in [*offered, ("Cancel", "Cancel")]]
+        blocks += [phrases.SHALL_I_RUN.filled(tool=escaped(tool.name)), summary]
+        offered = [(phrases.RUN.filled(), "Run")]
+        offered += [
+            (phrases.CHANGE.filled(field=line.label), f"Change {line.label}")
+            for line in lines[:_MOST_BUTTONS]
+        ]
+    offered.append((phrases.CANCEL.filled(), "Cancel"))
+    choices = [Choice(*pair, of_form=True) for pair in offered]
     return Response(_said("\n\n".join(blocks)), choices, form.model_dump(mode="json"))
 
 

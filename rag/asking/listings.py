@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from rag import phrases
 from rag.asking import extracts, matching
 from rag.asking.extracts import Extract, escaped
 from rag.asking.kinds import ANNOTATIONS, DOCUMENTS, Listing
 from rag.asking.naming import Author, author_of, authors_named, documents_named
 from rag.asking.periods import period_of
 from rag.asking.request import Choice, Request, Response, listed
+from rag.language import Noun
 from rag.store.inventory import Entry
-
-MORE = "Show more"
 
 _CHUNKS_READ_FOR_A_SUMMARY = 30
 _MOST_PAGES_NAMED = 12
@@ -40,12 +40,13 @@ def answer_listing(request: Request, kind: Listing, entries: list[Entry]) -> Res
         references = [person.reference for person in people]
         chosen.entries = [e for e in chosen.entries if author_of(e).reference in references]
         name = people[0].name if people else request.names.get(reference[1:], kind.author)
-        chosen.conditions.append(f"by {escaped(name)}")
+        chosen.conditions.append(phrases.BY.filled(author=escaped(name)))
     topic = kind.topic
     if kind.on and (parents := documents_named(kind.on, entries)):
         ids = {parent.id for parent in parents}
         chosen.entries = [entry for entry in chosen.entries if entry.parent_id in ids]
-        chosen.conditions.append(f"on {escaped(parents[0].name if len(ids) == 1 else kind.on)}")
+        parent = escaped(parents[0].name if len(ids) == 1 else kind.on)
+        chosen.conditions.append(phrases.ON.filled(document=parent))
     elif kind.on:
         topic = kind.on
     if kind.period:
@@ -55,7 +56,7 @@ def answer_listing(request: Request, kind: Listing, entries: list[Entry]) -> Res
             for entry in chosen.entries
             if period.first <= request.day_of(entry) <= period.last
         ]
-        chosen.conditions.append(f"added {escaped(kind.period)} ({period})")
+        chosen.conditions.append(phrases.ADDED.filled(words=escaped(kind.period), period=period))
     if kind.phrase:
         _keep_mentions(request, chosen, kind.phrase)
     elif topic:
@@ -75,25 +76,28 @@ def _which_person(
         label = person.name
         if names.count(label) > 1:
             latest = next(e for e in entries if author_of(e).reference == person.reference)
-            label += f" ({person.reference}, last on {request.day_of(latest)})"
+            day = request.day_of(latest)
+            label = phrases.LAST_ACTIVE.filled(name=label, id=person.reference, day=day)
         named = re.compile(rf"(?<!\w){re.escape(reference)}(?!\w)")
         exact = person.reference.replace("\\", r"\\")
         choices.append(Choice(label, named.sub(exact, request.question, count=1)))
-    options = " or ".join(escaped(choice.label) for choice in choices)
-    text = f"{len(people)} people match {escaped(reference)}. Do you mean {options}?"
+    options = phrases.OR.filled().join(escaped(choice.label) for choice in choices)
+    text = phrases.WHICH_PERSON.filled(count=len(people), name=escaped(reference), options=options)
     return Response(listed(text), choices)
 
 
 def _keep_mentions(request: Request, chosen: _Selection, phrase: str) -> None:
     found = matching.with_phrase(request.engine, request.only(chosen.entries), phrase)
     chosen.entries = [entry for entry in chosen.entries if entry.id in found]
-    chosen.conditions.append(f"with the words “{escaped(phrase)}”")
+    chosen.conditions.append(phrases.WITH_THE_WORDS.filled(words=escaped(phrase)))
     for document_id, (first, by_page) in found.items():
         pages = [str(page) for page in by_page if page]
         where = ", ".join(pages[:_MOST_PAGES_NAMED]) + "…" * (len(pages) > _MOST_PAGES_NAMED)
-        times = _counted(by_page.total(), "time")
+        times = phrases.TIMES.counted(by_page.total())
         chosen.extracts[document_id] = first
-        chosen.remarks[document_id] = f"{times}, p. {where}" if pages else times
+        chosen.remarks[document_id] = (
+            f"{times}, {phrases.PAGE.filled(page=where)}" if pages else times
+        )
 
 
 def _keep_related(request: Request, chosen: _Selection, topic: str) -> None:
@@ -104,7 +108,7 @@ def _keep_related(request: Request, chosen: _Selection, topic: str) -> None:
             chosen.extracts[passage.document_id] = (telling or [extracts.opening(passage)])[0]
     by_id = {entry.id: entry for entry in chosen.entries}
     chosen.entries = [by_id[id_] for id_ in chosen.extracts]
-    chosen.conditions.append(f"about {escaped(topic)}")
+    chosen.conditions.append(phrases.ABOUT.filled(topic=escaped(topic)))
     chosen.notices += related.notices
 
 
@@ -113,10 +117,11 @@ def _page(request: Request, kind: Listing, chosen: _Selection) -> Response:
     what = " ".join([_counted(total, _noun(kind.kinds)), *chosen.conditions])
     shown = chosen.entries[request.skip : request.skip + request.page_size]
     if not shown:
-        text = f"There are no more: I found {what}." if total else f"I found {what}."
+        text = (phrases.NO_MORE if total else phrases.FOUND).filled(what=what)
         return Response(listed(text, notices=chosen.notices))
     last = request.skip + len(shown)
-    cut = f" These are {request.skip + 1:,} to {last:,}." * (len(shown) < total)
+    cut = phrases.THESE_ARE.filled(first=request.skip + 1, last=last) * (len(shown) < total)
+    lead = phrases.FOUND.filled(what=what) + cut
     lines, cited = [], list[Extract]()
     for entry in shown:
         found = chosen.extracts.get(entry.id)
@@ -132,11 +137,12 @@ def _page(request: Request, kind: Listing, chosen: _Selection) -> Response:
         about = escaped(", ".join(filter(None, facts)))
         lines.append(f"- **{escaped(entry.name.strip())}** ({about}): {' '.join(quotes)}")
     citations = [extract.cited(n) for n, extract in enumerate(cited, 1)]
-    answer = listed("\n".join([f"I found {what}.{cut}\n", *lines]), citations, chosen.notices)
-    response = Response(answer, [Choice(MORE, request.question, last)] if last < total else [])
+    answer = listed("\n".join([f"{lead}\n", *lines]), citations, chosen.notices)
+    more = Choice(phrases.SHOW_MORE.filled(), request.question, last)
+    response = Response(answer, [more] if last < total else [])
     # The extracts alone, so that every document fits the model's budget.
     sources = answer.passages if kind.summarize else []
-    plain = re.sub(r"\\(.)", r"\1", f"I found {what}.{cut}")
+    plain = re.sub(r"\\(.)", r"\1", lead)
     return replace(response, to_write_from=sources, coverage=[plain])
 
 
@@ -148,11 +154,11 @@ def _standing_for(request: Request, entry: Entry, summarize: bool) -> list[Extra
     return extracts.representative(read, 2 if summarize else 1)
 
 
-def _noun(kinds: frozenset[str]) -> str:
+def _noun(kinds: frozenset[str]) -> Noun:
     if len(kinds) == 1:
-        return min(kinds).replace("source", "web page")
-    return "document" if kinds <= DOCUMENTS else "item"
+        return phrases.KINDS.get(min(kinds), phrases.ITEMS)
+    return phrases.DOCUMENTS if kinds <= DOCUMENTS else phrases.ITEMS
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{f'{count:,}' if count else 'no'} {noun}{'' if count == 1 else 's'}"
+def _counted(count: int, noun: Noun) -> str:
+    return noun.counted(count) if count else phrases.NONE_OF.filled(things=noun.several.filled())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from llama_index.core.schema import NodeWithScore
 
+from rag import phrases
 from rag.access import Scope
 from rag.asking.extracts import Extract
 from rag.engine import Engine
@@ -28,9 +29,6 @@ _VECTOR_HITS = 300
 _ALIKE = 0.36
 _ALIKE_WITH_A_WORD_IN_COMMON = 0.3
 _LETTER = rf"[^\W{CJK}]"
-
-_CUT = "That topic is so common here that some matches may be missing. Name it more exactly."
-_WORDS_ONLY = "Some documents were matched by their words alone, so others may be related too."
 
 
 class Mentions(NamedTuple):
@@ -85,13 +83,13 @@ def _search(engine: Engine, scope: Scope, vault: VaultRow, topic: str, related: 
     by_keyword = KeywordRetriever(engine, scope, vault, plan, _KEYWORD_HITS).retrieve(topic)
     by_vector: list[NodeWithScore] = []
     if catalog.without_vectors:
-        related.notices.append(_WORDS_ONLY)
+        related.notices.append(phrases.WORDS_ONLY.filled())
     if len(catalog.without_vectors) < catalog.document_count:
         try:
             by_vector = VectorRetriever(engine, scope, vault, plan, _VECTOR_HITS).retrieve(topic)
         except ModelError as error:
             log.warning("%s", error)
-            related.notices.append(_WORDS_ONLY)
+            related.notices.append(phrases.WORDS_ONLY.filled())
     cosines = {hit.node_id: hit.get_score() for hit in by_vector}
     kept = set()
     for id_, hit in {hit.node_id: hit for hit in [*by_keyword, *by_vector]}.items():
@@ -105,4 +103,4 @@ def _search(engine: Engine, scope: Scope, vault: VaultRow, topic: str, related: 
             kept.add(id_)
     for hits, limit in ((by_keyword, _KEYWORD_HITS), (by_vector, _VECTOR_HITS)):
         if len(hits) == limit and hits[-1].node_id in kept:
-            related.notices.append(_CUT)
+            related.notices.append(phrases.TOO_COMMON.filled())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from rag import phrases
 from rag.asking import extracts, matching
 from rag.asking.extracts import Extract, escaped
 from rag.asking.kinds import ANNOTATIONS, DOCUMENTS, Comparison, Listing, Overview, Within
@@ -69,13 +70,16 @@ def answer_within(request: Request, kind: Within, entries: list[Entry]) -> Respo
         for entry in named[:_MOST_DOCUMENTS]
     ]
     newest = ", ".join(escaped(f"{entry.name} (#{entry.id})") for entry in named[:_MOST_DOCUMENTS])
-    text = f"{len(named):,} documents go by that name. Which do you mean? The newest: {newest}."
+    text = phrases.WHICH_DOCUMENT.filled(
+        documents=phrases.DOCUMENTS.counted(len(named)), newest=newest
+    )
     return Response(listed(text), choices)
 
 
 def _across(request: Request, entry: Entry, count: int) -> _Group:
     read = extracts.read_across(request.engine, request.scope, entry.version, _CHUNKS_READ)
-    return f"From across **{escaped(entry.name)}**:", extracts.representative(read, count)
+    lead = phrases.FROM_ACROSS.filled(document=f"**{escaped(entry.name)}**")
+    return lead, extracts.representative(read, count)
 
 
 def _on_topic(request: Request, entry: Entry, topic: str) -> _Group:
@@ -88,9 +92,9 @@ def _on_topic(request: Request, entry: Entry, topic: str) -> _Group:
     found = found or _in_other_words(request, entry, topic, related)
     name, topic = f"**{escaped(entry.name)}**", escaped(topic)
     if not found:
-        return f"I found nothing about {topic} in {name}.", []
-    cut = " (the closest of more)" * (len(found) > _SENTENCES_ON_A_TOPIC)
-    return f"{name} on {topic}{cut}:", found[:_SENTENCES_ON_A_TOPIC]
+        return phrases.NOTHING_ABOUT.filled(topic=topic, document=name), []
+    lead = phrases.CLOSEST_ON_TOPIC if len(found) > _SENTENCES_ON_A_TOPIC else phrases.ON_TOPIC
+    return lead.filled(document=name, topic=topic), found[:_SENTENCES_ON_A_TOPIC]
 
 
 def _in_other_words(

@@ -5,6 +5,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from rag import phrases
 from rag.errors import SyncBotError
 
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -27,7 +28,9 @@ class Period(NamedTuple):
     last: date
 
     def __str__(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+        if self.first == self.last:
+            return str(self.first)
+        return phrases.FROM_TO.filled(first=self.first, last=self.last)
 
 
 def period_of(words: str, today: date) -> Period:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
 
+from rag import phrases
 from rag.access import Scope
 from rag.answers import quoted
 from rag.asking import extracts, followups
@@ -172,5 +173,5 @@ def _on_the_new_subject(answer: Answer, reading: Reading) -> Answer:
     # A figure for another year, or from another report, need not repeat what sets it apart.
     if any(own & set(terms(f"{each.document} {each.heading}")) for each in answer.citations):
         return answer
-    nothing = {"status": "not_found", "text": quoted.NOT_FOUND, "citations": []}
+    nothing = {"status": "not_found", "text": phrases.NOT_FOUND.filled(), "citations": []}
     return answer.model_copy(update=nothing | {"closest": answer.closest or answer.citations})

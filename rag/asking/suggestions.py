@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
+from rag import phrases
 from rag.access import Scope
 from rag.asking import extracts
 from rag.asking.request import Choice
@@ -55,7 +56,7 @@ def starters(engine: Engine, scope: Scope) -> list[Choice]:
         for passages in read
     ]
     in_turns = [choice for turn in zip_longest(*by_document) for choice in turn if choice]
-    overview = Choice("What are the key topics?", "What are the key topics?")
+    overview = Choice(phrases.KEY_TOPICS.filled(), "What are the key topics?")
     return _some([*in_turns[: MOST - 1], overview])
 
 
@@ -83,5 +84,5 @@ def _from(passage: Passage) -> Iterator[Choice]:
 
 
 def _summary(passage: Passage) -> Choice:
-    question = f"Summarize {passage.document}"
-    return Choice(question, question, version=passage.version)
+    label = phrases.SUMMARIZE.filled(document=passage.document)
+    return Choice(label, f"Summarize {passage.document}", version=passage.version)

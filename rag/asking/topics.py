@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from rag import phrases
 from rag.asking import extracts
 from rag.asking.extracts import Extract, escaped
 from rag.asking.request import Request, Response, listed
@@ -77,8 +78,9 @@ def key_topics(request: Request, entries: Sequence[Entry]) -> Response | None:
         f"- **{escaped(words[0].upper() + words[1:])}**: {extracts.as_markdown(citation)}"
         for words, citation in zip(chosen, citations, strict=True)
     ]
-    cut = [f"These come from a sample of {len(sample)} of the {len(entries):,} documents."]
-    text = "\n".join(["The topics that come up most:\n", *lines])
+    whole = phrases.DOCUMENTS.counted(len(entries))
+    cut = [phrases.FROM_A_SAMPLE.filled(count=len(sample), documents=whole)]
+    text = "\n".join([f"{phrases.TOPICS.filled()}\n", *lines])
     answer = listed(text, citations, cut if len(sample) < len(entries) else [])
     return Response(answer, to_write_from=list(dict.fromkeys(e.passage for e in chosen.values())))
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from rag import phrases
 from rag.access import Scope
-from rag.answers.quoted import NOT_FOUND
 from rag.asking.extracts import Extract, as_markdown, escaped
 from rag.notes import reading
 from rag.results import Citation
@@ -16,7 +16,6 @@ from rag.store.conversations import Conversation
 from rag.store.tables import TurnRow
 from rag.text.units import Span
 
-WITHHELD = "(This answer drew on text that has since been removed, replaced or unshared.)"
 _TITLE_CHARACTERS = 60
 
 
@@ -45,20 +44,20 @@ def replay(
 def _answer(session: Session, scope: Scope, row: TurnRow) -> str:
     versions = {version for version in conversations.drawn_on(row.answer) if version > 0}
     if inventory.visible_versions(session, scope, versions) != versions:
-        return WITHHELD
+        return phrases.WITHHELD.filled()
     wanted = [(version, id_) for version, id_ in row.answer.get("private", ())]
     private = reading.passages(session, scope, wanted)
     if len(private) < len(wanted):
-        return WITHHELD
+        return phrases.WITHHELD.filled()
     citations: list[Citation] = []
     for place in row.answer["citations"]:
         where = (place["version"], place["section"])
         section = private[where].passage if where in private else None
         section = section or inventory.section(session, scope, *where)
         if not section:
-            return WITHHELD
+            return phrases.WITHHELD.filled()
         citations.append(Extract(section, Span(place["start"], place["end"])).cited(place["n"]))
-    text = row.text or "\n\n".join(map(as_markdown, citations)) or NOT_FOUND
+    text = row.text or "\n\n".join(map(as_markdown, citations)) or phrases.NOT_FOUND.filled()
     return "\n\n".join([text, *(f"[{each.n}] {escaped(each.source)}" for each in citations)])
 
 

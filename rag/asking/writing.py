@@ -4,8 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from rag import writing
-from rag.answers.quoted import NOT_FOUND
+from rag import phrases, writing
 from rag.asking import filling
 from rag.asking.request import History, Request, Response
 from rag.errors import ModelError
@@ -15,7 +14,6 @@ from rag.writing import Exchange, Sentence, Written
 
 log = logging.getLogger(__name__)
 
-MODEL_FAILED = "The language model gave no answer, so these are the sources' own words."
 _NOT_ANSWERED = "(I did not reply to that.)"
 _MOST_NAMED = 10
 
@@ -47,15 +45,16 @@ def written_overview(request: Request, question: str, extracted: Response) -> Re
         return replace(extracted, answer=_saying_why(plain, error))
     answer = _as_answer(found, written, stopwatch)
     if not written.sentences:
-        update = {"usage": answer.usage, "notices": [*plain.notices, MODEL_FAILED]}
+        update = {"usage": answer.usage, "notices": [*plain.notices, phrases.MODEL_FAILED.filled()]}
         return replace(extracted, answer=plain.model_copy(update=update))
     cited = {citation.document_id for citation in written.citations}
     left = list(
         {p.document_id: p.document for p in found.passages if p.document_id not in cited}.values()
     )
-    more = f" and {len(left) - _MOST_NAMED} more" * (len(left) > _MOST_NAMED)
+    names, more = ", ".join(left[:_MOST_NAMED]), len(left) - _MOST_NAMED
+    names = phrases.AND_MORE.filled(names=names, count=more) if more > 0 else names
     notices = [*extracted.coverage, *answer.notices]
-    notices += [f"This leaves out: {', '.join(left[:_MOST_NAMED])}{more}."] if left else []
+    notices += [phrases.LEAVES_OUT.filled(documents=names)] if left else []
     return replace(extracted, answer=answer.model_copy(update={"notices": notices}))
 
 
@@ -99,7 +98,7 @@ def _as_answer(found: SearchResult, written: Written, stopwatch: Stopwatch) -> A
         timings_ms=found.timings_ms | stopwatch.milliseconds(),
         status="answered" if written.sentences else "not_found",
         style="written",
-        text=written.text.strip() or NOT_FOUND,
+        text=written.text.strip() or phrases.NOT_FOUND.filled(),
         citations=written.citations,
         closest=[],
         confidence=kept / max(kept + written.stopped, 1),
@@ -109,4 +108,4 @@ def _as_answer(found: SearchResult, written: Written, stopwatch: Stopwatch) -> A
 
 def _saying_why(answer: Answer, error: ModelError) -> Answer:
     log.warning("%s", error)
-    return answer.model_copy(update={"notices": [*answer.notices, MODEL_FAILED]})
+    return answer.model_copy(update={"notices": [*answer.notices, phrases.MODEL_FAILED.filled()]})

@@ -8,6 +8,7 @@ from statistics import multimode
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
+from rag import phrases
 from rag.access import Scope
 from rag.engine import Engine
 from rag.errors import ModelError, SyncBotError
@@ -30,11 +31,6 @@ log = logging.getLogger(__name__)
 
 MAX_QUERY_CHARACTERS = 4000
 _FIRST_STAGE_HITS = 30
-
-_NO_EMBEDDER = (
-    "The embedding model is not available, so this search went by keywords alone. "
-    "`syncbot doctor` says how to mend it."
-)
 
 
 @dataclass
@@ -120,7 +116,7 @@ def _first_stage(
                 )
         except ModelError as error:
             log.warning("%s", error)
-            ranking.notices.append(_NO_EMBEDDER)
+            ranking.notices.append(phrases.NO_EMBEDDER.filled())
     keyword_weight = settings.keyword_weight if by_vector else 1
     fused = fuse([(keyword_weight, by_keyword), (settings.vector_weight, by_vector)])
     fused = with_pointed_page(engine, scope, plan, fused)
@@ -144,10 +140,7 @@ def _catalog(engine: Engine, scope: Scope, vault: VaultRow) -> Catalog:
 
 def _still_indexing(waiting: frozenset[int], scope: Scope) -> list[str]:
     count = len(waiting if scope.document_ids is None else waiting & scope.document_ids)
-    notice = (
-        f"Still indexing {count} {'documents' if count > 1 else 'document'}: "
-        "searched by keyword only for now, so asking again later may find more."
-    )
+    notice = phrases.STILL_INDEXING.filled(documents=phrases.DOCUMENTS.counted(count))
     return [notice] if count else []
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
+from rag import phrases
 from rag.access import Scope
 from rag.engine import Engine
 from rag.errors import ModelError
@@ -26,9 +27,6 @@ log = logging.getLogger(__name__)
 MOST_TOOL_ROUNDS = 4
 
 _LAST_ROUND = "No more tools can be called. Answer now from what you have."
-_CUT_SHORT = "The answer was cut short at its length limit (LLM_MAX_TOKENS)."
-_PARTIAL = "The documents answer only a part of the question."
-_NOT_ALL_READ = "The material was too long to read in full, so this covers only a part of it."
 
 
 class Composition:
@@ -63,7 +61,7 @@ class Composition:
         if not shown and not toolbox.specs:
             return Written()
         if overview and not is_whole:
-            self._notices.append(_NOT_ALL_READ)
+            self._notices.append(phrases.NOT_ALL_READ.filled())
         instructions = prompt.instructions(
             self._today,
             cites_by_key=model.endpoint.provider != "cohere",
@@ -126,15 +124,15 @@ class Composition:
         if end.out_of_tokens and not end.calls:
             if not editor.sentences and not editor.stopped:
                 raise ModelError("The language model ran out of tokens. Raise LLM_MAX_TOKENS.")
-            self._notices.append(_CUT_SHORT)
+            self._notices.append(phrases.CUT_SHORT.filled())
         return said, end
 
     def _written(self, editor: Editor, toolbox: Toolbox) -> Written:
         notices = [toolbox.inputs[key] for key in editor.findings_used if key in toolbox.inputs]
-        notices += [*self._notices, *([_PARTIAL] if editor.is_partial else [])]
+        notices += [*self._notices, *([phrases.PARTIAL.filled()] if editor.is_partial else [])]
         if editor.stopped and not self._marks:
-            count = "1 sentence" if editor.stopped == 1 else f"{editor.stopped} sentences"
-            notices.append(f"Left out: {count} that the sources don't support.")
+            count = phrases.SENTENCES.counted(editor.stopped)
+            notices.append(phrases.UNSUPPORTED_LEFT_OUT.filled(sentences=count))
         if toolbox.offers_colleagues:
             notices.append(COLLEAGUE_MAY_KNOW.filled())
         model = self._model

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from rag import phrases
 from rag.results import Citation
 from rag.tools.base import Form
-
-UNSUPPORTED_MARK = "*(not supported by the sources)*"
 
 
 class _Frozen(BaseModel):
@@ -35,7 +34,7 @@ class Sentence(_Frozen):
     def markdown(self) -> str:
         """`text` with its citation numbers or its mark. Joined, these are the whole answer."""
         numbers = "".join(f"[{n}]" for n in self.citations)
-        ending = UNSUPPORTED_MARK if self.unsupported else numbers
+        ending = phrases.UNSUPPORTED.filled() if self.unsupported else numbers
         return f"{self.text} {ending}" if ending else self.text
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from rag import phrases
 from rag.access import Scope
 from rag.engine import Engine
 from rag.errors import SyncBotError
@@ -94,4 +95,5 @@ def _notice(tool: Tool[Any], arguments: dict[str, JsonValue]) -> str:
     is_plugin = tool.name not in BUILT_IN
     shown = [line for line in lines if line.field in arguments or is_plugin]
     inputs = "; ".join(f"{line.label}: {line.value[:60]}" for line in shown)
-    return without_addresses(f"From the tool {tool.name}{f' ({inputs})' if inputs else ''}.")
+    named = f"{tool.name} ({inputs})" if inputs else tool.name
+    return without_addresses(phrases.FROM_THE_TOOL.filled(tool=named))

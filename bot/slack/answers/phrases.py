@@ -18,7 +18,6 @@ MONTHS = Phrase(
     "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
     "Jan. Feb. März Apr. Mai Juni Juli Aug. Sept. Okt. Nov. Dez.",
 )
-SOME_AND_MORE = Phrase("{names} and {count} more", "{names} und {count} weitere")
 LEFT_OUT = Phrase("Not searched: {documents}.", "Nicht durchsucht: {documents}.")
 SUPERSEDED_DOCUMENTS = Noun(
     Phrase("superseded document", "überholtes Dokument"),

@@ -13,6 +13,7 @@ from rag import access
 from rag.answers import quoted
 from rag.errors import ModelError
 from rag.jobs import Job
+from rag.learning import citing
 from rag.people import Person
 from rag.store import conversations, reply_rules, usage
 from rag.store.reply_rules import Listens
@@ -71,7 +72,8 @@ def _is_sure(bot: Bot, task: Volunteer) -> bool:
             return False
         scope = access.scope_for(session, routed.audience)
     try:
-        answer = quoted.answer(engine, scope, message.text)
+        verified = citing.verified_answer(engine, scope, message.text)
+        answer = verified or quoted.answer(engine, scope, message.text)
     except ModelError as error:
         log.warning("%s", error)
         return False

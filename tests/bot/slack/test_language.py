@@ -3,11 +3,13 @@ import pkgutil
 import re
 
 import bot.slack
+import rag
 from rag.language import Noun, Phrase, speaking, spoken
 
 
 def all_phrases():
-    for module in pkgutil.walk_packages(bot.slack.__path__, "bot.slack."):
+    slack = pkgutil.walk_packages(bot.slack.__path__, "bot.slack.")
+    for module in (*slack, *pkgutil.walk_packages(rag.__path__, "rag.")):
         if "phrases" in module.name:
             for name, value in vars(importlib.import_module(module.name)).items():
                 if name.isupper():

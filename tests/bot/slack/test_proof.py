@@ -1,6 +1,7 @@
 """What can be done with an answer: its proof, its file, retracting it, superseding its source."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -78,6 +79,20 @@ def test_proof_and_file_go_to_the_clicker_alone_while_they_may_read_them(
     manual.remove("manual.pdf")
     assert "changed or removed" in press(server, al, answer, "Show proof").all_text
     assert len(sent_files(slack)) == 2
+
+
+def test_the_fixed_words_of_an_answer_follow_the_askers_locale(manual, server, slack, channel, al):
+    uta = slack.user("uta", locale="de-DE")
+    uta.join(channel)
+    answer = server.reply_to(uta.mention(channel, QUESTION))
+    assert re.search(r"\[1\] manual\.pdf, S\. 2 · \d+\. \S+ \d{4}", answer.text)
+    assert {"Beleg zeigen", "Zurückziehen"} <= set(labels(answer))
+    nothing = server.reply_to(uta.mention(channel, "Which colour is the zeppelin?")).text
+    assert "keine Antwort gefunden" in nothing
+    assert "come closest" not in nothing
+    listing = server.reply_to(uta.mention(channel, "List all documents")).text
+    assert "Ich habe 1 Dokument gefunden." in listing
+    assert "p. 2" in server.reply_to(al.mention(channel, QUESTION)).text
 
 
 def test_a_guest_sees_the_passage_while_the_vault_is_open_and_never_a_file(
