@@ -152,7 +152,7 @@ async def _take_file(
         return _processed(caller, vault_id, results)
 
     # Spooled, so that uploads that wait their turn take no memory.
-    with SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=caller.engine.home) as spool:
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(caller.engine.home)) as spool:
         async for piece in request.stream():
             spool.write(piece)
         spool.seek(0)
