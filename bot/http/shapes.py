@@ -78,7 +78,7 @@ class Place(Output):
     document_id: Annotated[int | None, AfterValidator(lambda id_: id_ or None)]
     """Null for a private note, and for what a colleague shared."""
     kind: str
-    """Such as file, source, annotation, thread, note or share."""
+    """Such as file, source, annotation, thread, verified, note or share."""
     page: int | None
     """The page's or slide's position in the file, from 1."""
     page_label: str | None
@@ -112,7 +112,7 @@ class Document(Output):
     id: int
     vault_id: int
     kind: str
-    """Such as file, source, annotation or thread."""
+    """Such as file, source, annotation, thread or verified."""
     name: str
     title: str | None
     url: str | None

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.http.backend import Profile
 from bot.http.problems import unavailable
 from bot.slack.directory import Directory
+from bot.slack.rendering import zone_named
 from rag.access import Member
 from rag.errors import SyncBotError
 from rag.workers import RetryLater
@@ -30,10 +30,7 @@ class SlackPeople:
     def profile(self, user_id: str) -> Profile:
         with _denying_when_unknown():
             known = self._directory.profile(user_id)
-        try:
-            return Profile(known.name, ZoneInfo(known.zone))
-        except (ZoneInfoNotFoundError, ValueError):
-            return Profile(known.name)
+        return Profile(known.name, zone_named(known.zone))
 
 
 @contextmanager
