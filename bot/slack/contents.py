@@ -11,7 +11,8 @@ from bot.slack.tasks import Command, Interaction, plain_text
 from rag import files, removal
 from rag.results import Document
 from rag.sources.following import location_of
-from rag.store import documents, sources
+from rag.store import documents, events, sources
+from rag.store.events import Deed
 from rag.store.tables import SourceRow, VaultRow
 
 _PAGE = 20
@@ -107,6 +108,7 @@ def remove_document(bot: Bot, interaction: Interaction, offer: RemoveDocument) -
         return Outcome([question, confirmed.button(bot, phrases.REMOVE_IT)])
     with bot.engine.db.write() as session:
         removal.remove_document(session, vault.id, offer.document_id)
+        events.record(session, vault.id, interaction.user, Deed.REMOVED_DOCUMENT, found[0].id)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)
 
 
@@ -119,13 +121,14 @@ def remove_source(bot: Bot, interaction: Interaction, offer: RemoveSource) -> Ou
     names = {"name": bold(source.location), "vault": bold(vault.name)}
     if not offer.only_for:
         counts = {
-            "pages": phrases.PAGES.counted(len(ids)),
+            "documents": phrases.DOCUMENTS.counted(len(ids)),
             "annotations": phrases.ANNOTATIONS.counted(notes),
         }
         button = offer.model_copy(update={"only_for": interaction.user}).button(
             bot, phrases.REMOVE_IT
         )
-        return Outcome([say(phrases.CONFIRM_REMOVE_SITE, **names, **counts), button])
+        return Outcome([say(phrases.CONFIRM_REMOVE_SOURCE, **names, **counts), button])
     with bot.engine.db.write() as session:
         sources.remove(session, sources.get(session, offer.source_id))
+        events.record(session, vault.id, interaction.user, Deed.REMOVED_SOURCE)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)

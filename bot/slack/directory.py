@@ -102,7 +102,7 @@ class Directory:
         if not self.is_full_member(user):
             return None
         channels = self._cached(self._joined, user, self._fetch_joined)
-        return Member(Person(self._me.workspace, user), channels)
+        return Member(Person(self._me.workspace, user), channels, is_colleague=self.is_full_member)
 
     def channel(self, channel: str) -> ChannelInfo:
         return self._cached(self._channels, channel, self._fetch_channel)
@@ -111,7 +111,7 @@ class Directory:
         if channel.external:
             return True
         others = channel.members - {self._me.user_id}
-        self._prefetch(others)
+        self.prefetch(others)
         return any(self.profile(user).standing is Standing.GUEST for user in others)
 
     def _cached(self, cache: "TTLCache[str, T]", key: str, fetch: Callable[[str], T]) -> T:
@@ -124,7 +124,7 @@ class Directory:
                     cache[key] = value
         return value
 
-    def _prefetch(self, users: Collection[str]) -> None:
+    def prefetch(self, users: Collection[str]) -> None:
         """Slack allows about 100 single look-ups a minute, too few for a large channel."""
         with self._lock:
             if sum(user not in self._profiles for user in users) <= _LOOKUPS_BEFORE_LISTING:

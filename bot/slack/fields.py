@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from bot.slack.language import spoken
+from rag.language import spoken
 
 LONGEST_TEXT = 3000
 _MOST_RADIO_BUTTONS = 5
@@ -25,8 +25,15 @@ def plain(text: str, most: int) -> Json:
     return {"type": "plain_text", "text": shortened(spoken(text), most) or "…", "emoji": False}
 
 
+class Piece:
+    """What a view can show beyond a message's parts."""
+
+    def blocks(self) -> list[Json]:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
-class Field:
+class Field(Piece):
     name: str
     label: str
     initial: str | tuple[str, ...] = ""
@@ -36,8 +43,8 @@ class Field:
     def element(self) -> Json:
         raise NotImplementedError
 
-    def block(self) -> Json:
-        return {
+    def blocks(self) -> list[Json]:
+        block = {
             "type": "input",
             "block_id": self.name,
             "label": plain(self.label, 2000),
@@ -45,6 +52,7 @@ class Field:
             "element": self.element() | {"action_id": "value"},
             **({"hint": plain(self.hint, 2000)} if self.hint else {}),
         }
+        return [block]
 
     @property
     def preset(self) -> list[str]:
@@ -101,6 +109,16 @@ class People(Field):
     def element(self) -> Json:
         initial = {"initial_users": self.preset} if self.preset else {}
         return {"type": "multi_users_select", "max_selected_items": self.most} | initial
+
+
+@dataclass(frozen=True)
+class Channel(Field):
+    """A channel's id."""
+
+    def element(self) -> Json:
+        initial = {"initial_conversation": self.preset[0]} if self.preset else {}
+        only = {"include": ["public", "private"]}
+        return {"type": "conversations_select", "filter": only} | initial
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import Part, Run, messages, say
 from bot.slack.context import Bot
 from bot.slack.features import FEATURES
-from bot.slack.language import speaking, spoken
 from bot.slack.modals import Modal, Window
 from bot.slack.offers import (
     AddSource,
@@ -51,9 +50,10 @@ from bot.slack.offers import (
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post, respond
 from bot.slack.status import status_command
-from bot.slack.tasks import Click, Command, Interaction, Save, SlowClick
+from bot.slack.tasks import Click, Command, Interaction, RedrawHome, Save, SlowClick
 from rag.errors import StorageUnavailable, SyncBotError
 from rag.jobs import Job
+from rag.language import speaking, spoken
 from rag.store import offers
 from rag.workers import RetryLater, describe
 
@@ -158,8 +158,9 @@ def run_click(bot: Bot, job: Job, click: Click) -> None:
     if offer and offer.slow and not only_shows and not isinstance(click, SlowClick):
         bot.enqueue(SlowClick(**dict(click)))
         return
-    if not click.channel:
-        click = click.model_copy(update={"channel": bot.directory.direct_channel(click.user)})
+    if not click.channel or (offer and offer.elsewhere):
+        channel = (offer and offer.elsewhere) or _direct_channel(bot, click.user)
+        click = click.model_copy(update={"channel": channel})
 
     def run() -> Outcome | Window:
         if not offer:
@@ -175,6 +176,16 @@ def run_click(bot: Bot, job: Job, click: Click) -> None:
         return OFFERS[type(offer)](bot, click, offer)
 
     _respond_with(run, bot, job, click)
+    if click.from_home and not only_shows:
+        bot.enqueue(RedrawHome(user=click.user, run=click.trigger))
+
+
+def _direct_channel(bot: Bot, user: str) -> str:
+    """Empty if Slack refuses. Most of Home works without it."""
+    try:
+        return bot.directory.direct_channel(user)
+    except SlackRefused:
+        return ""
 
 
 def _run_modal(bot: Bot, click: Click, offer: Offer, modal: Modal) -> Outcome | Window:
@@ -237,6 +248,8 @@ def _send(bot: Bot, job: Job, interaction: Interaction, outcome: Outcome) -> Non
     if interaction.response_url:
         respond(interaction, outcome.parts, replace=outcome.replaces_message)
         return
-    to = Destination(interaction.channel, only_for="" if interaction.direct else interaction.user)
+    to = Destination(interaction.channel, only_for=interaction.user)
+    if isinstance(interaction, Click) and interaction.from_home:
+        to = Destination(interaction.user)  # Slack takes a user's id for their direct message
     with suppress(SlackRefused):  # one can react in a channel without being in it
         post(bot, job, to, messages(outcome.parts))

@@ -14,7 +14,8 @@ from bot.slack.posting import Destination, post
 from bot.slack.tasks import Command, ForgetChannel, Greet, Interaction, Message, MoveChannel
 from rag.jobs import Job
 from rag.people import Role
-from rag.store import membership, vaults
+from rag.store import events, membership, vaults
+from rag.store.events import Deed
 from rag.store.tables import VaultRow
 
 _MOST_BUTTONS = 20
@@ -97,6 +98,7 @@ def new_vault(bot: Bot, interaction: Interaction, offer: NewVault) -> Outcome:
         vault = vaults.create(session, name, model)
         membership.set_role(session, vault.id, member.person, Role.OWNER)
         membership.link(session, vault.id, bot.me.workspace, info.id)
+        events.record(session, vault.id, interaction.user, Deed.CREATED)
     return Outcome([say(phrases.CREATED, vault=bold(vault.name))])
 
 
@@ -108,20 +110,24 @@ def link_vault(bot: Bot, interaction: Interaction, offer: LinkVault) -> Outcome:
     if not offer.only_for:
         people = readership.named(bot, readership.people_in(bot, info, Standing.FULL_MEMBER))
         phrase = phrases.CONFIRM_LINK_PRIVATE if info.private else phrases.CONFIRM_LINK_PUBLIC
-        button = LinkVault(vault_id=vault.id, only_for=interaction.user).button(
-            bot, phrases.LINK_IT
-        )
+        button = offer.confirmed_by(interaction.user).button(bot, phrases.LINK_IT)
         return Outcome([say(phrase, people=people, **names), button])
     with bot.engine.db.write() as session:
         membership.link(session, vault.id, bot.me.workspace, info.id)
+        events.record(session, vault.id, interaction.user, Deed.LINKED, info.id)
     return Outcome([say(phrases.LINKED, **names)], replaces_message=True)
 
 
 def unlink_command(bot: Bot, command: Command) -> list[Part]:
     vault = owned_and_linked(bot, command)
-    with bot.engine.db.write() as session:
-        membership.unlink(session, vault.id, bot.me.workspace, command.channel)
+    unlink(bot, command.user, vault, command.channel)
     return [say(phrases.UNLINKED, vault=bold(vault.name))]
+
+
+def unlink(bot: Bot, user: str, vault: VaultRow, channel_id: str) -> None:
+    with bot.engine.db.write() as session:
+        if membership.unlink(session, vault.id, bot.me.workspace, channel_id):
+            events.record(session, vault.id, user, Deed.UNLINKED, channel_id)
 
 
 def open_command(bot: Bot, command: Command) -> list[Part]:
@@ -130,7 +136,7 @@ def open_command(bot: Bot, command: Command) -> list[Part]:
 
 def close_command(bot: Bot, command: Command) -> list[Part]:
     vault = owned_and_linked(bot, command)
-    _set_open(bot, vault, command.channel, is_open=False)
+    set_open(bot, command.user, vault, command.channel, is_open=False)
     return [say(phrases.CLOSED, vault=bold(vault.name))]
 
 
@@ -154,22 +160,23 @@ def open_vault(bot: Bot, interaction: Interaction, offer: OpenVault) -> Outcome:
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.OWNER)
     if not offer.only_for:
         guests = readership.named(bot, readership.people_in(bot, info, Standing.GUEST))
-        button = OpenVault(vault_id=vault.id, only_for=interaction.user).button(
-            bot, phrases.OPEN_IT
-        )
+        button = offer.confirmed_by(interaction.user).button(bot, phrases.OPEN_IT)
         return Outcome([say(phrases.CONFIRM_OPEN, vault=bold(vault.name), guests=guests), button])
-    _set_open(bot, vault, info.id, is_open=True)
+    set_open(bot, interaction.user, vault, info.id, is_open=True)
     return Outcome([say(phrases.OPENED, vault=bold(vault.name))], replaces_message=True)
 
 
-def _set_open(bot: Bot, vault: VaultRow, channel_id: str, *, is_open: bool) -> None:
+def set_open(bot: Bot, user: str, vault: VaultRow, channel_id: str, *, is_open: bool) -> None:
     with bot.engine.db.write() as session:
         links = [
             link for link in membership.links_of(session, vault.id) if link.channel_id == channel_id
         ]
         if not links:
             raise NotAllowed(say(phrases.CHANNEL_HAS_NO_VAULT))
-        links[0].open_to_guests = is_open
+        if links[0].open_to_guests != is_open:
+            links[0].open_to_guests = is_open
+            deed = Deed.OPENED if is_open else Deed.CLOSED
+            events.record(session, vault.id, user, deed, channel_id)
 
 
 def owned_and_linked(bot: Bot, command: Command) -> VaultRow:

@@ -13,6 +13,7 @@ from bot.slack.blocks import OFFER_ACTION
 from bot.slack.context import Bot
 from bot.slack.features import FEATURES
 from bot.slack.manifest import SAVE_SHORTCUT
+from bot.slack.watching import unrecorded
 
 _WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
 _ANYTHING = re.compile("")
@@ -57,6 +58,10 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
     @app.view(modals.CALLBACK)
     def on_submission(body: dict[str, Any], ack: Ack) -> None:
         ack(**interactions.accept_submission(bot, tasks.Click.parse(body)))
+
+    @app.error
+    def on_error(error: Exception, body: dict[str, Any]) -> None:
+        unrecorded.on_error(bot, error, body)
 
     return app
 

@@ -14,9 +14,9 @@ from bot.slack import phrases
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Button, Part, messages, say
 from bot.slack.context import Bot
-from bot.slack.fields import Field, Json, plain
+from bot.slack.fields import Field, Json, Piece, plain
 from bot.slack.offers import Outcome
-from bot.slack.tasks import Click, Origin
+from bot.slack.tasks import LONGEST_TITLE, Click, Origin
 
 CALLBACK = "modal"
 _MOST_BLOCKS = 100
@@ -29,8 +29,10 @@ class Window:
     """What a modal shows. Slack cuts the title and the submit label at 24 characters."""
 
     title: str
-    parts: Sequence[Part | Field]
+    parts: Sequence[Part | Piece]
     submit: str = ""
+    offer_id: str = ""
+    """What submitting stands for, if that is more than the button did: say, who was named."""
 
     def refilled(self, values: Mapping[str, tuple[str, ...]], above: Sequence[Part]) -> "Window":
         """The form as the person left it."""
@@ -53,7 +55,7 @@ class Modal:
     """Whether submitting closes it. If not, it stays open to show the outcome."""
 
 
-def blocks_of(parts: Iterable[Part | Field]) -> list[Json]:
+def blocks_of(parts: Iterable[Part | Piece]) -> list[Json]:
     """In the order given, with neighbouring buttons in one row."""
     blocks: list[Json] = []
     for _, neighbours in groupby(parts, key=lambda part: isinstance(part, Button)):
@@ -61,7 +63,7 @@ def blocks_of(parts: Iterable[Part | Field]) -> list[Json]:
         buttons = [part for part in group if isinstance(part, Button)]
         blocks += _as_in_a_message(buttons)
         for part in [] if buttons else group:
-            blocks += [part.block()] if isinstance(part, Field) else _as_in_a_message([part])
+            blocks += part.blocks() if isinstance(part, Piece) else _as_in_a_message([part])
     return blocks
 
 
@@ -80,12 +82,13 @@ def within_limits(blocks: list[Json]) -> list[Json]:
 
 
 def view(window: Window, click: Click) -> Json:
-    origin = Origin(**click.model_dump(include=set(Origin.model_fields)))
+    carried = click.model_dump(include=set(Origin.model_fields))
+    origin = Origin(**carried | {"offer_id": window.offer_id or click.offer_id})
     return {
         "type": "modal",
         "callback_id": CALLBACK,
         "private_metadata": origin.model_dump_json(),
-        "title": plain(window.title, 24),
+        "title": plain(window.title, LONGEST_TITLE),
         "close": plain(phrases.CANCEL if window.submit else phrases.CLOSE, 24),
         "blocks": within_limits(blocks_of(window.parts)),
         **({"submit": plain(window.submit, 24)} if window.submit else {}),

@@ -1,13 +1,13 @@
 """What the buttons stand for. A button carries only its offer's id."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel
 
 from bot.slack.blocks import Button, Part
 from bot.slack.context import Bot
-from bot.slack.language import spoken
 from bot.slack.tasks import Followed
+from rag.language import spoken
 from rag.store import offers
 
 
@@ -17,9 +17,14 @@ class Offer(BaseModel):
     kind: ClassVar[str]
     slow: ClassVar[bool] = False
     navigates: ClassVar[bool] = False
-    """It leads to another page of Home, and so needs no modal for a response."""
+    """On Home, the page that is drawn next is its response, so it needs no modal."""
     only_for: str | None = None
     """For a confirmation: the one person who may press it, once."""
+    elsewhere: str | None = None
+    """For a button on Home: the channel in which it counts as pressed."""
+
+    def confirmed_by(self, user: str) -> Self:
+        return self.model_copy(update={"only_for": user})
 
     def button(self, bot: Bot, label: str) -> Button:
         with bot.engine.db.write() as session:

@@ -48,19 +48,34 @@ def vaults_with_role(bot: Bot, member: access.Member, least: Role) -> list[Vault
 
 
 def vault_for(bot: Bot, member: access.Member, vault_id: int, least: Role) -> VaultRow:
-    for vault in vaults_with_role(bot, member, least):
-        if vault.id == vault_id:
-            return vault
-    raise NotAllowed(say(phrases.OWNERS_ONLY if least is Role.OWNER else phrases.CONTRIBUTORS_ONLY))
+    vault, role = vault_and_role(bot, member, vault_id)
+    if not role.includes(least):
+        phrase = phrases.OWNERS_ONLY if least is Role.OWNER else phrases.CONTRIBUTORS_ONLY
+        raise NotAllowed(say(phrase))
+    return vault
+
+
+def vault_and_role(bot: Bot, member: access.Member, vault_id: int) -> tuple[VaultRow, Role]:
+    with bot.engine.db.read() as session:
+        vault, role = vaults.get(session, vault_id), access.roles(session, member).get(vault_id)
+    if not role:
+        raise NotAllowed(say(phrases.MEMBERS_ONLY))
+    return vault, role
+
+
+def acting_as(bot: Bot, user: str, vault_id: int, least: Role) -> VaultRow:
+    return vault_for(bot, full_member(bot, user), vault_id, least)
+
+
+def may_change(role: Role, user: str, author: str | None) -> bool:
+    """A contributor changes what they added, and an owner anything."""
+    return role.includes(Role.CONTRIBUTOR if author == user else Role.OWNER)
 
 
 def vault_to_change(bot: Bot, user: str, vault_id: int, author: str | None) -> VaultRow:
-    """A contributor changes what they added, and an owner anything."""
-    member = full_member(bot, user)
-    least = Role.CONTRIBUTOR if author == user else Role.OWNER
-    for vault in vaults_with_role(bot, member, least):
-        if vault.id == vault_id:
-            return vault
+    vault, role = vault_and_role(bot, full_member(bot, user), vault_id)
+    if may_change(role, user, author):
+        return vault
     raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY if author == user else phrases.NOT_YOURS))
 
 

@@ -9,12 +9,12 @@ from bot.slack import contributing, phrases
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Paragraph, Part, bold, messages, say
 from bot.slack.context import Bot
-from bot.slack.language import speaking
 from bot.slack.offers import AddSource, Outcome
 from bot.slack.posting import Destination, post
-from bot.slack.tasks import Command, Interaction, ReadPage, RefreshSource
+from bot.slack.tasks import Command, Interaction, ReadPage, RedrawHome, RefreshSource
 from rag.errors import NotFoundError, UnreadableError
 from rag.jobs import Job
+from rag.language import speaking
 from rag.people import Role
 from rag.results import Addition
 from rag.sources import following
@@ -65,7 +65,8 @@ def add_source(bot: Bot, interaction: Interaction, offer: AddSource) -> Outcome:
     )
     task = RefreshSource if offer.site else ReadPage
     reply_to = (interaction.channel, interaction.user)
-    bot.enqueue(task(source_id=source_id, run=interaction.trigger, reply_to=reply_to))
+    run, user = interaction.trigger, interaction.user
+    bot.enqueue(task(source_id=source_id, run=run, reply_to=reply_to, redraw_for=user))
     return Outcome([say(phrases.FETCHING, name=bold(offer.url), vault=bold(cleared.vault.name))])
 
 
@@ -88,6 +89,8 @@ def refresh_source(bot: Bot, job: Job, task: RefreshSource) -> None:
     if source and source.failure:
         with bot.engine.db.write() as session, suppress(NotFoundError):
             sources.get(session, source.id).failure_told = True
+    if task.redraw_for:
+        bot.enqueue(RedrawHome(user=task.redraw_for, run=task.key))
 
 
 def _work_for_a_turn(bot: Bot, source_id: int) -> Addition | None:

@@ -3,9 +3,9 @@
 from bot.slack import permissions, phrases
 from bot.slack.blocks import Part, Run, bold, listed, say
 from bot.slack.context import Bot
-from bot.slack.language import spoken
 from bot.slack.tasks import Command
 from rag import access
+from rag.language import spoken
 from rag.people import Role
 from rag.store import membership, sources
 

@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict
 from rag.jobs import Lane
 from rag.results import Addition
 
+LONGEST_TITLE = 24
+
 Followed = Literal["files", "messages"]
 
 
@@ -219,6 +221,9 @@ class Click(Interaction):
         if action["type"] == "plain_text_input":  # a search box, whose block is named by its offer
             fields |= {"offer_id": action["block_id"], "values": {"search": _entered(action)}}
             return cls(**fields)
+        label = action.get("selected_option", action)["text"]["text"]
+        if len(label) <= LONGEST_TITLE:
+            fields.setdefault("title", label)
         return cls(**fields | {"offer_id": _entered(action)[0]})
 
     @property
@@ -234,8 +239,15 @@ class Click(Interaction):
 
 def _entered(state: dict[str, Any]) -> tuple[str, ...]:
     """What an element holds, whichever kind it is."""
-    keys = ("value", "selected_option", "selected_options", "selected_users", "selected_date")
-    held = next((state[key] for key in (*keys, "files") if state.get(key)), [])
+    keys: tuple[str, ...] = (
+        "value",
+        "selected_option",
+        "selected_options",
+        "selected_users",
+        "files",
+    )
+    keys += ("selected_date", "selected_conversation")
+    held = next((state[key] for key in keys if state.get(key)), [])
     items = held if isinstance(held, list) else [held]
     texts = (each if isinstance(each, str) else each.get("value") or each["id"] for each in items)
     return tuple(text.strip() for text in texts if text.strip())
@@ -321,6 +333,21 @@ class RepeatedTask(Task):
     """Tells this time from the other times that the same work is done."""
 
 
+class RedrawHome(RepeatedTask):
+    """Brings the page that a person has on their Home tab up to date, if they have opened it."""
+
+    kind = "redraw-home"
+    user: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.user}:{self.run}"
+
+    @property
+    def addressee(self) -> str:
+        return self.user
+
+
 class Sweep(RepeatedTask):
     kind = "sweep"
     lane = Lane.MESSAGES
@@ -367,6 +394,8 @@ class RefreshSource(RepeatedTask):
     source_id: int
     reply_to: tuple[str, str] | None = None
     """The channel and the person who asked for it."""
+    redraw_for: str | None = None
+    """Whose Home tab is to show the outcome."""
 
     @property
     def key(self) -> str:

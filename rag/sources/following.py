@@ -20,7 +20,7 @@ Kind = Literal["page", "site", "folder"]
 
 _FOLDER_INTERVAL = timedelta(minutes=10)
 _RETRY_INTERVAL = timedelta(hours=1)
-_LONGEST_TITLE = 300
+LONGEST_TITLE = 300
 
 
 def location_of(given: str) -> str:
@@ -51,10 +51,7 @@ def register(
         source.kind = "site" if source.kind == "site" else kind
         source.author_workspace, source.author_id = author or (None, None)
         source.author_name, source.due_at = author_name, now() + _RETRY_INTERVAL
-        if title is not None:
-            source.title = " ".join(clean(title).split())[:_LONGEST_TITLE]
-        if description is not None:
-            source.description = clean(description).strip()
+        _label(source, title, description)
         session.add(source)
         session.flush()
         exclusions.lift(session, vault_id, location)
@@ -62,6 +59,20 @@ def register(
             # Asked for by hand, so even what seems unchanged or unreadable is looked at.
             sources.update_items(session, source.id, etag=None, last_modified=None)
         return source.id
+
+
+def relabel(engine: Engine, source_id: int, title: str, description: str) -> None:
+    """It stays its author's. The next refresh puts the new words into its document."""
+    with engine.db.write() as session:
+        _label(sources.get(session, source_id), title, description)
+        sources.update_items(session, source_id, etag=None, last_modified=None)
+
+
+def _label(source: SourceRow, title: str | None, description: str | None) -> None:
+    if title is not None:
+        source.title = " ".join(clean(title).split())[:LONGEST_TITLE]
+    if description is not None:
+        source.description = clean(description).strip()
 
 
 def refresh(engine: Engine, source_id: int, password: str | None = None) -> Iterator[Addition]:

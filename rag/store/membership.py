@@ -43,6 +43,14 @@ def members(session: Session, vault_id: int) -> dict[Person, Role]:
     return {Person(row.workspace, row.user_id): Role(row.role) for row in rows}
 
 
+def owners_by_vault(session: Session) -> dict[int, set[str]]:
+    """The user ids, for each vault that has an owner."""
+    found: dict[int, set[str]] = {}
+    for row in session.scalars(select(MemberRow).filter_by(role=Role.OWNER.value)):
+        found.setdefault(row.vault_id, set()).add(row.user_id)
+    return found
+
+
 def link(session: Session, vault_id: int, workspace: str, channel_id: str) -> LinkRow:
     row = session.get(LinkRow, (vault_id, workspace, channel_id))
     if not row:

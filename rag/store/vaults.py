@@ -48,11 +48,24 @@ def check_name(name: str) -> None:
 
 
 def create(session: Session, name: str, embedding_model: str) -> VaultRow:
+    name = _free_name(session, name)
+    return _insert(session, name=name, key=name.casefold(), embedding_model=embedding_model)
+
+
+def rename(session: Session, vault_id: int, name: str) -> bool:
+    """True if the name is a new one."""
+    vault = get(session, vault_id)
+    before, vault.name = vault.name, _free_name(session, name, vault)
+    vault.key = vault.name.casefold()
+    return vault.name != before
+
+
+def _free_name(session: Session, name: str, holder: VaultRow | None = None) -> str:
     check_name(name)
     name = tidy_name(name)
-    if find(session, name):
+    if find(session, name) not in (None, holder):
         raise SyncBotError(f"The name {name!r} is taken. Choose another.")
-    return _insert(session, name=name, key=name.casefold(), embedding_model=embedding_model)
+    return name
 
 
 def _thread_key(workspace: str, channel_id: str, thread: str = "") -> str:

@@ -111,9 +111,14 @@ OWNERS_ONLY = Phrase(
     "Only the vault's owner can do that. `/syncbot status` shows who that is.",
     "Das darf nur, wem der Vault gehört. `/syncbot status` zeigt, wer das ist.",
 )
+MEMBERS_ONLY = Phrase(
+    "Only the vault's members can do that. Join one of its channels, or ask its owner to add you.",
+    "Das können nur Mitglieder des Vaults. Tritt einem seiner Channels bei, oder bitte die "
+    "Person, der er gehört, dich aufzunehmen.",
+)
 NOT_YOURS = Phrase(
-    "Only whoever added it, or the vault's owner, can change that.",
-    "Das darf nur ändern, wer es hinzugefügt hat oder wem der Vault gehört.",
+    "Only whoever added it, or the vault's owner, can change that. Please ask one of them.",
+    "Das darf nur ändern, wer es hinzugefügt hat oder wem der Vault gehört. Bitte frag dort nach.",
 )
 CONTRIBUTORS_ONLY = Phrase(
     "Only the vault's contributors can do that. Ask its owner for that role.",

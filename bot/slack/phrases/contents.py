@@ -64,9 +64,9 @@ CONFIRM_REMOVE_ANNOTATED = Phrase(
     "Remove {name} from {vault}? {annotations} would go too.",
     "{name} aus {vault} entfernen? Das löscht auch {annotations}.",
 )
-CONFIRM_REMOVE_SITE = Phrase(
-    "Remove the site {name} from {vault}? {pages} and {annotations} would go.",
-    "Die Website {name} aus {vault} entfernen? Das löscht {pages} und {annotations}.",
+CONFIRM_REMOVE_SOURCE = Phrase(
+    "Remove the source {name} from {vault}? {documents} and {annotations} would go.",
+    "Die Quelle {name} aus {vault} entfernen? Das löscht {documents} und {annotations}.",
 )
 REMOVED = Phrase("Removed {name} from {vault}.", "Ich habe {name} aus {vault} entfernt.")
 ALREADY_REMOVED = Phrase("That document has been removed.", "Dieses Dokument wurde entfernt.")

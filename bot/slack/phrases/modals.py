@@ -1,6 +1,6 @@
 """What every modal may say."""
 
-from bot.slack.language import Phrase
+from rag.language import Phrase
 
 CANCEL = Phrase("Cancel", "Abbrechen")
 CLOSE = Phrase("Close", "Schließen")

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
-from rag.store.tables import answers, learning, notes, operations, tokens
+from rag.store.tables import answers, events, learning, notes, operations, tokens
 from rag.store.tables.activity import (
     ConversationRow,
     FormRow,
@@ -55,6 +55,7 @@ __all__ = [
     "VectorRow",
     "VersionRow",
     "answers",
+    "events",
     "learning",
     "notes",
     "now",

@@ -69,6 +69,8 @@ def _check_block(block, at):
             _unique(block["elements"], "action_id", at)
         case "input":
             _text(block.get("label"), 2000, f"{at}/label")
+            if "hint" in block:
+                _text(block["hint"], 2000, f"{at}/hint")
             _check_element(block.get("element"), INPUTS, f"{at}/element")
         case "image":
             _check_element(block, {"image"}, at)
@@ -96,6 +98,11 @@ def _check_element(element, allowed, at):
     _optional(element, "action_id", 255, at)
     if "placeholder" in element:
         _text(element["placeholder"], 150, f"{at}/placeholder")
+    _optional(element, "initial_value", min(3000, element.get("max_length", 3000)), at)
+    if "options" in element:
+        _unique(element["options"], "value", at)
+        preset = element.get("initial_options") or filter(None, [element.get("initial_option")])
+        _expect(all(each in element["options"] for each in preset), f"{at} presets no option")
     if "confirm" in element:
         for key, most in (("title", 100), ("text", 300), ("confirm", 30), ("deny", 30)):
             _text(element["confirm"].get(key), most, f"{at}/confirm/{key}", TEXTS)
@@ -138,7 +145,8 @@ def _optional(owner, key, most, at, may_be_empty=False):
 
 def _string(value, most, at):
     _expect(isinstance(value, str) and value, f"{at} must be a non-empty string")
-    _expect(len(value) <= most, f"{at} has {len(value)} characters, limit {most}")
+    length = len(value.encode("utf-16-le", "replace")) // 2  # the stricter way to count an emoji
+    _expect(length <= most, f"{at} has {length} characters, limit {most}")
 
 
 def _items(owner, key, most, at):

@@ -42,6 +42,8 @@ def _held(element, user, entry):
         case "multi_users_select":
             ids = entered("initial_users", lambda people: [each.id for each in people])
             return "selected_users", ids or []
+        case "conversations_select":
+            return "selected_conversation", entered("initial_conversation", lambda one: one.id)
         case "datepicker":
             return "selected_date", entered("initial_date")
         case "file_input":

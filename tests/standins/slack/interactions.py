@@ -65,13 +65,16 @@ class Interactions:
         }
         if button.value is not None:
             action["value"] = button.value
+        return self.act(user, surface, action)
+
+    def act(self, user, surface, action):
         payload = self._payload("block_actions", user) | {"actions": [action]}
         if isinstance(surface, View):
             payload["container"] = {"type": "view", "view_id": surface.id}
             payload["view"] = surface.as_json()
         else:
             payload |= self._message_context(user, surface)
-        return self._deliver("interactive", payload, f"click on {button.action_id}")
+        return self._deliver("interactive", payload, f"click on {action['action_id']}")
 
     def shortcut(self, user, message, name):
         manifest, channel = self._workspace.manifest, message.conversation

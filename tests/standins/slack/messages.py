@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tests.standins.slack import markup
+from tests.standins.slack import markup, printing
 from tests.standins.slack.workspace import APP_ID, BOT_USER_ID, TEAM_ID
 
 
@@ -171,6 +171,9 @@ class View(Surface):
 
     def __repr__(self):
         return f"<{self.definition['type']} for {self.user_id}: {self.all_text[:400]!r}>"
+
+    def __str__(self):
+        return printing.as_text(self.definition)
 
     @property
     def hash(self):

@@ -5,6 +5,11 @@ from tests.standins.slack.messages import Message, Version
 from tests.standins.slack.workspace import BOT_USER_ID, User
 
 
+def _action(block, element):
+    ids = {"block_id": block["block_id"], "action_id": element["action_id"]}
+    return ids | {"type": element["type"]}
+
+
 class Person(User):
     def __init__(self, slack, name, **traits):
         super().__init__(slack.workspace.new_id("U"), name, **traits)
@@ -73,15 +78,39 @@ class Person(User):
         self._check_can_write(channel)
         return self._slack.interactions.command(self, channel, line)
 
-    def click(self, surface, name, force=False):
-        """Click by label or action_id. `force` allows a hidden, deleted or replaced button."""
+    def click(self, surface, name, force=False, beside=None):
+        """Click by label or action_id. `force` allows a hidden, deleted or replaced button.
+
+        `beside` is part of the text of the section that the button stands in.
+        """
         with self._workspace.lock:
             assert force or self.can_see(surface), f"{self.name} cannot see {surface}"
             versions = surface.versions[::-1] if force else [surface.current]
             buttons = [button for version in versions for button in version.buttons]
+        if beside:
+            rows = [b for b in surface.blocks if beside in b.get("text", {}).get("text", "")]
+            buttons = [b for b in buttons if b.block_id in {row["block_id"] for row in rows}]
         button = next((each for each in buttons if name in (each.label, each.action_id)), None)
         assert button, f"no button {name!r} among {buttons}"
         return self._slack.interactions.click(self, surface, button)
+
+    def choose(self, surface, label):
+        """Picks the item that begins with `label`, from a drop-down or an overflow menu."""
+        assert self.can_see(surface), f"{self.name} cannot see {surface}"
+        for block in surface.blocks:
+            for menu in block["elements"] if block["type"] == "actions" else ():
+                for option in menu.get("options", ()):
+                    if option["text"]["text"].startswith(label):
+                        action = _action(block, menu) | {"selected_option": option}
+                        return self._slack.interactions.act(self, surface, action)
+        raise AssertionError(f"no menu item {label!r} in {surface}")
+
+    def type_and_enter(self, surface, text):
+        """Into the one input that sends its text by itself."""
+        assert self.can_see(surface), f"{self.name} cannot see {surface}"
+        [block] = [block for block in surface.blocks if block.get("dispatch_action")]
+        action = _action(block, block["element"]) | {"value": text or None}
+        return self._slack.interactions.act(self, surface, action)
 
     def shortcut(self, message, name):
         assert self.can_see(message) and not message.ephemeral, f"{message} has no menu"

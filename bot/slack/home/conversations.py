@@ -1,0 +1,92 @@
+"""A person's conversations, in their direct message and in the channels that they are in."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.slack import markdown, permissions
+from bot.slack import phrases as common
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Paragraph, Run, bold, say
+from bot.slack.context import Bot
+from bot.slack.fields import shortened
+from bot.slack.home import phrases
+from bot.slack.home.layout import Content, Divider, Entry, Facts, Heading
+from bot.slack.home.offers import ShowConversation
+from bot.slack.home.visit import Visit, day
+from bot.slack.modals import Window
+from bot.slack.offers import ClearConversation, ExportConversation
+from bot.slack.tasks import Click
+from rag import access
+from rag.asking import transcripts
+from rag.store import browsing, conversations
+from rag.store.conversations import Conversation
+
+_MOST_QUESTIONS_LISTED = 2000
+_TURNS_SHOWN = 5
+_PARAGRAPHS_OF_AN_ANSWER = 12
+
+
+def draw(visit: Visit) -> Content:
+    bot, channels = visit.bot, set(visit.member.channels)
+    with suppress(SlackRefused):
+        channels.add(bot.directory.direct_channel(visit.user))
+    with bot.engine.db.read() as session:
+        every = browsing.conversations_of(
+            session, visit.member.person, channels, _MOST_QUESTIONS_LISTED
+        )
+
+    def entry(asked: browsing.Asked) -> Content:
+        _, channel, thread, reader = asked.conversation
+        in_channel = channel in visit.member.channels
+        facts = [
+            common.QUESTIONS.counted(asked.questions),
+            day(bot, visit.user, asked.last_at, with_time=True),
+            None if in_channel else phrases.DIRECT_MESSAGE,
+        ]
+        offer = ShowConversation(elsewhere=channel, thread=thread, reader=reader)
+        # A thread is about its first question. The direct message goes on for ever.
+        title = next(iter(asked.typed[::-1] if thread else asked.typed), phrases.SUGGESTED_QUESTION)
+        return [Entry(title, facts, offer.button(bot, phrases.OPEN), [channel] * in_channel)]
+
+    found = visit.matching(every, lambda asked: asked.typed)
+    return [Heading(phrases.YOUR_CONVERSATIONS), *visit.paged(found, entry, phrases.NOTHING_ASKED)]
+
+
+def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
+    conversation = Conversation(bot.me.workspace, click.channel, offer.thread, offer.reader)
+    audience = _audience(bot, click, offer.thread)
+    with bot.engine.db.read() as session:
+        own = conversations.of_asker(session, bot.me.workspace, click.channel, click.user)
+        if conversation not in own:
+            return Window(phrases.CONVERSATION, [say(common.CONVERSATION_GONE)])
+        scope = access.scope_for(session, audience)
+        turns = transcripts.replay(session, scope, conversation, _TURNS_SHOWN + 1)
+    parts: Content = [Facts([phrases.ONLY_THE_LATEST] if len(turns) > _TURNS_SHOWN else [])]
+    for turn in turns[-_TURNS_SHOWN:]:
+        asker = bot.directory.profile(turn.asker).name
+        answer = markdown.paragraphs(turn.answer)
+        cut = [Paragraph([Run("…")])] if len(answer) > _PARAGRAPHS_OF_AN_ANSWER else []
+        parts += [
+            Paragraph([bold(shortened(turn.question, 500))]),
+            Facts([asker, day(bot, click.user, turn.at, with_time=True)]),
+            *answer[:_PARAGRAPHS_OF_AN_ANSWER],
+            *cut,
+            Divider(),
+        ]
+    thread = f"/p{offer.thread.replace('.', '')}" if offer.thread else ""
+    link = Run(phrases.SEE_IN_SLACK.filled(), url=f"{bot.me.url}archives/{click.channel}{thread}")
+    which = {"elsewhere": click.channel, "thread": offer.thread, "reader": offer.reader}
+    parts += [
+        Paragraph([link]),
+        ExportConversation.model_validate(which).button(bot, phrases.EXPORT),
+        ClearConversation.model_validate(which).button(bot, phrases.FORGET),
+    ]
+    return Window(phrases.CONVERSATION, parts)
+
+
+def _audience(bot: Bot, click: Click, thread: str) -> access.Audience:
+    member = permissions.full_member(bot, click.user)
+    if click.direct:
+        return replace(member, direct_thread=(click.channel, thread))
+    permissions.this_channel(bot, click)
+    return access.Channel(bot.me.workspace, click.channel, thread, full_members_only=True)

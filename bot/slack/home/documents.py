@@ -1,0 +1,165 @@
+"""A vault's documents: the list, one document's window, and the changes made from there."""
+
+from bot.slack import permissions
+from bot.slack import phrases as common
+from bot.slack.blocks import Button, Paragraph, Run, bold, say
+from bot.slack.context import Bot
+from bot.slack.fields import LONGEST_TEXT, Text, shortened
+from bot.slack.home import phrases
+from bot.slack.home.layout import Content, Entry, Facts, one_line
+from bot.slack.home.offers import (
+    EditAnnotation,
+    MarkSuperseded,
+    OnDocument,
+    ShowDocument,
+    WriteAnnotation,
+)
+from bot.slack.home.visit import Visit, day
+from bot.slack.learning.offers import ChangeVerified
+from bot.slack.modals import Window
+from bot.slack.offers import Outcome, RemoveDocument
+from bot.slack.permissions import NotAllowed
+from bot.slack.tasks import Click
+from rag import annotations
+from rag.learning import verified
+from rag.people import Role
+from rag.results import Document
+from rag.store import browsing, documents, events
+from rag.store.events import Deed
+from rag.store.tables import SectionRow, VaultRow
+
+_OPENING_CHARACTERS = 500
+
+
+def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
+    bot, section = visit.bot, visit.page.section
+    kind = section if section in phrases.KINDS else None
+    with bot.engine.db.read() as session:
+        ids = browsing.document_ids(session, vault.id, kind, visit.page.text)
+        warnings = browsing.warnings(session, vault.id)
+    if section == "warnings":
+        ids = [id_ for id_ in ids if id_ in warnings]
+    waiting = bot.engine.catalog(vault).without_vectors
+
+    def entry(document_id: int) -> Content:
+        with bot.engine.db.read() as session:
+            found = documents.listing(session, vault.id, [document_id])
+        states = [
+            phrases.BEING_INDEXED if document_id in waiting else None,
+            f"⚠️ {warnings[document_id]}" if document_id in warnings else None,
+        ]
+        button = ShowDocument(vault_id=vault.id, document_id=document_id).button(bot, phrases.OPEN)
+        return [Entry(_label(d), [*_facts(bot, visit.user, d), *states], button) for d in found]
+
+    empty = phrases.EMPTY_FOR_VIEWERS if role is Role.VIEWER else phrases.EMPTY_VAULT
+    return visit.paged(ids, entry, empty if section == "documents" else phrases.NONE_YET)
+
+
+def _label(document: Document) -> str:
+    """An annotation's name says whose it is, and its title what it says."""
+    return (document.kind == annotations.KIND and document.title) or document.name
+
+
+def _facts(bot: Bot, user: str, document: Document) -> list[str | None]:
+    is_annotation = document.kind == annotations.KIND
+    title = document.title if document.title != document.name else None
+    return [
+        phrases.SUPERSEDED if document.superseded else None,
+        document.name if is_annotation else phrases.KINDS.get(document.kind, document.kind),
+        one_line(title, 80) if title and not is_annotation else None,
+        common.PAGES.counted(document.pages) if document.pages else None,
+        None if is_annotation else document.author_name,
+        day(bot, user, document.updated_at),
+    ]
+
+
+def find(bot: Bot, vault_id: int, document_id: int) -> Document:
+    """The caller checks the person's role before it shows anything."""
+    with bot.engine.db.read() as session:
+        found = documents.listing(session, vault_id, [document_id])
+    if not found:
+        raise NotAllowed(say(common.ALREADY_REMOVED))
+    return found[0]
+
+
+def _opening(bot: Bot, offer: OnDocument) -> SectionRow | None:
+    with bot.engine.db.read() as session:
+        return browsing.first_section(session, offer.vault_id, offer.document_id)
+
+
+def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
+    member = permissions.full_member(bot, click.user)
+    vault, role = permissions.vault_and_role(bot, member, offer.vault_id)
+    document = find(bot, vault.id, offer.document_id)
+    with bot.engine.db.read() as session:
+        warning = browsing.warnings(session, vault.id).get(document.id)
+        notes = len(documents.annotation_ids(session, [document.id]))
+    facts = _facts(bot, click.user, document)
+    facts += [common.ANNOTATIONS.counted(notes) if notes else None, f"#{document.id}"]
+    parts: Content = [Paragraph([bold(_label(document))]), Facts(facts)]
+    if opening := _opening(bot, offer):
+        most = annotations.MAX_CHARACTERS * 2
+        most = most if document.kind == annotations.KIND else _OPENING_CHARACTERS
+        parts.append(Paragraph([Run(shortened(opening.text.strip(), most))], quoted=True))
+        if opening.link:
+            parts.append(Paragraph([Run(shortened(opening.link, 100), url=opening.link)]))
+    if warning:
+        parts.append(Paragraph([Run(f"⚠️ {warning}")]))
+    title = phrases.KINDS.get(document.kind, phrases.DOCUMENT)
+    return Window(title, [*parts, *_buttons(bot, click.user, role, offer, document)])
+
+
+def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document) -> list[Button]:
+    ids = {"vault_id": on.vault_id, "document_id": on.document_id}
+    is_annotation = document.kind == annotations.KIND
+    may_change = permissions.may_change(role, user, document.author)
+    buttons = []
+    if is_annotation and may_change:
+        buttons.append(EditAnnotation.model_validate(ids).button(bot, phrases.EDIT))
+    if document.kind == verified.KIND and may_change:
+        buttons.append(ChangeVerified(document_id=document.id).button(bot, phrases.EDIT))
+    if not is_annotation and role.includes(Role.CONTRIBUTOR):
+        buttons.append(WriteAnnotation.model_validate(ids).button(bot, phrases.ANNOTATE_IT))
+    if role is Role.OWNER:
+        mark = MarkSuperseded.model_validate(ids | {"superseded": not document.superseded})
+        label = phrases.MARK_SUPERSEDED if mark.superseded else phrases.MARK_CURRENT
+        buttons.append(mark.button(bot, label))
+    if may_change:
+        buttons.append(RemoveDocument.model_validate(ids).button(bot, phrases.REMOVE))
+    return buttons
+
+
+def mark_superseded(bot: Bot, click: Click, offer: MarkSuperseded) -> Outcome:
+    vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.OWNER)
+    document = find(bot, vault.id, offer.document_id)
+    with bot.engine.db.write() as session:
+        if documents.set_superseded(session, vault.id, document.id, offer.superseded):
+            deed = Deed.SUPERSEDED if offer.superseded else Deed.RESTORED
+            events.record(session, vault.id, click.user, deed, document.id)
+    phrase = phrases.NOW_SUPERSEDED if offer.superseded else phrases.NOW_CURRENT
+    undo = offer.but(superseded=not offer.superseded).button(bot, phrases.UNDO)
+    return Outcome([say(phrase, name=bold(document.name)), undo])
+
+
+def _annotation_to_change(bot: Bot, click: Click, offer: EditAnnotation) -> Document:
+    permissions.acting_as(bot, click.user, offer.vault_id, Role.VIEWER)
+    annotation = find(bot, offer.vault_id, offer.document_id)
+    permissions.vault_to_change(bot, click.user, offer.vault_id, annotation.author)
+    return annotation
+
+
+def show_editor(bot: Bot, click: Click, offer: EditAnnotation) -> Window:
+    annotation = _annotation_to_change(bot, click, offer)
+    text = opening.text if (opening := _opening(bot, offer)) else ""
+    if shortened(text, LONGEST_TEXT) != text:  # saving would cut its end off
+        command = Run(f"/syncbot edit {annotation.id} TEXT", "code")
+        return Window(phrases.EDIT_ANNOTATION, [say(phrases.TOO_LONG_TO_EDIT, command=command)])
+    field = Text("text", annotation.name, text, multiline=True)
+    return Window(phrases.EDIT_ANNOTATION, [field], common.SAVE)
+
+
+def edit(bot: Bot, click: Click, offer: EditAnnotation) -> Outcome:
+    annotation = _annotation_to_change(bot, click, offer)
+    editor = None if annotation.author == click.user else bot.directory.profile(click.user).name
+    annotations.edit(bot.engine, offer.vault_id, annotation, click.entered("text"), editor)
+    return Outcome([say(common.EDITED, name=bold(annotation.name))])

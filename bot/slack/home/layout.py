@@ -1,0 +1,130 @@
+"""The pieces that Home is made of. People's words go into plain text, which Slack doesn't parse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.slack.blocks import OFFER_ACTION, Button, Part, Run
+from bot.slack.fields import Json, Piece, plain, shortened
+from rag.language import spoken
+
+LONGEST_SEARCH = 100
+_LONGEST_TITLE = 150
+_LONGEST_FACT = 200
+_MOST_CHANNELS = 5
+
+Content = list[Part | Piece]
+
+
+def one_line(text: str, most: int) -> str:
+    return shortened(" ".join(spoken(text).split()), most)
+
+
+@dataclass(frozen=True)
+class Heading(Piece):
+    text: str
+
+    def blocks(self) -> list[Json]:
+        return [{"type": "header", "text": plain(self.text, _LONGEST_TITLE)}]
+
+
+class Divider(Piece):
+    def blocks(self) -> list[Json]:
+        return [{"type": "divider"}]
+
+
+@dataclass(frozen=True)
+class Facts(Piece):
+    """One line in small grey type. Empty facts are left out."""
+
+    facts: Sequence[str | None]
+    channels: Sequence[str] = ()
+
+    def blocks(self) -> list[Json]:
+        line = " · ".join(one_line(fact, _LONGEST_FACT) for fact in self.facts if fact)
+        elements = [plain(line, 3000)] if line else []
+        if self.channels:
+            more = len(self.channels) - _MOST_CHANNELS
+            named = " ".join(f"<#{id_}>" for id_ in self.channels[:_MOST_CHANNELS])
+            elements.append(_markup(named + f" +{more}" * (more > 0)))
+        return [{"type": "context", "elements": elements}] if elements else []
+
+
+@dataclass(frozen=True)
+class Entry(Piece):
+    """A line of a list, with at most one button. A `Run` as its title is a channel."""
+
+    title: str | Run
+    facts: Sequence[str | None] = ()
+    button: Button | None = None
+    channels: Sequence[str] = ()
+
+    def blocks(self) -> list[Json]:
+        if isinstance(self.title, Run):
+            text = _markup(f"<#{self.title.channel}>")
+        else:
+            text = plain(one_line(self.title, _LONGEST_TITLE), _LONGEST_TITLE)
+        accessory = {"accessory": _button(self.button, 0)} if self.button else {}
+        section = {"type": "section", "text": text} | accessory
+        return [section, *Facts(self.facts, self.channels).blocks()]
+
+
+@dataclass(frozen=True)
+class Menu:
+    """Buttons behind one control: a drop-down that shows the `current` one, or else "⋯"."""
+
+    items: Sequence[Button]
+    current: Button | None = None
+
+
+@dataclass(frozen=True)
+class Controls(Piece):
+    controls: Sequence[Button | Menu]
+    stressed: Button | None = None
+
+    def blocks(self) -> list[Json]:
+        elements = [
+            _menu(control, n)
+            if isinstance(control, Menu)
+            else _button(control, n) | ({"style": "primary"} if control == self.stressed else {})
+            for n, control in enumerate(self.controls)
+        ]
+        return [{"type": "actions", "elements": elements}] if elements else []
+
+
+@dataclass(frozen=True)
+class SearchBox(Piece):
+    label: str
+    placeholder: str
+    text: str
+    offer_id: str
+
+    def blocks(self) -> list[Json]:
+        element = {
+            "type": "plain_text_input",
+            "action_id": f"{OFFER_ACTION}:search",
+            "placeholder": plain(self.placeholder, 150),
+            "max_length": LONGEST_SEARCH,
+            "dispatch_action_config": {"trigger_actions_on": ["on_enter_pressed"]},
+            **({"initial_value": self.text} if self.text else {}),
+        }
+        block = {"type": "input", "block_id": self.offer_id, "dispatch_action": True}
+        return [block | {"label": plain(self.label, 2000), "element": element}]
+
+
+def _markup(text: str) -> Json:
+    return {"type": "mrkdwn", "text": text, "verbatim": True}
+
+
+def _option(button: Button) -> Json:
+    return {"text": plain(button.label, 75), "value": button.offer_id}
+
+
+def _button(button: Button, n: int) -> Json:
+    return {"type": "button", "action_id": f"{OFFER_ACTION}:{n}"} | _option(button)
+
+
+def _menu(menu: Menu, n: int) -> Json:
+    element = {"action_id": f"{OFFER_ACTION}:{n}", "options": [_option(b) for b in menu.items]}
+    if menu.current:
+        return element | {"type": "static_select", "initial_option": _option(menu.current)}
+    return element | {"type": "overflow"}

@@ -1,0 +1,191 @@
+"""What the buttons on Home stand for. Each handler checks who clicked, at the click."""
+
+from datetime import timedelta
+from typing import Any, Literal, Self
+
+from bot.slack.blocks import Button
+from bot.slack.context import Bot
+from bot.slack.offers import Offer
+from rag.language import spoken
+from rag.people import Role
+from rag.store import offers
+from rag.store.tables import now
+
+_RENEWED_AFTER = timedelta(days=7)  # well before it expires
+
+Section = Literal[
+    "vaults",
+    "notes",
+    "shares",
+    "inbox",
+    "conversations",
+    "ownerless",
+    # Of one vault:
+    "documents",
+    "file",
+    "annotation",
+    "thread",
+    "verified",
+    "warnings",
+    "sources",
+    "members",
+    "channels",
+    "activity",
+]
+
+
+class HomeOffer(Offer):
+    """Home is drawn often, so equal offers share one row."""
+
+    def stored(self, bot: Bot) -> str:
+        if self.only_for:  # it is used up, and so needs a row of its own
+            return super().button(bot, "").offer_id
+        payload = self.model_dump(mode="json", exclude_defaults=True)
+        offer_id = offers.id_of(self.kind, payload)
+        with bot.engine.db.read() as session:
+            row = offers.find(session, offer_id)
+        if row and now() - row.created_at < _RENEWED_AFTER:
+            return offer_id
+        with bot.engine.db.write() as session:
+            offers.put(session, offer_id, self.kind, payload)
+        return offer_id
+
+    def button(self, bot: Bot, label: str) -> Button:
+        return Button(spoken(label), self.stored(bot))
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Page(HomeOffer):
+    kind = "home-page"
+    navigates = True
+    section: Section = "vaults"
+    vault_id: int = 0
+    text: str = ""
+    """What was searched for."""
+    skip: int = 0
+
+
+class AskStarter(HomeOffer):
+    kind = "home-starter"
+    text: str
+    version: int | None = None
+
+
+class ShowConversation(HomeOffer):
+    kind = "home-conversation"
+    thread: str
+    reader: str
+
+
+class CreateVault(HomeOffer):
+    kind = "home-create-vault"
+
+
+class OnVault(HomeOffer):
+    vault_id: int
+
+
+class RenameVault(OnVault):
+    kind = "home-rename-vault"
+
+
+class DeleteVault(OnVault):
+    kind = "home-delete-vault"
+    slow = True
+
+
+class TakeOver(OnVault):
+    kind = "home-take-over"
+
+
+class NameExperts(OnVault):
+    kind = "home-name-experts"
+
+
+class AddMembers(OnVault):
+    kind = "home-add-members"
+
+
+class ChangeMember(OnVault):
+    kind = "home-change-member"
+    user: str
+
+
+class SetRole(OnVault):
+    kind = "home-set-role"
+    users: tuple[str, ...]
+    role: Role | None
+
+
+class AddChannel(OnVault):
+    kind = "home-add-channel"
+
+
+class OnChannel(OnVault):
+    channel: str
+
+
+class SetUpChannel(OnChannel):
+    kind = "home-set-up-channel"
+
+
+class CloseChannel(OnChannel):
+    kind = "home-close-channel"
+
+
+class UnlinkChannel(OnChannel):
+    kind = "home-unlink-channel"
+
+
+class Adding(OnVault):
+    readers: tuple[str, ...] = ()
+    """Whom the form named as able to read what is added."""
+
+
+class AddFiles(Adding):
+    kind = "home-add-files"
+    slow = True
+
+
+class AddAddress(Adding):
+    kind = "home-add-address"
+
+
+class WriteAnnotation(Adding):
+    kind = "home-write-annotation"
+    document_id: int | None = None
+
+
+class OnDocument(OnVault):
+    document_id: int
+
+
+class ShowDocument(OnDocument):
+    kind = "home-document"
+
+
+class EditAnnotation(OnDocument):
+    kind = "home-edit-annotation"
+
+
+class MarkSuperseded(OnDocument):
+    kind = "home-mark-superseded"
+    superseded: bool
+
+
+class OnSource(HomeOffer):
+    source_id: int
+
+
+class ShowSource(OnSource):
+    kind = "home-source"
+
+
+class EditSource(OnSource):
+    kind = "home-edit-source"
+
+
+class RefreshNow(OnSource):
+    kind = "home-refresh-source"

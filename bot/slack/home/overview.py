@@ -1,0 +1,69 @@
+"""The first page: what is waiting, the person's vaults, and questions to begin with."""
+
+from bot.slack import choices, permissions
+from bot.slack import phrases as common
+from bot.slack.blocks import Run, bold, say
+from bot.slack.context import Bot
+from bot.slack.home import ownership, phrases
+from bot.slack.home.layout import Content, Controls, Entry, Heading
+from bot.slack.home.offers import AskStarter, CreateVault, Page
+from bot.slack.home.visit import Visit
+from bot.slack.offers import Ask, Outcome
+from bot.slack.tasks import Click
+from rag import access
+from rag.asking import suggestions
+from rag.people import Role
+from rag.store import membership, sources
+from rag.store.tables import VaultRow
+
+_NO_MESSAGE = "0"
+
+
+def draw(visit: Visit) -> Content:
+    bot = visit.bot
+    with bot.engine.db.read() as session:
+        scope = access.scope_for(session, visit.member)
+        roles = access.roles(session, visit.member)
+    mine = sorted((vault for vault in scope.vaults if vault.id in roles), key=lambda v: v.key)
+    found = visit.matching(mine, lambda vault: [vault.name])
+    create = CreateVault().button(bot, phrases.NEW_VAULT)
+    return [
+        *ownership.reminder(visit),
+        Heading(phrases.YOUR_VAULTS),
+        *visit.paged(found, lambda v: [_entry(bot, v, roles[v.id])], phrases.NO_VAULTS_YET),
+        Controls([create], stressed=None if mine else create),
+        *([] if visit.page.text or visit.page.skip else _starters(bot, scope)),
+    ]
+
+
+def _entry(bot: Bot, vault: VaultRow, role: Role) -> Entry:
+    catalog = bot.engine.catalog(vault)
+    with bot.engine.db.read() as session:
+        channels = sorted(link.channel_id for link in membership.links_of(session, vault.id))
+        failing = sum(bool(source.failure) for source in sources.of_vault(session, vault.id))
+    facts = [common.DOCUMENTS.counted(catalog.document_count), common.ROLES[role.value]]
+    if catalog.without_vectors:
+        facts.append(common.BEING_INDEXED.filled(count=len(catalog.without_vectors)))
+    if failing:
+        facts.append("⚠️ " + common.FAILING.filled(sources=common.SOURCES.counted(failing)))
+    button = Page(section="documents", vault_id=vault.id).button(bot, phrases.OPEN)
+    return Entry(vault.name, facts, button, channels)
+
+
+def _starters(bot: Bot, scope: access.Scope) -> Content:
+    buttons = [
+        AskStarter(text=choice.question, version=choice.version).button(bot, choice.label)
+        for choice in suggestions.starters(bot.engine, scope)
+    ]
+    return [Heading(phrases.TRY_ASKING), Controls(buttons)] if buttons else []
+
+
+def ask_starter(bot: Bot, click: Click, offer: AskStarter) -> Outcome:
+    permissions.full_member(bot, click.user)
+    direct = bot.directory.direct_channel(click.user)
+    ask = Ask(
+        text=offer.text, version=offer.version, channel=direct, ts=_NO_MESSAGE, thread_ts=None
+    )
+    choices.ask(bot, click.model_copy(update={"channel": direct}), ask)
+    link = Run(phrases.MESSAGES_TAB.filled(), url=f"{bot.me.url}archives/{direct}")
+    return Outcome([say(phrases.ANSWERING, question=bold(offer.text), messages=link)])
