@@ -27,7 +27,7 @@ import pypdfium2
 from numpy.typing import NDArray
 from PIL import Image
 
-from rag import Citation, Library, Vault
+from rag import Citation, Library, SyncBotError, Vault
 
 COVERED = 0.95
 """A highlight passes if this share of the quote's characters is under it..."""
@@ -113,7 +113,12 @@ def main() -> None:
         found = citations(Library(arguments.home or scratch), arguments.sets)
         for n, (vault, citation) in zip(range(1, arguments.count + 1), found, strict=False):
             began = time.perf_counter()
-            png = vault.draw(citation)
+            try:
+                png = vault.draw(citation)
+            except SyncBotError as error:
+                print(f"{n}: {citation.source}: {error}", flush=True)
+                tally.update(all=1)
+                continue
             seconds.append(time.perf_counter() - began)
             marked = marked_text(vault.original(citation.document_id), citation.page or 1, png)
             result = score(marked, citation.quote)

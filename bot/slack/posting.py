@@ -59,6 +59,15 @@ def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> li
     return [job.notes[_marker(job, to, n, payload)] for n, payload in enumerate(kept)]
 
 
+def has_posted(bot: Bot, job: Job, to: Destination) -> bool:
+    """Whether an earlier attempt got a message out, whatever its text was."""
+    return any(
+        isinstance(known, str) or (not to.is_ephemeral and _find(bot, to, marker, known))
+        for marker, known in job.notes.items()
+        if marker.startswith(OWN_POST_MARK)
+    )
+
+
 def replace_post(bot: Bot, channel: str, posts: Sequence[str], payload: Payload) -> bool:
     """One message takes the place of all of a post's. False if Slack won't have it edited."""
     if not _update(bot, Destination(channel), posts[0], _marked(payload, OWN_POST_MARK)):

@@ -13,7 +13,7 @@ from bot.slack.blocks import channel, has_link, messages, say
 from bot.slack.composing import Draft, compose
 from bot.slack.context import Bot
 from bot.slack.notes import hooks as notes
-from bot.slack.posting import Destination, add_buttons, post
+from bot.slack.posting import Destination, add_buttons, has_posted, post
 from bot.slack.routing import Refusal, Route, route, to_asker, usual_place
 from bot.slack.streaming import Stream
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
@@ -103,6 +103,9 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
             notes.after_reply(bot, message, helped=job.notes["helped"])
             return
         stream.discard()  # of an earlier attempt, or for other readers
+        earlier = job.notes.get("readership", ())[: len(routed.to)]
+        if earlier and has_posted(bot, job, Destination(*earlier)):
+            return  # made again, its words might differ, and it would be posted twice
         on_sentence = stream.to(routed.to, same_readers) if was_asked else None
         later = compose(bot, task, routed, scope, on_sentence)
         parts, helped = later.parts, later.helped

@@ -29,6 +29,8 @@ def draw(pdf: bytes, page: int, marks: Marks) -> PageImage:
     request = {"page": page, "marks": marks}
     try:
         reply, png = call_in_child("rag.proof.painting:paint", request, pdf, _TIME_LIMIT_SECONDS)
-    except UnreadableError as error:
-        raise UnreadableError(f"Page {page} can't be drawn: {error}") from None
+    except UnreadableError:
+        reply = {"problem": "drawing it failed or took too long"}
+    if problem := reply.get("problem"):
+        raise UnreadableError(f"Page {page} can't be drawn, as {problem}. Open the file itself.")
     return PageImage(png, reply["highlighted"])

@@ -8,7 +8,6 @@ from typing import Any
 import pypdfium2 as pdfium
 from PIL import Image, ImageChops, ImageDraw
 
-from rag.errors import UnreadableError
 from rag.proof.finding import Finder, letters
 from rag.proof.glyphs import Box, Glyph, look_at
 from rag.proof.pages import Marks
@@ -25,8 +24,11 @@ def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
     try:
         with closing(pdfium.PdfDocument(pdf)) as document:
             image, glyphs = look_at(document[request["page"] - 1])
-    except pdfium.PdfiumError:
-        raise UnreadableError("the PDF is locked or damaged, or has no such page.") from None
+    except pdfium.PdfiumError as error:
+        is_locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
+        return {
+            "problem": "the PDF has a password" if is_locked else "the PDF lacks it or is damaged"
+        }, b""
     marks, finder = Marks(*request["marks"]), Finder(glyphs)
     quote = finder.find(marks.quote, marks.before, marks.after)
     header = finder.find(marks.table_header) if quote else []

@@ -6,7 +6,9 @@ import re
 import pytest
 from PIL import Image
 
+from bot.slack.answers import posted
 from rag.proof.painting import ANSWER, QUOTE
+from rag.workers import RetryLater
 from tests.pdfs import make_pdf
 
 pytestmark = pytest.mark.usefixtures("fast_models")
@@ -93,6 +95,23 @@ def test_the_fixed_words_of_an_answer_follow_the_askers_locale(manual, server, s
     listing = server.reply_to(uta.mention(channel, "List all documents")).text
     assert "Ich habe 1 Dokument gefunden." in listing
     assert "p. 2" in server.reply_to(al.mention(channel, QUESTION)).text
+
+
+def test_an_answer_that_is_out_is_not_made_again_for_new_readers(
+    linked, library, write, server, slack, channel, al, monkeypatch
+):
+    other = library.vault("other", create=True)
+    other.add(write("new.txt", "The boiler is serviced by Glowfix."))
+
+    def die_once(*arguments):
+        monkeypatch.setattr(posted, "note_posts", note_posts)
+        other.link(channel.id)
+        linked.unlink(channel.id)
+        raise RetryLater(0)
+
+    note_posts = posted.note_posts
+    monkeypatch.setattr(posted, "note_posts", die_once)
+    assert "Warmhaus" in server.reply_to(al.mention(channel, QUESTION)).text
 
 
 def test_a_guest_sees_the_passage_while_the_vault_is_open_and_never_a_file(

@@ -1,14 +1,18 @@
 """Long answers, as the strict stand-in receives them."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.slack import markdown
+from bot.slack.api import Client
 from bot.slack.blocks import Paragraph, Run, messages, say
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
 from rag.jobs import Job
+from rag.settings import Settings
 from tests.standins.slack import markup
 
 
@@ -18,7 +22,7 @@ def shown(blocks):
 
 @pytest.mark.parametrize(("length", "count"), [(3001, 1), (14_000, 1), (400, 60)])
 def test_case_7_long_answers_are_split_and_lose_nothing(
-    server, slack, channel, linked, length, count
+    fast_models, slack, channel, linked, length, count
 ):
     real = linked.ask("Who services the boiler?")
     quotes = [(f"<{n}> & word " * length)[:length] for n in range(count)]
@@ -27,7 +31,9 @@ def test_case_7_long_answers_are_split_and_lose_nothing(
         for n, quote in enumerate(quotes, 1)
     ]
     payloads = messages(answer_parts(real.model_copy(update={"citations": citations})))
-    post(server.bot, Job(0, "test", "test", {}, {}, 1), Destination(channel.id), payloads)
+    queue = SimpleNamespace(note=lambda job, **notes: job.notes.update(notes))
+    bot = SimpleNamespace(client=Client(Settings.load()), queue=queue)
+    post(bot, Job(0, "test", "test", {}, {}, 1), Destination(channel.id), payloads)
 
     text = "".join(shown(sent.blocks) for sent in slack.posts)
     assert all(len(sent.text) <= 4000 for sent in slack.posts)
