@@ -7,10 +7,10 @@ digits are compared, and a quote that isn't there in one piece is put together f
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from rag.proof.glyphs import Glyph
+from rag.proof.glyphs import Box, Glyph
 from rag.text.terms import CJK
 
 _WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
@@ -44,27 +44,58 @@ class Finder:
 
         The text `before` and `after` tells it from the same words elsewhere on the page.
         """
-        words = [word for word in map(letters, _WORD.findall(quote)) if word]
-        wanted, before, after = "".join(words), letters(before), letters(after)
-        edges = [0]
-        for word in words:
-            edges.append(edges[-1] + len(word))
-        free, stretches, placed = self._page, [edges], list[_Piece]()
+        wanted = letters(quote)
+        placed = self._pieces(quote, letters(before), letters(after))
+        found: list[int | None] = [None] * len(wanted)
+        for start, end, at in placed:
+            found[start:end] = range(at, at + end - start)
+        for piece in placed:
+            self._add_broken_words(piece, wanted, found)
+        if found.count(None) > (1 - _LEAST_SHARE_FOUND) * len(found):
+            return []
+        return [None if at is None else self._glyph_of[at] for at in found]
+
+    def _pieces(self, quote: str, before: str, after: str) -> list[_Piece]:
+        """The longest first, as it is the surest. The others keep close to it."""
+        wanted, cell_edges = letters(quote), _edges(quote.split("\t"))
+        free, stretches, placed = self._page, [_edges(_WORD.findall(quote))], list[_Piece]()
         while found := _longest(wanted, stretches, free):
             stretch, start, end = found
             options = [_Piece(start, end, at) for at in _occurrences(wanted[start:end], free)]
+            inside = [edge for edge in cell_edges if start < edge < end]
+            if inside and end - start < len(wanted):
+                options = [each for each in options if self._is_a_row(each, inside)]
             if end - start < _LETTERS_THAT_STAND_ALONE and placed:
                 options = [o for o in options if self._distance(o, placed) <= _LINES_AWAY_OTHERWISE]
             if options:
                 piece = self._best(options, placed, before + wanted[:start], wanted[end:] + after)
                 placed.append(piece)
                 free = free[: piece.at] + " " * (end - start) + free[piece.at + end - start :]
+            elif inside:  # its cells get another chance, apart
+                start = end = inside[0]
             stretches.remove(stretch)
             stretches += [[e for e in stretch if e <= start], [e for e in stretch if e >= end]]
-        glyphs: list[int | None] = [None] * len(wanted)
-        for start, end, at in placed:
-            glyphs[start:end] = self._glyph_of[at : at + end - start]
-        return glyphs if glyphs.count(None) <= (1 - _LEAST_SHARE_FOUND) * len(glyphs) else []
+        return placed
+
+    def _add_broken_words(self, piece: _Piece, wanted: str, found: list[int | None]) -> None:
+        """Half a hyphenated word adjoins the piece, when other text is drawn between the halves."""
+        shift = piece.at - piece.start
+        for outwards in (range(piece.end, len(wanted)), range(piece.start - 1, -1, -1)):
+            agreeing = []
+            for n in outwards:
+                if found[n] is not None or self._page[n + shift : n + shift + 1] != wanted[n]:
+                    break
+                agreeing.append(n)
+            for n in agreeing if len(agreeing) > 1 else ():
+                found[n] = n + shift
+
+    def _is_a_row(self, piece: _Piece, cell_edges: list[int]) -> bool:
+        places = (piece.at + edge - piece.start for edge in cell_edges)
+        pairs = ((self._box(at - 1), self._box(at)) for at in places)
+        return all(abs(a.bottom - b.bottom) < a.height / 2 for a, b in pairs)
+
+    def _box(self, at: int) -> Box:
+        return self._glyphs[self._glyph_of[at]].box
 
     def _best(self, options: list[_Piece], placed: list[_Piece], before: str, after: str) -> _Piece:
         if placed:
@@ -81,10 +112,15 @@ class Finder:
         """In lines, to its nearest neighbour in the quote. A row's cells may lie far apart."""
         neighbour = min(placed, key=lambda o: max(o.start - piece.end, piece.start - o.end))
         first, second = sorted((piece, neighbour))
-        ends = (first.at + first.end - first.start - 1, second.at)
-        a, b = (self._glyphs[self._glyph_of[at]].box for at in ends)
-        pixels = abs(a.bottom - b.bottom) + _WEIGHT_OF_SIDEWAYS * abs(b.left - a.right)
-        return pixels / max(a.height, b.height, 1)
+        a, b = self._box(first.at + first.end - first.start - 1), self._box(second.at)
+        # A cell of several lines has its neighbour beside the first of them.
+        down = min(abs(box.bottom - b.bottom) for box in (a, self._box(first.at)))
+        return (down + _WEIGHT_OF_SIDEWAYS * abs(b.left - a.right)) / max(a.height, b.height, 1)
+
+
+def _edges(parts: Sequence[str]) -> list[int]:
+    """Where each begins and ends among the letters of all."""
+    return sorted({0, *accumulate(len(letters(part)) for part in parts)})
 
 
 def _longest(
