@@ -155,6 +155,7 @@ class Message(Surface):
             message |= {
                 "thread_ts": self.ts,
                 "reply_count": len(replies),
+                "reply_users": list(dict.fromkeys(reply.author.id for reply in replies))[:5],
                 "latest_reply": replies[-1].ts,
             }
         return message
