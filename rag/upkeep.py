@@ -67,7 +67,8 @@ def tidy(engine: Engine) -> None:
         session.execute(delete(VersionRow).where(~in_use, VersionRow.created_at < yesterday))
         session.execute(delete(UsageRow).where(UsageRow.at < yesterday))
         session.execute(delete(DirectoryChangeRow).where(DirectoryChangeRow.created_at < yesterday))
-        session.execute(delete(OfferRow).where(OfferRow.created_at < expired))
+        lasting = OfferRow.payload["answer_id"].as_string().is_not(None)  # an answer's own buttons
+        session.execute(delete(OfferRow).where(OfferRow.created_at < expired, ~lasting))
         session.execute(
             delete(JobRow).where(JobRow.state != "open", JobRow.created_at < now() - _KEEP_JOBS)
         )

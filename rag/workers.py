@@ -17,6 +17,7 @@ from rag.store.tables import now
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 8
+PATIENCE_SECONDS = 20
 _THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2, Lane.MESSAGES: 1, Lane.BULK: 1}
 _AWAITED = (Lane.QUICK, Lane.ANSWER, Lane.READ)
 _POLL_SECONDS = 0.5
@@ -42,6 +43,7 @@ class Workers:
     def __init__(self, queue: JobQueue, handlers: Mapping[str, Callable[[Job], None]]) -> None:
         self._queue, self._handlers = queue, handlers
         self._running: dict[str, Job] = {}
+        self._looking = {lane: threading.Lock() for lane in Lane}
         self._fault = Fault(log, "The job queue")
         self._draining, self._stopping, self._stopped = (threading.Event() for _ in range(3))
         self._threads = [
@@ -55,18 +57,18 @@ class Workers:
             thread.start()
         threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
 
-    def stop(self, patience: float = 20) -> None:
-        """Spends half the patience on what people are waiting for, then lets running jobs end.
+    def stop(self) -> None:
+        """Spends half its patience on what people are waiting for, then lets running jobs end.
 
         What is cut short runs again once its lease is over.
         """
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + PATIENCE_SECONDS
         self._draining.set()
         with suppress(Exception):  # a queue that is out of order can't be drained
-            self._drain(deadline - patience / 2)
+            self._drain(deadline - PATIENCE_SECONDS / 2)
         self._stopping.set()
-        for lane, count in _THREADS.items():
-            self._queue.arrived[lane].release(count)
+        for arrived in self._queue.arrived.values():
+            arrived.release()
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
         self._stopped.set()
@@ -81,19 +83,29 @@ class Workers:
             time.sleep(0.02)
 
     def _work(self, lane: Lane) -> None:
-        ending = self._stopping if lane in _AWAITED else self._draining
-        while not ending.is_set():
+        while job := self._next_job(lane):
             try:
-                running = [job.id for job in self._running.copy().values()]
-                job = self._queue.claim(lane, list(self._handlers), running)
+                self._run(job)
+            except Exception as error:  # its lease will end, and it will be run again
+                log.error("The outcome of job %s can't be recorded: %s", job.id, explain(error))
+
+    def _next_job(self, lane: Lane) -> Job | None:
+        """None once it is time to stop."""
+        ending = self._stopping if lane in _AWAITED else self._draining
+        with self._looking[lane]:  # one idle thread looks for the whole lane
+            while not ending.is_set():
+                try:
+                    running = [job.id for job in self._running.copy().values()]
+                    job = self._queue.claim(lane, list(self._handlers), running)
+                except Exception as error:
+                    self._fault.begin(explain(error))
+                    ending.wait(_STORAGE_WAIT_SECONDS)
+                    continue
                 self._fault.end()
                 if job:
-                    self._run(job)
-                    continue
-            except Exception as error:
-                self._fault.begin(explain(error))
-                self._stopping.wait(_STORAGE_WAIT_SECONDS)
-            self._queue.arrived[lane].acquire(timeout=_POLL_SECONDS)
+                    return job
+                self._queue.arrived[lane].acquire(timeout=_POLL_SECONDS)
+        return None
 
     def _run(self, job: Job) -> None:
         self._running[job.holder] = job

@@ -26,6 +26,7 @@ from tests.standins import models
 from tests.standins.slack import FakeSlack
 
 _PEOPLE, _CHANNELS, _MACHINES = 50, 20, 100
+_IN_FLIGHT = 16
 _PATIENCE_SECONDS = 1800
 
 
@@ -33,9 +34,10 @@ def fill(library, slack, folder):
     people = [slack.user(f"person{n}") for n in range(_PEOPLE)]
     channels = [slack.channel(f"team{n}", members=people) for n in range(_CHANNELS)]
     vault = library.vault("machines", create=True)
+    folder.mkdir()
     for n in range(_MACHINES):
         (folder / f"{n}.txt").write_text(f"The machine{n}x is serviced by Firm{n}x every spring.")
-        vault.add(folder / f"{n}.txt")
+    vault.add(folder)
     for channel in channels:
         vault.link(channel.id)
     return people, channels
@@ -44,6 +46,10 @@ def fill(library, slack, folder):
 def count_jobs(library, *conditions):
     with library._engine.db.read() as session:
         return session.scalar(select(func.count()).select_from(JobRow).where(*conditions))
+
+
+def unanswered(slack, asked):
+    return len({message.ts for message, _ in asked} - {post.thread_ts for post in slack.posts})
 
 
 def ask(slack, people, channels, victim, count, chance):
@@ -59,8 +65,9 @@ def ask(slack, people, channels, victim, count, chance):
             slack.drop_next_response("chat.postMessage")
         if n == kill_at:
             victim.kill()
-            print(f"Killed one replica at question {n}, with {len(slack.posts)} posts made.")
-        time.sleep(0.1)
+            print(f"Killed one replica at question {n}, with {unanswered(slack, asked)} under way.")
+        # Both replicas always have work, however fast or slow the machine is.
+        slack.wait_for(lambda: unanswered(slack, asked) < _IN_FLIGHT, _PATIENCE_SECONDS)
     return asked
 
 
@@ -74,7 +81,7 @@ def check(count, seed, stack):
     models.install()
     replicas = [stack.enter_context(Replica(folder / name, "serve")) for name in "ab"]
     library = stack.enter_context(Library(folder / "operator"))
-    people, channels = fill(library, slack, folder)
+    people, channels = fill(library, slack, folder / "files")
     for replica in replicas:
         replica.wait_ready()
 

@@ -61,7 +61,7 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
     tasks.BackfillFile: following.add_posted_file,
     tasks.ForgetFile: following.forget_file,
     tasks.CheckFiles: following.check_files,
-    tasks.RefreshSource: sources.refresh_source,
+    tasks.RefreshSource: schedules.refresh_where_it_is,
     tasks.ReadPage: sources.refresh_source,
     **{kind: handler for feature in FEATURES for kind, handler in feature.handlers.items()},
 }

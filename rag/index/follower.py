@@ -80,6 +80,7 @@ class Follower:
     def _drop_old_indexes(self, tokens: set[str]) -> None:
         """A vault that is deleted or purged on another machine must leave this one's disk too."""
         if self._tokens is None or self._tokens - tokens:
+            self._engine.close_keywords_except(tokens)
             purging.remove_unused_keywords(self._engine)
         if self._tokens and self._tokens - tokens:
             self._engine.vectors.drop_unused()

@@ -3,9 +3,12 @@
 Any process may bring it up to date, under a file lock, and any number may read it.
 """
 
+import errno
+import re
 import shutil
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
@@ -13,6 +16,7 @@ from filelock import FileLock
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from rag.errors import StorageUnavailable
 from rag.index.bm25 import SCHEMA, KeywordQuery, count, phrase, rarity_in_vault, scored
 from rag.store import vaults
 from rag.store.database import Database
@@ -23,6 +27,21 @@ from rag.text.units import is_heading
 # Raise this when the schema or the analysis changes. Each index then rebuilds itself.
 _FORMAT = 1
 _DOCUMENTS_PER_QUERY = 500
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    """A full disk is no damage, and no reason to delete the index."""
+    try:
+        yield
+    except (ValueError, OSError) as error:  # tantivy gives a ValueError with the number in it
+        named = re.search(r"os error (\d+)", str(error))
+        if (int(named[1]) if named else getattr(error, "errno", None)) in _NO_ROOM:
+            raise StorageUnavailable(
+                "The data folder's disk is full. Make room on it; nothing is lost."
+            ) from None
+        raise
 
 
 class KeywordIndex:
@@ -55,9 +74,10 @@ class KeywordIndex:
     def catch_up(self, revision: int) -> tantivy.Searcher:
         with self._threads:
             if self._searcher is None or self._revision < revision:
-                with FileLock(self._lock_file), self._db.read() as session:
+                with _needing_room(), FileLock(self._lock_file), self._db.read() as session:
                     try:
-                        self._searcher = self._update(session)
+                        with _needing_room():
+                            self._searcher = self._update(session)
                     except (ValueError, OSError):  # damaged files; SQL has all that they held
                         self._marker.unlink(missing_ok=True)
                         self._searcher = self._update(session)
@@ -65,7 +85,7 @@ class KeywordIndex:
 
     def _update(self, session: Session) -> tantivy.Searcher:
         target = vaults.get(session, self._vault_id).revision
-        reached = int(self._marker.read_text()) if self._marker.is_file() else None
+        reached = marked = int(self._marker.read_text()) if self._marker.is_file() else None
         # An index that is ahead belongs to a database that has since been restored.
         if reached is None or reached > target:
             shutil.rmtree(self._folder, ignore_errors=True)
@@ -80,7 +100,10 @@ class KeywordIndex:
         ):
             self._write(session, index, changed)
             index.reload()
-        self._marker.write_text(str(target))
+        if marked != target:  # so that searching needs no room on the disk
+            draft = self._folder / "revision.new"
+            draft.write_text(str(target))
+            draft.replace(self._marker)
         self._revision = target
         return index.searcher()
 
