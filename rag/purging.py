@@ -3,10 +3,11 @@
 SQL, tantivy and Chroma all keep deleted entries on disk, so each is written anew.
 """
 
+import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 
-from filelock import FileLock
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
@@ -14,13 +15,13 @@ from rag.engine import Engine
 from rag.errors import NotFoundError
 from rag.index import indexer
 from rag.jobs import DRAFT_NOTE
-from rag.store import conversations, offers, unpurged, vaults
+from rag.store import conversations, locks, offers, unpurged, vaults
 from rag.store.tables import DocumentRow, JobRow, SegmentRow, VaultRow, VectorRow, VersionRow
 
 
 def purge(engine: Engine, *, only_if_due: bool = False) -> None:
     """Safe beside a running bot. If it is cut short, the next one finishes the work."""
-    with FileLock(engine.home / "purge.lock"):
+    with locks.hold(engine.db, "purge"):
         with engine.db.read() as session:
             marks = unpurged.marks(session)
             everything = session.scalars(select(VaultRow)).all()
@@ -56,16 +57,11 @@ def _delete_leftovers(session: Session) -> None:
 
 def _rebuild_keywords(engine: Engine, stale: Iterable[VaultRow]) -> None:
     for vault in stale:
-        with FileLock(engine.keyword_root / f"{vault.token}.lock"):
-            folder = engine.keyword_root / vault.token
-            for marker in folder.glob("revision.*"):  # first, so a crash leaves no half index
-                marker.unlink()
-            if folder.exists():
-                shutil.rmtree(folder)
         try:
-            # A new revision makes every process let go of the files that it has open.
+            # Every machine rebuilds its indexes under the new name, and deletes the old.
             with engine.db.write() as session:
-                vaults.log_change(session, vaults.get(session, vault.id).id, [])
+                vaults.get(session, vault.id).token = secrets.token_hex(12)
+                vaults.log_change(session, vault.id, [])
             indexer.index_keywords(engine, vault.id)
         except NotFoundError:  # the vault was deleted meanwhile
             continue
@@ -77,4 +73,5 @@ def remove_unused_keywords(engine: Engine) -> None:
         tokens = set(session.scalars(select(VaultRow.token)))
     for path in present:
         if path.stem not in tokens:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # a running bot removes it too
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

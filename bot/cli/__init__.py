@@ -13,6 +13,7 @@ from bot.cli import (
     keeping,
     learning,
     operating,
+    people,
     sources,
     tokens,
     vaults,
@@ -41,6 +42,7 @@ for module in (
     learning,
     keeping,
     tokens,
+    people,
 ):
     app.add_typer(module.app)
 

@@ -1,16 +1,17 @@
-"""Files attached to a question. They serve that thread, until someone adds them to a vault."""
+"""Files attached to a question. They serve that thread, until someone adds them to a vault.
+
+In a direct message they become private notes instead.
+"""
 
 import hashlib
-import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.slack import permissions, phrases, readership
-from bot.slack.api import SlackUnavailable
+from bot.slack import fetching, permissions, phrases, readership
 from bot.slack.blocks import Part, Run, bold, say
 from bot.slack.context import Bot
-from bot.slack.downloads import download, file_info, file_name
+from bot.slack.notes import telling, uploads
 from bot.slack.offers import KeepFiles, Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.rendering import some_names
@@ -24,11 +25,7 @@ from rag.people import Person, Role
 from rag.readers.base import Upload
 from rag.results import Addition
 from rag.store import documents, mirrors, vaults
-from rag.workers import RetryLater, describe
 
-log = logging.getLogger(__name__)
-
-_DOWNLOAD_ATTEMPTS = 3
 _EMBED_FIRST_SECONDS = 1.5
 _MOST_BUTTONS = 10
 
@@ -40,33 +37,23 @@ def read_attachments(bot: Bot, job: Job, task: ReadAttachments) -> None:
 
 
 def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
-    name = "the attached file"
-    try:
-        if isinstance(route(bot, message), Refusal):
-            return []
-        file = file_info(bot.client, file_id)
-        name = file_name(file)
-        upload = download(bot.client, file)
-        author = Person(bot.me.workspace, message.user)
+    def add(upload: Upload) -> list[Addition]:
         identity = documents.Identity(
             mirrors.file_origin(file_id),
-            name,
-            author=author,
+            upload.name,
+            author=Person(bot.me.workspace, message.user),
             author_name=bot.directory.profile(message.user).name,
         )
         vault_id = _thread_vault(bot, message)
         results = ingest.add_file(bot.engine, vault_id, identity, upload)
-    except RetryLater:
-        raise
-    except SyncBotError as error:
-        if isinstance(error, SlackUnavailable) and job.attempts < _DOWNLOAD_ATTEMPTS:
-            raise
-        return [ingest.failure(name, error)]
-    except Exception as error:
-        log.error("Job %s could not read a file: %s", job.id, describe(error))
-        return [ingest.failure(name, phrases.FILE_BROKE.format(job=job.id))]
-    _embed_briefly(bot, vault_id)
-    return results
+        _embed_briefly(bot, vault_id)
+        return results
+
+    if isinstance(route(bot, message), Refusal):
+        return []
+    if message.direct:
+        return uploads.read(bot, job, message, file_id)
+    return fetching.read_with(add, bot, job, file_id)
 
 
 def _thread_vault(bot: Bot, message: Message) -> int:
@@ -91,17 +78,15 @@ def _embed_briefly(bot: Bot, vault_id: int) -> None:
 def offer_to_keep(
     bot: Bot, message: Message, scope: access.Scope, read: Sequence[Addition]
 ) -> list[Part]:
-    targets = [vault for vault in scope.vaults if not vault.hidden]
     if message.direct:
-        member = permissions.full_member(bot, message.user)
-        targets = permissions.vaults_with_role(bot, member, Role.CONTRIBUTOR)
+        return telling.under_uploads(bot, message, read)
+    targets = [vault for vault in scope.vaults if not vault.hidden]
     if not targets:
         return [say(phrases.ONLY_THIS_THREAD_NO_VAULT)]
     files = {
         "thread_vault_id": _thread_vault(bot, message),
         "document_ids": [addition.document_id for addition in read],
         "uploader": message.user,
-        "direct": message.direct,
     }
     buttons = [
         KeepFiles.model_validate(files | {"vault_id": vault.id}).button(
@@ -114,9 +99,7 @@ def offer_to_keep(
 
 def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
     member = permissions.full_member(bot, click.user)
-    source = None if offer.direct else permissions.this_channel(bot, click)
-    if offer.direct and click.user != offer.uploader:
-        raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY))
+    source = permissions.this_channel(bot, click)
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.CONTRIBUTOR)
     with bot.engine.db.read() as session:
         files = documents.listing(session, offer.thread_vault_id, offer.document_ids)

@@ -90,7 +90,6 @@ class KeepFiles(Offer):
     thread_vault_id: int
     document_ids: tuple[int, ...]
     uploader: str
-    direct: bool
     vault_id: int
     confirmed_readers: tuple[str, ...] = ()
     """The further channels and people that the clicker was told would be able to read them."""

@@ -67,7 +67,7 @@ def _some(options: Sequence[Choice]) -> list[Choice]:
 
 def _from(passage: Passage) -> Iterator[Choice]:
     """The questions that it asks and answers itself, and its headings."""
-    if passage.kind in ("annotation", "thread"):
+    if passage.kind in ("annotation", "thread", *PRIVATE_KINDS):
         return
     texts = [span.of(passage.text) for span in lines(passage.text)]
     if passage.heading and passage.first_row is None:

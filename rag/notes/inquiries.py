@@ -93,11 +93,6 @@ def end(session: Session, inquiry: InquiryRow, action: Action) -> None:
         ledger.settle(session, request, RequestState.WITHDRAWN, action)
 
 
-def unsent(session: Session) -> list[InquiryRow]:
-    waiting = select(InquiryRow).filter_by(state=InquiryState.WAITING, is_sent=False)
-    return list(session.scalars(waiting))
-
-
 def send(engine: Engine, inquiry_id: str, is_colleague: IsColleague) -> None:
     """Makes a request of each owner who matches and may be asked. It is safe to repeat."""
     with engine.db.read() as session:

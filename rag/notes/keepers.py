@@ -24,7 +24,8 @@ def findable(engine: Engine, person: Person) -> Findable:
 
 def set_findable(engine: Engine, person: Person, how: Findable) -> None:
     with engine.db.write() as session:
-        row_of(session, person).findable = how
+        row = row_of(session, person)
+        row.findable, row.asked_at = how, row.asked_at or "chosen"
 
 
 def is_first(

@@ -15,7 +15,7 @@ from rag.notes.records import Note, RequestState
 from rag.people import Person
 from rag.readers import archive
 from rag.readers.base import Reading, Upload
-from rag.store.tables.notes import NoteRow, PieceRow, RequestRow
+from rag.store.tables.notes import KeeperRow, NoteRow, PieceRow, RequestRow
 from rag.text.decoding import clean
 from rag.text.layout import Layout
 from rag.text.terms import detect_language
@@ -63,7 +63,8 @@ def edit(engine: Engine, person: Person, note_id: int, text: str, as_of: str) ->
         session.execute(delete(PieceRow).filter_by(note_id=row.id))
         session.execute(insert(PieceRow), [piece | {"note_id": row.id} for piece in pieces])
         for request in session.scalars(select(RequestRow).filter_by(note_id=row.id)):
-            request.card_is_stale = True
+            if request.state == RequestState.PENDING:
+                ledger.redraw(request)
         ledger.text_was_deleted(session)
     indexing.embed_waiting(engine, _EMBED_FIRST_SECONDS)
 
@@ -78,6 +79,11 @@ def notes_of(
     with engine.db.read() as session:
         rows = session.scalars(select(NoteRow).filter_by(**where).order_by(NoteRow.id.desc()))
         return [Note.model_validate(row) for row in rows]
+
+
+def get(engine: Engine, person: Person, note_id: int) -> Note:
+    with engine.db.read() as session:
+        return Note.model_validate(own(session, person, note_id))
 
 
 def original(engine: Engine, person: Person, note_id: int) -> tuple[str, Upload]:
@@ -97,6 +103,9 @@ def forget(engine: Engine, person: Person, note_ids: Sequence[int]) -> None:
     with engine.db.write() as session:
         mine = select(NoteRow.id).filter_by(workspace=person.workspace, owner=person.user_id)
         remove(session, session.scalars(mine.where(NoteRow.id.in_(note_ids))).all())
+        keeper = session.get(KeeperRow, person)
+        if keeper and not keeper.findable and not session.scalar(mine.limit(1)):
+            keeper.asked_at = None  # their next note is a first one again
 
 
 def forget_file(engine: Engine, workspace: str, file_id: str) -> None:

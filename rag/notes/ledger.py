@@ -57,13 +57,19 @@ def notify(session: Session, event: Event, request: RequestRow) -> None:
     )
 
 
+def redraw(request: RequestRow) -> None:
+    request.changes += 1
+    request.card_is_stale = True
+
+
 def settle(session: Session, request: RequestRow, state: RequestState, action: Action) -> None:
     """Ends the wait, or the share."""
     if request.state == RequestState.SHARED:
         session.execute(delete(ShareRow).filter_by(request_id=request.id))
         session.execute(delete(NotificationRow).filter_by(request_id=request.id, kind=Event.SHARE))
         text_was_deleted(session)
-    request.state, request.text, request.card_is_stale = state, None, True
+    request.state, request.text = state, None
+    redraw(request)
     unread = update(NotificationRow).filter_by(request_id=request.id, read_at=None)
     session.execute(unread.values(read_at=now()))
     log(session, action, request)

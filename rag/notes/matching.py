@@ -1,5 +1,6 @@
 """Finds which colleagues' notes may answer a question. It gives ids, and no word of any note."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from rag.store.tables.notes import KeeperRow, NoteRow, PieceRow, RequestRow
 
 MOST_OWNERS = 3
 THRESHOLD = 0.5
+_FINDABLE = (Findable.NAMED, Findable.UNNAMED)
+_WITH_A_DIGIT = re.compile(r" ?\b\w*\d\w*")
 
 _Key = tuple[str, int]
 IsColleague = Callable[[str], bool]
@@ -25,6 +28,7 @@ class Match(NamedTuple):
     owner: str
     piece_id: int
     confidence: float
+    signs: ranking.Signs
 
 
 def who_may_know(
@@ -40,11 +44,34 @@ def matches(
     asker: Person,
     question: str,
     is_colleague: IsColleague,
-    findable: Collection[Findable] = (Findable.NAMED, Findable.UNNAMED),
+    findable: Collection[Findable] = _FINDABLE,
 ) -> list[Match]:
     """Each owner's best piece, for the few surest owners."""
+    best: dict[str, Match] = {}
+    for match in nearest(engine, asker, question, is_colleague, findable):
+        if match.confidence >= THRESHOLD:
+            best.setdefault(match.owner, match)
+    with engine.db.read() as session:
+        pieces = {match: session.get(PieceRow, match.piece_id) for match in best.values()}
+        return [
+            match
+            for match, piece in pieces.items()
+            if piece and not is_settled(session, asker, question, piece)
+        ][:MOST_OWNERS]
+
+
+def nearest(
+    engine: Engine,
+    asker: Person,
+    question: str,
+    is_colleague: IsColleague,
+    findable: Collection[Findable] = _FINDABLE,
+) -> list[Match]:
+    """Surest first, however unsure."""
     question = checked_query(question)
-    if not is_colleague(asker.user_id):
+    # A hint that came for "Is the code 4711?" and for no other figure would give the code away.
+    wording = question if Findable.UNNAMED in findable else _WITH_A_DIGIT.sub("", question)
+    if not is_colleague(asker.user_id) or not re.search(r"\w", wording):
         return []
     with engine.db.read() as session:
         rows = session.execute(
@@ -57,21 +84,17 @@ def matches(
             .order_by(PieceRow.id.desc())
         ).all()
     candidates = [ranking.Candidate((owner, id_), *rest) for owner, id_, *rest in rows]
-    near = _among_colleagues(engine, question, candidates, is_colleague)
+    near = _among_colleagues(engine, wording, candidates, is_colleague)
     with engine.db.read() as session:
         ids = [each.key[1] for each in near]
         pieces = {p.id: p for p in session.scalars(select(PieceRow).where(PieceRow.id.in_(ids)))}
-        settled = {p.id for p in pieces.values() if is_settled(session, asker, question, p)}
     options = [
         (each, ranking.Text(piece.context, piece.text))
         for each in near
         if (piece := pieces.get(each.key[1]))
     ]
-    best: dict[str, Match] = {}
-    for hit in ranking.judge(engine, question, options):
-        if hit.confidence >= THRESHOLD:
-            best.setdefault(hit.key[0], Match(*hit.key, hit.confidence))
-    return [match for match in best.values() if match.piece_id not in settled][:MOST_OWNERS]
+    hits = ranking.judge(engine, wording, options)
+    return [Match(*hit.key, hit.confidence, hit.signs) for hit in hits]
 
 
 def _among_colleagues(

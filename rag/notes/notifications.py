@@ -9,7 +9,7 @@ from rag.engine import Engine
 from rag.notes.records import Event, Notification
 from rag.people import Person
 from rag.store.tables import now
-from rag.store.tables.notes import InquiryRow, NotificationRow, RequestRow
+from rag.store.tables.notes import InquiryRow, NotificationRow, RequestRow, ShareRow
 
 
 def of(
@@ -31,18 +31,10 @@ def mark_read(engine: Engine, person: Person, ids: Collection[str] | None = None
         session.execute(unread.values(read_at=now()))
 
 
-def undelivered(session: Session) -> list[NotificationRow]:
-    waiting = select(NotificationRow).filter_by(is_delivered=False)
-    return list(session.scalars(waiting.order_by(NotificationRow.created_at)))
-
-
-def mark_delivered(session: Session, notification_id: str) -> None:
-    session.execute(update(NotificationRow).filter_by(id=notification_id).values(is_delivered=True))
-
-
 def shown(session: Session, row: NotificationRow) -> Notification:
     request = session.get(RequestRow, row.request_id) if row.request_id else None
     to_owner = row.kind in (Event.REQUEST, Event.REMINDER)
+    granted = select(ShareRow.id).filter_by(request_id=row.request_id)
     return Notification(
         id=row.id,
         kind=Event(row.kind),
@@ -50,6 +42,7 @@ def shown(session: Session, row: NotificationRow) -> Notification:
         question=session.scalar(select(InquiryRow.question).filter_by(id=row.inquiry_id)) or "",
         inquiry_id=None if to_owner else row.inquiry_id,
         request_id=row.request_id if to_owner else None,
+        share_id=None if to_owner else session.scalar(granted),
         created_at=row.created_at,
         read_at=row.read_at,
     )

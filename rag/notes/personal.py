@@ -14,7 +14,7 @@ from rag.learning import votes
 from rag.notes import inquiries, keepers, keeping, ledger, notifications, requests, shares
 from rag.notes.ledger import Action
 from rag.people import Person
-from rag.store import conversations
+from rag.store import conversations, tokens
 from rag.store.conversations import Conversation
 from rag.store.tables import (
     ConversationRow,
@@ -62,6 +62,10 @@ def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
                 {"helpful": vote.helpful, "reason": vote.reason, "at": vote.at}
                 for vote in votes.of_person(session, person)
             ],
+            "tokens": [
+                {"name": each.name, "created_at": each.created_at, "used_at": each.used_at}
+                for each in tokens.listing(session, person.user_id)
+            ],
             "roles": _roles(session, person),
             "added_to_vaults": _contributions(session, scope, person),
             "audit": _own_trail(session, person),
@@ -79,6 +83,8 @@ def erase(engine: Engine, person: Person) -> None:
         for table in (NotificationRow, KeeperRow):
             session.execute(delete(table).filter_by(workspace=workspace, user_id=user))
         votes.erase(session, person)
+        for token in tokens.listing(session, user):
+            tokens.revoke(session, token.id)
         for conversation in _conversations(session, person):
             conversations.clear(session, conversation, user)
         session.add(AuditRow(workspace=workspace, action=Action.ERASED, owner=user))

@@ -6,11 +6,12 @@ from rag.access import Scope
 from rag.answers.quotes import quote_around
 from rag.asking import extracts
 from rag.asking.extracts import Extract
+from rag.asking.request import listed
 from rag.engine import Engine
 from rag.notes import ledger, ranking, reading
 from rag.notes.topics import LONGEST_PIECE
 from rag.results import Answer, Citation
-from rag.text.terms import terms
+from rag.text.terms import detect_language, terms
 from rag.text.units import Span, is_row, lines
 
 THRESHOLD = 0.35
@@ -45,6 +46,18 @@ def recall(engine: Engine, scope: Scope, question: str) -> list[Extract]:
     return [each for each in surest if each.passage.score >= least][:_MOST]
 
 
+def from_share(engine: Engine, scope: Scope, share_id: int) -> list[Extract]:
+    """The whole of one share, with the words marked that answer the question it was for."""
+    key = (reading.SHARE, share_id)
+    with engine.db.read() as session:
+        if not (loaded := reading.passages(session, scope, [key]).get(key)):
+            return []
+    passage, question = loaded
+    option = ranking.Shortlisted(key, detect_language(f"{question} {passage.text}"), 0, 0)
+    [hit] = ranking.judge(engine, question, [(option, ranking.Text("", passage.text))])
+    return [Extract(passage, Span(0, len(passage.text)), hit.answering_words)]
+
+
 def _quote(text: str, words: Span | None, question: str) -> tuple[Span, Span | None]:
     quote = Span(0, len(text))
     if rows := [line for line in lines(text) if is_row(line.of(text))]:
@@ -53,6 +66,10 @@ def _quote(text: str, words: Span | None, question: str) -> tuple[Span, Span | N
     elif words and len(text) > LONGEST_PIECE:
         quote = quote_around(text, words)
     return quote, words if words and quote.start <= words.start and words.end <= quote.end else None
+
+
+def as_answer(found: Sequence[Extract]) -> Answer:
+    return added_to(listed(""), found)
 
 
 def added_to(answer: Answer, found: Sequence[Extract]) -> Answer:

@@ -81,6 +81,7 @@ class Request(_Record):
 
 class Share(_Record):
     id: int
+    request_id: str
     owner: str
     recipient: str
     question: str
@@ -98,5 +99,6 @@ class Notification(_Record):
     """Set for the asker."""
     request_id: str | None
     """Set for the owner."""
+    share_id: int | None
     created_at: datetime
     read_at: datetime | None

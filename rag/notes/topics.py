@@ -26,7 +26,7 @@ _CLAUSE = r"(?:the|der|die|das) (?:[\w-]+ ){1,3}(?:is|are|was|ist|sind|lautet)\b
 _BREAK = re.compile(
     rf"(?<=\w{{3}}[.!?])(?<!etc\.)(?<!bzw\.)(?<!approx\.) +|(?<=\d[.!?]) +(?=(?-i:[a-z]))|(?<=;) +"
     rf"|(?<!\band)(?<!\bund)(?<!\boh,)(?<!\boh) +(?=[(–—-]? ?(?:(?:and|but|und|aber),? )?"
-    rf"(?:{_ASIDE}|also,? {_SUBJECT})\b)"
+    rf"(?:{_ASIDE})\b)|(?<=,) +(?=also\b)| +(?=and also,? {_SUBJECT})"
     rf"| +(?=(?:and|but|because|und|aber|weil|[–—-]) (?:{_SUBJECT}|{_CLAUSE}))"
     rf"|(?<=,) +(?={_SUBJECT}|{_CLAUSE})",
     re.IGNORECASE,
@@ -38,6 +38,8 @@ _LEANS_BACK = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_WRITER = re.compile(r"\b(?:I|[Mm]y|me|[Ii]ch|[Mm]eine?[mnrs]?|mir|mich)\b|\bi[ '’]")
+_A_PERSON = re.compile(r"(?:s?he|his|her)\b", re.IGNORECASE)
+_A_NAME = re.compile(r"\b(?!The\b|Our\b|This\b)[A-Z][a-z]+")
 _STEP = re.compile(r"\s*\d{1,2}[.)]\s")
 
 
@@ -76,6 +78,8 @@ def _goes_on(piece: str, gap: str, following: str, likeness: float) -> bool:
     if "\n" in gap or LIST_MARKER.match(following):  # two codes, a line each, are two secrets
         return False
     if _ABOUT_THE_WRITER.search(following) or _ABOUT_THE_WRITER.search(piece):
+        return False
+    if _A_PERSON.match(following) and not _A_NAME.search(piece):
         return False
     both_hold_figures = all(re.search(r"\d", each) for each in (piece, following))
     return bool(_LEANS_BACK.match(following)) or (likeness >= _SAME_TOPIC and not both_hold_figures)

@@ -1,5 +1,64 @@
 """What this part adds to the bot."""
 
 from bot.slack.feature import Feature
+from bot.slack.notes import (
+    deciding,
+    delivery,
+    editing,
+    finding,
+    mydata,
+    offers,
+    overview,
+    phrases,
+    tasks,
+    telling,
+    uploads,
+)
 
-FEATURE = Feature()
+FEATURE = Feature(
+    handlers={
+        tasks.KeepNote: telling.keep,
+        tasks.KeepUpload: telling.keep,
+        tasks.EditNote: editing.edit,
+        tasks.DeleteNote: editing.delete,
+        tasks.ForgetUpload: editing.forget_upload,
+        tasks.CheckMember: editing.check_member,
+        tasks.FollowUp: finding.follow_up,
+        tasks.SendInquiry: delivery.send_inquiry,
+        tasks.Notify: delivery.notify,
+        tasks.UpdateCard: delivery.update_card,
+    },
+    commands={
+        "notes": lambda bot, by: overview.list_notes(bot, by, offers.ListNotes()).parts,
+        "shares": lambda bot, by: overview.list_shares(bot, by, offers.ListShares()).parts,
+        "requests": lambda bot, by: overview.list_requests(bot, by, offers.ListRequests()).parts,
+        "mydata": lambda bot, by: mydata.show(bot, by, offers.ShowData()).parts,
+    },
+    offers={
+        offers.KeepInstead: telling.keep_instead,
+        offers.SearchInstead: telling.search_instead,
+        offers.ForgetNotes: telling.forget_notes,
+        offers.OfferNotes: telling.offer_notes,
+        offers.BeFound: telling.be_found,
+        offers.AddUploads: uploads.add_to_vault,
+        offers.AskColleagues: finding.ask_colleagues,
+        offers.Withdraw: finding.withdraw,
+        offers.ShowRequest: deciding.show,
+        offers.ShowContext: deciding.show_context,
+        offers.Approve: deciding.approve,
+        offers.AddToVault: deciding.add_to_vault,
+        offers.Decline: deciding.decline,
+        offers.Revoke: deciding.revoke,
+        offers.ListNotes: overview.list_notes,
+        offers.ListShares: overview.list_shares,
+        offers.ListRequests: overview.list_requests,
+        offers.MarkRead: overview.mark_read,
+        offers.ShowData: mydata.show,
+        offers.ExportData: mydata.export,
+        offers.EraseData: mydata.erase,
+    },
+    modals={offers.EditAndShare: deciding.EDITOR},
+    tasks_for=editing.tasks_for,
+    schedule=delivery.schedule,
+    help=phrases.HELP,
+)

@@ -117,6 +117,7 @@ class RequestRow(Base):
     """The key of the job that decided it, which may be tried again."""
     card: Mapped[str | None]
     """Where a front end shows it."""
+    changes: Mapped[int] = mapped_column(default=0)
     card_is_stale: Mapped[bool] = mapped_column(default=False, index=True)
     created_at: Mapped[Timestamp]
     expires_at: Mapped[datetime]
@@ -147,6 +148,8 @@ class NotificationRow(Base):
     inquiry_id: Mapped[str] = part_of("inquiries.id", index=True)
     request_id: Mapped[str | None] = part_of("note_requests.id", index=True)
     created_at: Mapped[Timestamp]
+    taken_by: Mapped[str | None]
+    """The key of the job that delivers it."""
     is_delivered: Mapped[bool] = mapped_column(default=False, index=True)
     read_at: Mapped[datetime | None]
 

@@ -82,6 +82,7 @@ def upgrade() -> None:
         _refers("note_id", sa.Integer, "notes.id", "SET NULL", nullable=True),
         *_optional(sa.Text, "question_key", "text", "text_key", "decided_by", "card"),
         *_optional(sa.Integer, "vault_id"),
+        *_required(sa.Integer, "changes"),
         *_required(sa.Boolean, "card_is_stale"),
         *_required(sa.DateTime, "created_at", "expires_at"),
     )
@@ -101,6 +102,7 @@ def upgrade() -> None:
         _refers("inquiry_id", sa.Text, "inquiries.id", "CASCADE", nullable=False),
         _refers("request_id", sa.Text, "note_requests.id", "CASCADE", nullable=True),
         *_required(sa.DateTime, "created_at"),
+        *_optional(sa.Text, "taken_by"),
         *_required(sa.Boolean, "is_delivered"),
         *_optional(sa.DateTime, "read_at"),
     )

@@ -1,0 +1,139 @@
+"""Turns what is stored as waiting into jobs, and delivers it, whichever front end stored it."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from apscheduler.schedulers.base import BaseScheduler
+
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Part, messages, say
+from bot.slack.context import Bot
+from bot.slack.notes import cards, people
+from bot.slack.notes import sharing_phrases as phrases
+from bot.slack.notes.offers import ShowRequest
+from bot.slack.notes.tasks import Notify, SendInquiry, UpdateCard
+from bot.slack.posting import Destination, post
+from bot.slack.rendering import answer_parts
+from rag.jobs import Job
+from rag.notes import indexing, inquiries, outbox, recall, requests
+from rag.notes.records import Event, Notification, RequestState
+from rag.people import Person
+from rag.scheduling import IN_EVERY_PROCESS
+from rag.store import conversations
+from rag.store.conversations import Conversation
+from rag.store.tables import now
+from rag.workers import RetryLater, describe
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 2
+_EMBED_SECONDS = 8
+
+
+def schedule(bot: Bot, scheduler: BaseScheduler) -> None:
+    def every(seconds: int, work: Callable[[Bot], None], executor: str = "default") -> None:
+        # All of it may overlap itself, and a skipped run would be logged as a fault.
+        named = {"name": work.__name__, "executor": executor, "max_instances": 5}
+        scheduler.add_job(_quietly, "interval", [work, bot], seconds=seconds, **named)
+
+    every(_POLL_SECONDS, queue_waiting, IN_EVERY_PROCESS)  # it only reads, unless there is work
+    every(3 * _EMBED_SECONDS, _embed)
+    every(60, remind_and_expire)
+
+
+def _quietly(work: Callable[[Bot], None], bot: Bot) -> None:
+    try:
+        work(bot)
+    except Exception as error:  # the scheduler would log its message, which may hold a note
+        log.warning("%s will be tried again: %s", work.__name__, describe(error))
+
+
+def _embed(bot: Bot) -> None:
+    indexing.embed_waiting(bot.engine, _EMBED_SECONDS)
+
+
+def remind_and_expire(bot: Bot) -> None:
+    requests.remind_and_expire(bot.engine)
+    queue_waiting(bot)
+
+
+def queue_waiting(bot: Bot) -> None:
+    # With the hour in its key, a job that was set aside during a long outage is made anew.
+    hour = f"{now():%Y-%m-%dT%H}"
+    waiting = outbox.waiting(bot.engine, bot.me.workspace)
+    for each in waiting.inquiries:
+        bot.enqueue(SendInquiry(id=each.id, run=f"{each.version}:{hour}"))
+    for each in waiting.notifications:
+        bot.enqueue(Notify(id=each.id, user=each.user, run=hour))
+    for each in waiting.cards:
+        bot.enqueue(UpdateCard(id=each.id, user=each.user, run=f"{each.version}:{hour}"))
+
+
+def send_inquiry(bot: Bot, job: Job, task: SendInquiry) -> None:
+    inquiries.send(bot.engine, task.id, bot.directory.is_full_member)
+    queue_waiting(bot)
+
+
+def notify(bot: Bot, job: Job, task: Notify) -> None:
+    person = Person(bot.me.workspace, task.user)
+    news = outbox.take(bot.engine, task.id, job.key)
+    if news and bot.directory.is_full_member(task.user):
+        to = Destination(bot.directory.direct_channel(task.user))
+        if news.kind is Event.SHARE:
+            _answer_from_share(bot, job, to, person, news)
+        elif news.kind is Event.CLOSED:
+            closed = say(phrases.NOTHING_SHARED, question=people.brief(news.question))
+            post(bot, job, to, messages([closed]))
+        else:
+            _tell_owner(bot, job, to, person, news)
+    if news:
+        outbox.mark_delivered(bot.engine, task.id)
+    queue_waiting(bot)
+
+
+def _tell_owner(bot: Bot, job: Job, to: Destination, owner: Person, news: Notification) -> None:
+    request = requests.get(bot.engine, owner, news.request_id or "")
+    is_pending = request.state is RequestState.PENDING
+    if news.kind is Event.REQUEST and (is_pending or job.notes):  # it may have been posted
+        [ts] = post(bot, job, to, [cards.payload(bot, owner, request)])
+        outbox.place_card(bot.engine, request.id, f"{to.channel}:{ts}")
+    elif news.kind is Event.REMINDER and is_pending:
+        name, question = people.name(bot, request.asker), people.brief(request.question)
+        review = ShowRequest(request_id=request.id).button(bot, phrases.REVIEW)
+        post(bot, job, to, messages([say(phrases.REMINDER, name=name, question=question), review]))
+
+
+def _answer_from_share(
+    bot: Bot, job: Job, to: Destination, asker: Person, news: Notification
+) -> None:
+    indexing.embed_waiting(bot.engine, 0)
+    scope = people.private_scope(bot, asker.user_id)
+    found = recall.from_share(bot.engine, scope, news.share_id or 0)
+    name = people.name(bot, news.colleague or "")
+    if not found:
+        return
+    if people.private_scope(bot, asker.user_id).grants != scope.grants:
+        raise RetryLater(0)
+    answer = recall.as_answer(found)
+    parts: list[Part] = [
+        say(phrases.SHARED_WITH_YOU, name=name, question=people.brief(news.question)),
+        *answer_parts(answer),
+        say(phrases.FOR_YOU_ALONE, name=name),
+    ]
+    post(bot, job, to, messages(parts))
+    conversation = Conversation(asker.workspace, to.channel, "", asker.user_id)
+    with bot.engine.db.write() as session:
+        conversations.record(session, conversation, news.id, asker.user_id, news.question, answer)
+
+
+def update_card(bot: Bot, job: Job, task: UpdateCard) -> None:
+    owner = Person(bot.me.workspace, task.user)
+    # Another job may show a later state meanwhile, which this one must not cover for good.
+    card = outbox.card(bot.engine, task.id)
+    while card:
+        channel, _, ts = card.place.partition(":")
+        payload = cards.payload(bot, owner, requests.get(bot.engine, owner, task.id))
+        with suppress(SlackRefused):  # the message, or its reader, is gone
+            bot.client.chat_update(channel=channel, ts=ts, **payload)
+        card = outbox.mark_shown(bot.engine, task.id, card)

@@ -1,0 +1,143 @@
+"""From a direct message to a note, and the buttons under the reply."""
+
+from collections.abc import Sequence
+
+from bot.slack import phrases as common
+from bot.slack.blocks import Part, messages, say
+from bot.slack.context import Bot
+from bot.slack.notes import delivery, editing, overview, people, phrases, uploads
+from bot.slack.notes.offers import BeFound, ForgetNotes, KeepInstead, OfferNotes, SearchInstead
+from bot.slack.notes.tasks import KeepNote
+from bot.slack.offers import Outcome
+from bot.slack.posting import Destination, post
+from bot.slack.rendering import addition_problems, some_names
+from bot.slack.tasks import Click, Message, Pressed, Receive
+from rag.errors import StorageUnavailable, SyncBotError
+from rag.jobs import Job
+from rag.notes import intent, keepers, keeping
+from rag.notes.records import Findable, Note
+from rag.people import Person
+from rag.results import Addition
+from rag.store import conversations
+
+
+def keep(bot: Bot, job: Job, task: KeepNote) -> None:
+    message = task.message
+    additions = [each for id_ in message.file_ids for each in uploads.read(bot, job, message, id_)]
+    parts: list[Part] = [*addition_problems(additions)]
+    text = people.with_names(bot, intent.without_preamble(message.text))
+    note = None
+    try:
+        note = _remember(bot, message, text) if text else None
+    except StorageUnavailable:
+        raise
+    except SyncBotError as error:
+        parts.append(say(phrases.NOT_KEPT, cause=str(error)))
+    if editing.forget_if_deleted(bot, message):
+        return
+    if read := [each for each in additions if each.document_id]:
+        parts.append(say(phrases.FILES_KEPT, files=some_names(each.name for each in read)))
+    elif note:
+        parts.append(say(phrases.KEPT))
+    if kept := [each.document_id or 0 for each in read] + ([note.id] if note else []):
+        parts += [*what_is_kept(bot, message), *_under_a_note(bot, message, kept, note)]
+        parts += uploads.vault_buttons(bot, message, read)
+    post(bot, job, Destination(message.channel, message.thread), messages(parts))
+
+
+def _remember(bot: Bot, message: Message, text: str) -> Note:
+    person, name = Person(bot.me.workspace, message.user), bot.directory.profile(message.user).name
+    return keeping.remember(bot.engine, person, name, editing.origin(message), text)
+
+
+def what_is_kept(bot: Bot, message: Message) -> list[Part]:
+    """Under the reply to a person's first direct message."""
+    person = Person(bot.me.workspace, message.user)
+    if not keepers.is_first(bot.engine, person, "told_at", message.id):
+        return []
+    to_the_model = bot.engine.settings.syncbot_notes_to_hosted_models
+    return [say(phrases.WHAT_IS_KEPT), *([say(phrases.GOES_TO_THE_MODEL)] if to_the_model else [])]
+
+
+def under_uploads(bot: Bot, message: Message, read: Sequence[Addition]) -> list[Part]:
+    """For files that came with a question."""
+    return [
+        say(phrases.FILES_KEPT, files=some_names(each.name for each in read)),
+        *_under_a_note(bot, message, [each.document_id or 0 for each in read]),
+        *uploads.vault_buttons(bot, message, read),
+    ]
+
+
+def _under_a_note(
+    bot: Bot, message: Message, note_ids: Sequence[int], told: Note | None = None
+) -> list[Part]:
+    ids = tuple(note_ids)
+    parts: list[Part] = [ForgetNotes(note_ids=ids).button(bot, phrases.UNDO)]
+    if told:
+        where = message.model_dump(include={"channel", "ts", "thread_ts"})
+        instead = SearchInstead(note_id=told.id, **where)
+        parts.append(instead.button(bot, phrases.SEARCH_INSTEAD))
+    never = OfferNotes(note_ids=ids, offered=False)
+    parts.append(never.button(bot, phrases.NEVER_OFFER))
+    if keepers.is_first(bot.engine, Person(bot.me.workspace, message.user), "asked_at", message.id):
+        parts += [say(phrases.HOW_TO_BE_FOUND), *overview.findable_buttons(bot, list(Findable))]
+    return parts
+
+
+def be_found(bot: Bot, click: Click, offer: BeFound) -> Outcome:
+    keepers.set_findable(bot.engine, people.acting(bot, click.user), offer.how)
+    return Outcome([say(phrases.FINDABLE[offer.how])])
+
+
+def offer_notes(bot: Bot, click: Click, offer: OfferNotes) -> Outcome:
+    person = people.acting(bot, click.user)
+    for note_id in offer.note_ids:
+        keeping.set_offered(bot.engine, person, note_id, offer.offered)
+    if offer.offered:
+        return Outcome([say(phrases.OFFERED_AGAIN)])
+    back = offer.model_copy(update={"offered": True}).button(bot, phrases.OFFER_AGAIN)
+    return Outcome([say(phrases.NEVER_OFFERED), back])
+
+
+def forget_notes(bot: Bot, click: Click, offer: ForgetNotes) -> Outcome:
+    person = people.acting(bot, click.user)
+    if offer.asks_first:
+        note = keeping.get(bot.engine, person, offer.note_ids[0])
+        sure = ForgetNotes(note_ids=offer.note_ids).button(bot, phrases.DELETE_IT)
+        shown = people.quoted(people.brief(note.file_name or note.text))
+        return Outcome([say(phrases.CONFIRM_DELETE), shown, sure])
+    keeping.forget(bot.engine, person, offer.note_ids)
+    delivery.queue_waiting(bot)
+    return Outcome([say(phrases.FORGOTTEN)], replaces_message=True)
+
+
+def search_instead(bot: Bot, click: Click, offer: SearchInstead) -> Outcome:
+    person = people.acting(bot, click.user)
+    note = keeping.get(bot.engine, person, offer.note_id)
+    pressed = Pressed(trigger=click.trigger, skip=0, version=None, of_form=False)
+    message = _message(offer, click.user, note.text).model_copy(update={"pressed": pressed})
+    bot.enqueue(Receive(message=message))
+    keeping.forget(bot.engine, person, [note.id])
+    delivery.queue_waiting(bot)
+    return Outcome([say(phrases.SEARCHING_INSTEAD)], replaces_message=True)
+
+
+def offer_to_keep(bot: Bot, message: Message) -> Part:
+    offer = KeepInstead(**message.model_dump(include=set(KeepInstead.model_fields)))
+    return offer.button(bot, phrases.KEEP_INSTEAD)
+
+
+def keep_instead(bot: Bot, click: Click, offer: KeepInstead) -> Outcome:
+    if people.acting(bot, click.user).user_id != offer.user:
+        return Outcome([say(common.OFFER_USED)])
+    pressed = Pressed(trigger=click.trigger, skip=0, version=None, of_form=False)
+    message = _message(offer, click.user, offer.text).model_copy(update={"pressed": pressed})
+    with bot.engine.db.write() as session:  # as history, it would be shown to a language model
+        conversations.forget_turn(session, bot.me.workspace, offer.channel, offer.ts)
+    bot.enqueue(KeepNote(message=message))
+    return Outcome([])
+
+
+def _message(offer: KeepInstead | SearchInstead, user: str, text: str) -> Message:
+    where = offer.model_dump(include={"channel", "ts", "thread_ts"})
+    return Message(**where, user=user, text=text, file_ids=(), direct=True)

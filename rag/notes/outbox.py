@@ -1,0 +1,86 @@
+"""What a front end has yet to do. It is stored with its cause, so a crash loses none of it."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select, update
+
+from rag.engine import Engine
+from rag.notes import notifications
+from rag.notes.records import InquiryState, Notification
+from rag.store.tables import JobRow
+from rag.store.tables.notes import InquiryRow, NotificationRow, RequestRow
+
+
+class Item(NamedTuple):
+    id: str
+    user: str
+    version: object = ""
+    """Changes each time that the same thing needs work again."""
+
+
+class Waiting(NamedTuple):
+    inquiries: list[Item]
+    notifications: list[Item]
+    cards: list[Item]
+
+
+class Card(NamedTuple):
+    place: str
+    version: int
+
+
+def waiting(engine: Engine, workspace: str) -> Waiting:
+    unsent = select(InquiryRow.id, InquiryRow.asker, InquiryRow.closes_at).filter_by(
+        workspace=workspace, state=InquiryState.WAITING, is_sent=False
+    )
+    undelivered = (
+        select(NotificationRow.id, NotificationRow.user_id)
+        .filter_by(workspace=workspace, is_delivered=False)
+        .order_by(NotificationRow.created_at)
+    )
+    stale = select(RequestRow.id, RequestRow.owner, RequestRow.changes).where(
+        RequestRow.card_is_stale, RequestRow.card.is_not(None), RequestRow.workspace == workspace
+    )
+    with engine.db.read() as session:
+        queries = (unsent, undelivered, stale)
+        return Waiting(*([Item(*row) for row in session.execute(each)] for each in queries))
+
+
+def take(engine: Engine, notification_id: str, job_key: str) -> Notification | None:
+    """None if it has been delivered or withdrawn, or if another job is still at it."""
+    with engine.db.write() as session:
+        row = session.get(NotificationRow, notification_id)
+        if not row or row.is_delivered:
+            return None
+        at_it = select(JobRow.id).filter_by(key=row.taken_by, state="open")
+        if row.taken_by != job_key and session.scalar(at_it):
+            return None
+        row.taken_by = job_key
+        return notifications.shown(session, row)
+
+
+def mark_delivered(engine: Engine, notification_id: str) -> None:
+    with engine.db.write() as session:
+        session.execute(
+            update(NotificationRow).filter_by(id=notification_id).values(is_delivered=True)
+        )
+
+
+def place_card(engine: Engine, request_id: str, place: str) -> None:
+    with engine.db.write() as session:
+        session.execute(update(RequestRow).filter_by(id=request_id).values(card=place))
+
+
+def card(engine: Engine, request_id: str) -> Card | None:
+    """None unless it shows an earlier state."""
+    with engine.db.read() as session:
+        row = session.get(RequestRow, request_id)
+    return Card(row.card, row.changes) if row and row.card and row.card_is_stale else None
+
+
+def mark_shown(engine: Engine, request_id: str, shown: Card) -> Card | None:
+    """Gives the card back if the request has changed again meanwhile."""
+    with engine.db.write() as session:
+        row = session.get_one(RequestRow, request_id)
+        row.card_is_stale = row.changes != shown.version
+        return shown._replace(version=row.changes) if row.card_is_stale else None
