@@ -30,7 +30,7 @@ from tests.standins import models
 from tests.standins.slack import FakeSlack
 
 _PATIENCE_SECONDS = 240
-_MOST_OPEN_STORIES = 40
+_OPEN_STORIES = 20
 _NO_DRIFT = "No drift. The keyword and vector indexes agree"
 
 
@@ -59,7 +59,6 @@ class Run:
             assert self.start(*arguments).wait(_PATIENCE_SECONDS) == 0, self.log.read_text()
 
     def serve(self):
-        self.slack.wait_for(lambda: not self.slack._socket.connected)
         bot = self.start("serve")
         self.wait_for(bot, lambda: self.slack._socket.connected)
         self.seconds["starting"] = time.monotonic() - bot.started
@@ -72,11 +71,16 @@ class Run:
     def kill(self, command, phase):
         assert command.kill(), f"It ended by itself:\n{self.log.read_text()[-3000:]}"
         self.kills[phase] += 1
+        self.slack.wait_for(lambda: not self.slack._socket.connected)
 
     def live(self, seconds, *, new_stories=True):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            if new_stories and len(self.open) < _MOST_OPEN_STORIES and self.chance.random() < 0.15:
+            # With no limit a slow machine would only pile them up, and never get to their ends.
+            if (
+                new_stories
+                and self.chance.random() < 0.3 / (1 + max(0, len(self.open) - _OPEN_STORIES)) ** 2
+            ):
                 self.open.update([self.stories.begin()])
             for name, story in list(self.open.items()):
                 try:
@@ -95,11 +99,11 @@ class Run:
         bot = self.serve()
         if self.chance.random() < 0.4:
             self.add(killed=self.chance.random() < 0.7)
-        self.live(self.chance.uniform(0.2, 5))
-        # Most of a bot's time is idle, so make sure that there is something to interrupt.
-        for _ in range(self.chance.randrange(4)):
-            self.open.update([self.stories.begin()])
-        self.live(self.chance.uniform(0.01, 0.6))
+        # Counted in calls to Slack, a bot's life is as eventful on a slow machine as on a fast one.
+        calls = len(self.slack.calls) + self.chance.randrange(80)
+        while len(self.slack.calls) < calls and bot.status is None:
+            self.live(0.05)
+        time.sleep(self.chance.uniform(0, 0.05))
         self.kill(bot, "serve, at work")
 
     def add(self, *, killed):

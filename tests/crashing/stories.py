@@ -5,6 +5,7 @@ again, so a story whose step is lost never ends. It returns the check to make af
 """
 
 from collections import Counter
+from functools import partial
 
 from sqlalchemy import select
 
@@ -58,7 +59,7 @@ class Stories:
             texts.append(f"The gate{n}x opens with the code {len(texts)}.")
             if (
                 yield from self._acked(
-                    person.command(self._channel, f"/syncbot annotate {texts[-1]}")
+                    person.command, self._channel, f"/syncbot annotate {texts[-1]}"
                 )
             ):
                 break
@@ -144,12 +145,15 @@ class Stories:
         replies = [post for post in replies if not post.ephemeral]
         assert len(replies) == 1, f"{len(replies)} replies: {replies}"
 
-    def _acked(self, delivery):
+    def _acked(self, send, *arguments):
+        while not self._slack._socket.connected:
+            yield
+        delivery = send(*arguments)
         while not delivery.done.is_set():
             yield
         return delivery.acked
 
     def _click(self, person, post, label):
         """Slack shows an error for a click that isn't acknowledged, so one clicks again."""
-        while not (yield from self._acked(person.click(post, label, force=True))):
+        while not (yield from self._acked(partial(person.click, force=True), post, label)):
             yield
