@@ -13,9 +13,10 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Select, func, select, update
-from sqlalchemy.dialects import postgresql, sqlite
 
+from rag.rush import RUSH
 from rag.store.database import Database
+from rag.store.intake import Intake
 from rag.store.tables import JobRow, now
 
 LEASE = timedelta(seconds=10)
@@ -85,20 +86,14 @@ class Job:
 
 class JobQueue:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._intake = db, Intake(db)
         self.arrived = {lane: threading.Semaphore(0) for lane in Lane}
 
     def add(self, key: str, kind: str, lane: Lane, payload: dict[str, Any]) -> bool:
         """False if a job with this key was added before, whether it is finished or not."""
-        with self._db.read() as session:  # Slack sends most things twice
-            if session.scalar(select(JobRow.id).where(JobRow.key == key)):
-                return False
-        insert = sqlite.insert if self._db.engine.dialect.name == "sqlite" else postgresql.insert
-        row = {"key": key, "kind": kind, "lane": lane.value, "payload": payload}
-        adding = insert(JobRow).values(**row, run_at=_clock(self._db)).on_conflict_do_nothing()
-        with self._db.write(in_turn=False) as session:
-            added = session.scalar(adding.returning(JobRow.id)) is not None
-        if added:
+        if lane is Lane.QUICK:
+            RUSH.note_arrival()
+        if added := self._intake.store(key=key, kind=kind, lane=lane.value, payload=payload):
             self.arrived[lane].release()
         return added
 

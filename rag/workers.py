@@ -12,6 +12,7 @@ from rag.errors import StorageUnavailable, SyncBotError, Unavailable
 from rag.faults import Fault
 from rag.jobs import LEASE, Job, JobQueue, Lane, LeaseLost
 from rag.jobs import RetryLater as RetryLater
+from rag.rush import RUSH
 from rag.store.tables import now
 
 log = logging.getLogger(__name__)
@@ -94,6 +95,7 @@ class Workers:
         ending = self._stopping if lane in _AWAITED else self._draining
         with self._looking[lane]:  # one idle thread looks for the whole lane
             while not ending.is_set():
+                RUSH.sit_out()
                 try:
                     running = [job.id for job in self._running.copy().values()]
                     job = self._queue.claim(lane, list(self._handlers), running)

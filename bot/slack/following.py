@@ -30,7 +30,7 @@ def is_followed(bot: Bot, channel: str, thread: str, *, is_new: bool) -> bool:
     """Whether a message there can change a vault. Quick enough for a listener."""
     with bot.engine.db.read() as session:
         has_copies = not is_new and mirrors.of_thread(session, channel, thread)
-        return bool(has_copies or mirrors.followers(session, channel))
+        return bool(has_copies or mirrors.has_followers(session, channel))
 
 
 def sync_thread(bot: Bot, job: Job, task: SyncThread) -> None:

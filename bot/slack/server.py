@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -40,6 +41,9 @@ from rag.upkeep import Upkeep
 from rag.workers import Workers
 
 log = logging.getLogger(__name__)
+
+# After each call to the database or the network, a listener waits this long for a busy thread.
+_SWITCH_SECONDS = 0.001
 
 HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
     tasks.Receive: questions.receive,
@@ -113,6 +117,7 @@ def serve_until_stopped(
     *,
     listening: bool = True,
 ) -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
     engine = Engine(Settings.load())
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from rag.rush import RUSH
 from rag.store.documents import Chunk
 from rag.text.layout import Layout
 from rag.text.units import Span, is_heading, sentences, units
@@ -32,6 +33,7 @@ def chunk_sections(
     """Takes each section's text and heading."""
     chunks = []
     for position, (text, heading) in enumerate(sections):
+        RUSH.sit_out()
         layout = Layout(text)
         line = counted_to = 0
         for span in split(text, size, overlap):

@@ -18,6 +18,7 @@ from sqlalchemy.orm import Session
 
 from rag.errors import StorageUnavailable
 from rag.index.bm25 import SCHEMA, KeywordQuery, count, phrase, rarity_in_vault, scored
+from rag.rush import RUSH
 from rag.store import vaults
 from rag.store.database import Database
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
@@ -116,6 +117,7 @@ class KeywordIndex:
                     writer.delete_documents_by_term("document", document_id)
                 for row in session.execute(_CHUNKS.where(DocumentRow.id.in_(batch))):
                     chunk_id, document_id, language, name, title, is_first, context, text = row
+                    RUSH.sit_out()
                     searchable = _searchable(name, title, is_first, context, text)
                     entry = tantivy.Document()
                     entry.add_integer("chunk", chunk_id)

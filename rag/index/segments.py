@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rag.models.embedding import Embedder
+from rag.rush import RUSH
 from rag.store.tables import ChunkRow
 from rag.store.vectors import SegmentKey
 from rag.text.layout import Layout, has_figures
@@ -30,6 +31,7 @@ def segments_of(chunks: Sequence[ChunkRow], embedder: Embedder) -> Iterator[Segm
     """Takes one version's chunks in order. What two chunks share is embedded once."""
     previous = None
     for chunk in chunks:
+        RUSH.sit_out()
         shared = previous.end - chunk.start if previous and previous.section == chunk.section else 0
         yield from _split(chunk, shared, embedder)
         previous = chunk

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from rag.store import documents
@@ -50,6 +50,14 @@ def mark_checked(session: Session, channel_id: str, thread: str) -> None:
 def unchecked_threads(session: Session, channel_id: str, since: datetime) -> list[str]:
     query = select(MirrorRow.thread).filter_by(channel_id=channel_id).distinct()
     return list(session.scalars(query.where(MirrorRow.checked_at < since)))
+
+
+# Built once, because it is asked about every message before that is acknowledged.
+_A_FOLLOWER = select(LinkRow.vault_id).filter_by(channel_id=bindparam("channel")).where(_FOLLOWED)
+
+
+def has_followers(session: Session, channel_id: str) -> bool:
+    return session.connection().scalar(_A_FOLLOWER, {"channel": channel_id}) is not None
 
 
 def followers(session: Session, channel_id: str) -> list[LinkRow]:

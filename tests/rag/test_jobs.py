@@ -1,10 +1,11 @@
 import threading
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select
 
-from rag import jobs, workers
+from rag import jobs, rush, workers
 from rag.jobs import JobQueue, Lane
 from rag.store.tables import JobRow
 from rag.workers import RetryLater, Workers
@@ -61,3 +62,23 @@ def test_a_job_that_keeps_failing_is_set_aside_but_waiting_is_no_failure(
         row = session.scalar(select(JobRow))
     assert attempts == [1, 1, 1, 2] and row.state == "failed"
     assert "ValueError" in row.error and "private" not in row.error
+
+
+def test_work_sits_out_a_rush_but_neither_a_trickle_nor_an_endless_flood(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(rush, "time", clock)
+
+    def seconds_lost(gap, count):
+        """Of work that looks up after each arrival, while they come `gap` seconds apart."""
+        each, paused = rush.Rush(), 0
+        for _ in range(count):
+            clock.now += gap
+            each.note_arrival()
+            arrived, clock.sleep = clock.now, lambda s: setattr(clock, "now", clock.now + s + 1e-9)
+            each.sit_out()
+            paused, clock.now = paused + (clock.now > arrived), arrived
+        return paused * gap
+
+    assert seconds_lost(0.2, 100) == 0
+    assert seconds_lost(0.005, 100) == pytest.approx(0.5, abs=0.05)
+    assert seconds_lost(0.005, 6000) == pytest.approx(10, abs=0.5)
