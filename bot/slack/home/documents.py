@@ -2,6 +2,7 @@
 
 from bot.slack import permissions
 from bot.slack import phrases as common
+from bot.slack.answers import superseding
 from bot.slack.blocks import Button, Paragraph, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.fields import LONGEST_TEXT, Text, shortened
@@ -9,7 +10,6 @@ from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, one_line
 from bot.slack.home.offers import (
     EditAnnotation,
-    MarkSuperseded,
     OnDocument,
     ShowDocument,
     WriteAnnotation,
@@ -24,8 +24,7 @@ from rag import annotations
 from rag.learning import verified
 from rag.people import Role
 from rag.results import Document
-from rag.store import browsing, documents, events
-from rag.store.events import Deed
+from rag.store import browsing, documents
 from rag.store.tables import SectionRow, VaultRow
 
 _OPENING_CHARACTERS = 500
@@ -96,11 +95,11 @@ def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
         notes = len(documents.annotation_ids(session, [document.id]))
     facts = _facts(bot, click.user, document)
     facts += [common.ANNOTATIONS.counted(notes) if notes else None, f"#{document.id}"]
-    parts: Content = [Paragraph([bold(_label(document))]), Facts(facts)]
+    is_annotation = document.kind == annotations.KIND
+    parts: Content = [Paragraph([] if is_annotation else [bold(document.name)]), Facts(facts)]
     if opening := _opening(bot, offer):
-        most = annotations.MAX_CHARACTERS * 2
-        most = most if document.kind == annotations.KIND else _OPENING_CHARACTERS
-        parts.append(Paragraph([Run(shortened(opening.text.strip(), most))], quoted=True))
+        text = opening.text if is_annotation else shortened(opening.text, _OPENING_CHARACTERS)
+        parts.append(Paragraph([Run(text.strip())], quoted=True))
         if opening.link:
             parts.append(Paragraph([Run(shortened(opening.link, 100), url=opening.link)]))
     if warning:
@@ -121,24 +120,10 @@ def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document
     if not is_annotation and role.includes(Role.CONTRIBUTOR):
         buttons.append(WriteAnnotation.model_validate(ids).button(bot, phrases.ANNOTATE_IT))
     if role is Role.OWNER:
-        mark = MarkSuperseded.model_validate(ids | {"superseded": not document.superseded})
-        label = phrases.MARK_SUPERSEDED if mark.superseded else phrases.MARK_CURRENT
-        buttons.append(mark.button(bot, label))
+        buttons.append(superseding.button(bot, on.vault_id, document.id, undo=document.superseded))
     if may_change:
         buttons.append(RemoveDocument.model_validate(ids).button(bot, phrases.REMOVE))
     return buttons
-
-
-def mark_superseded(bot: Bot, click: Click, offer: MarkSuperseded) -> Outcome:
-    vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.OWNER)
-    document = find(bot, vault.id, offer.document_id)
-    with bot.engine.db.write() as session:
-        if documents.set_superseded(session, vault.id, document.id, offer.superseded):
-            deed = Deed.SUPERSEDED if offer.superseded else Deed.RESTORED
-            events.record(session, vault.id, click.user, deed, document.id)
-    phrase = phrases.NOW_SUPERSEDED if offer.superseded else phrases.NOW_CURRENT
-    undo = offer.but(superseded=not offer.superseded).button(bot, phrases.UNDO)
-    return Outcome([say(phrase, name=bold(document.name)), undo])
 
 
 def _annotation_to_change(bot: Bot, click: Click, offer: EditAnnotation) -> Document:

@@ -9,7 +9,7 @@ from bot.slack import phrases as common
 from bot.slack.api import SlackRefused, SlackUnavailable
 from bot.slack.blocks import say
 from bot.slack.context import Bot
-from bot.slack.home import conversations, overview, ownership, phrases, vault_page
+from bot.slack.home import conversations, notes, overview, ownership, phrases, vault_page
 from bot.slack.home.current import OpenHome, current_page, turn_to
 from bot.slack.home.layout import Content, Controls, Divider
 from bot.slack.home.offers import Page, Section
@@ -25,11 +25,13 @@ log = logging.getLogger(__name__)
 
 _PAGES: dict[Section, Callable[[Visit], Content]] = {
     "vaults": overview.draw,
+    **dict.fromkeys(phrases.PRIVATE, notes.draw),
     "conversations": conversations.draw,
     "ownerless": ownership.draw,
 }
 _TABS: dict[Section, str] = {
     "vaults": phrases.VAULTS,
+    "notes": phrases.NOTES,
     "conversations": phrases.CONVERSATIONS,
 }
 
@@ -86,7 +88,8 @@ def _content(bot: Bot, job: Job, user: str, page: Page) -> Content:
 def _page(visit: Visit) -> Content:
     bot, section = visit.bot, visit.page.section
     tabs = {each: Page(section=each).button(bot, label) for each, label in _TABS.items()}
-    top: Content = [Controls(list(tabs.values()), stressed=tabs.get(section)), Divider()]
+    current = tabs.get("notes" if section in phrases.PRIVATE else section)
+    top: Content = [Controls(list(tabs.values()), stressed=current), Divider()]
     try:
         return top + _PAGES.get(section, vault_page.draw)(visit)
     except (NotAllowed, NotFoundError):  # the vault is gone, or the person's access to it

@@ -79,6 +79,20 @@ class ShowConversation(HomeOffer):
     reader: str
 
 
+class ShowNote(HomeOffer):
+    kind = "home-note"
+    note_id: int
+
+
+class ShowShare(HomeOffer):
+    kind = "home-share"
+    share_id: int
+
+
+class ShowFindability(HomeOffer):
+    kind = "home-findability"
+
+
 class CreateVault(HomeOffer):
     kind = "home-create-vault"
 
@@ -168,11 +182,6 @@ class ShowDocument(OnDocument):
 
 class EditAnnotation(OnDocument):
     kind = "home-edit-annotation"
-
-
-class MarkSuperseded(OnDocument):
-    kind = "home-mark-superseded"
-    superseded: bool
 
 
 class OnSource(HomeOffer):

@@ -4,7 +4,7 @@ from bot.slack import choices, permissions
 from bot.slack import phrases as common
 from bot.slack.blocks import Run, bold, say
 from bot.slack.context import Bot
-from bot.slack.home import ownership, phrases
+from bot.slack.home import inbox, ownership, phrases
 from bot.slack.home.layout import Content, Controls, Entry, Heading
 from bot.slack.home.offers import AskStarter, CreateVault, Page
 from bot.slack.home.visit import Visit
@@ -29,6 +29,7 @@ def draw(visit: Visit) -> Content:
     create = CreateVault().button(bot, phrases.NEW_VAULT)
     return [
         *ownership.reminder(visit),
+        *inbox.summary(visit),
         Heading(phrases.YOUR_VAULTS),
         *visit.paged(found, lambda v: [_entry(bot, v, roles[v.id])], phrases.NO_VAULTS_YET),
         Controls([create], stressed=None if mine else create),

@@ -26,17 +26,7 @@ BEING_INDEXED = Phrase("being indexed", "wird indexiert")
 SUPERSEDED = Phrase("Superseded", "Überholt")
 EDIT = Phrase("Edit", "Bearbeiten")
 REMOVE = Phrase("Remove", "Entfernen")
-UNDO = Phrase("Undo", "Rückgängig")
 ANNOTATE_IT = Phrase("Annotate", "Anmerken")
-MARK_SUPERSEDED = Phrase("Mark as superseded", "Als überholt markieren")
-MARK_CURRENT = Phrase("Mark as current", "Als aktuell markieren")
-NOW_SUPERSEDED = Phrase(
-    "{name} is marked as superseded. It stays in the vault, and I search it only when it is "
-    "asked for by name.",
-    "{name} ist als überholt markiert. Es bleibt im Vault, und ich durchsuche es nur, wenn es "
-    "beim Namen genannt wird.",
-)
-NOW_CURRENT = Phrase("I answer from {name} again.", "Ich antworte wieder aus {name}.")
 EDIT_ANNOTATION = Phrase("Edit annotation", "Anmerkung bearbeiten")
 TOO_LONG_TO_EDIT = Phrase(
     "This text is longer than a form in Slack can hold. Change it with {command}.",

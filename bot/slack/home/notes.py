@@ -1,0 +1,113 @@
+"""A person's private notes, and what they have shared or been given."""
+
+from bot.slack.blocks import Paragraph, bold, say
+from bot.slack.context import Bot
+from bot.slack.fields import shortened
+from bot.slack.home import inbox, phrases
+from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu
+from bot.slack.home.offers import Page, ShowFindability, ShowNote, ShowShare
+from bot.slack.home.visit import Visit, day
+from bot.slack.modals import Window
+from bot.slack.notes import overview, people
+from bot.slack.notes import phrases as of_notes
+from bot.slack.notes.offers import ForgetNotes, OfferNotes, Revoke, ShowData
+from bot.slack.tasks import Click
+from rag.notes import keepers, keeping, shares
+from rag.notes.records import Findable, Note, Share
+from rag.people import Person
+
+_LONGEST_SHOWN = 20_000
+
+
+def draw(visit: Visit) -> Content:
+    bot, section = visit.bot, visit.page.section
+    lists = {each: Page(section=each).button(bot, name) for each, name in phrases.PRIVATE.items()}
+    settings = [
+        ShowFindability().button(bot, phrases.FINDABILITY),
+        ShowData().button(bot, phrases.MY_DATA),
+    ]
+    listing = {"notes": _notes, "shares": _shares, "inbox": inbox.draw}[section]
+    return [
+        Heading(phrases.PRIVATE[section]),
+        Controls([Menu(list(lists.values()), current=lists[section]), Menu(settings)]),
+        *listing(visit),
+    ]
+
+
+def _notes(visit: Visit) -> Content:
+    def entry(note: Note) -> Content:
+        button = ShowNote(note_id=note.id).button(visit.bot, phrases.OPEN)
+        return [
+            Entry(note.file_name or note.text, _note_facts(visit.bot, visit.user, note), button)
+        ]
+
+    every = keeping.notes_of(visit.bot.engine, visit.member.person)
+    found = visit.matching(every, lambda note: [note.file_name, note.text])
+    return visit.paged(found, entry, phrases.NO_NOTES)
+
+
+def _note_facts(bot: Bot, user: str, note: Note) -> list[str | None]:
+    return [
+        phrases.KINDS["file"] if note.file_name else None,
+        day(bot, user, note.created_at),
+        None if note.offered else of_notes.IS_NEVER_OFFERED,
+    ]
+
+
+def show_note(bot: Bot, click: Click, offer: ShowNote) -> Window:
+    note = keeping.get(bot.engine, people.acting(bot, click.user), offer.note_id)
+    offering = OfferNotes(note_ids=(note.id,), offered=not note.offered)
+    parts: Content = [
+        people.quoted(shortened(note.file_name or note.text, _LONGEST_SHOWN)),
+        Facts(_note_facts(bot, click.user, note)),
+        Facts([None if note.file_name else phrases.HOW_TO_EDIT_A_NOTE]),
+        offering.button(bot, of_notes.NEVER_OFFER if note.offered else of_notes.OFFER_AGAIN),
+        ForgetNotes(note_ids=(note.id,), asks_first=True).button(bot, phrases.DELETE_NOTE),
+    ]
+    return Window(phrases.NOTE, parts)
+
+
+def show_findability(bot: Bot, click: Click, offer: ShowFindability) -> Window:
+    how = keepers.findable(bot.engine, people.acting(bot, click.user))
+    others = overview.findable_buttons(bot, [each for each in Findable if each is not how])
+    return Window(phrases.FINDABILITY, [say(of_notes.FINDABLE[how]), *others])
+
+
+def _all_shares(bot: Bot, person: Person) -> list[Share]:
+    received = shares.received(bot.engine, people.private_scope(bot, person.user_id))
+    return sorted([*shares.given(bot.engine, person), *received], key=lambda share: -share.id)
+
+
+def _share_facts(bot: Bot, user: str, share: Share) -> list[str | None]:
+    is_own = share.owner == user
+    name = bot.directory.profile(share.recipient if is_own else share.owner).name
+    phrase = phrases.SHARED_WITH if is_own else phrases.SHARED_BY
+    return [phrase.filled(name=name), day(bot, user, share.created_at)]
+
+
+def _shares(visit: Visit) -> Content:
+    bot = visit.bot
+
+    def entry(share: Share) -> Content:
+        button = ShowShare(share_id=share.id).button(bot, phrases.OPEN)
+        return [Entry(share.text, _share_facts(bot, visit.user, share), button)]
+
+    found = visit.matching(
+        _all_shares(bot, visit.member.person),
+        lambda share: [share.question, share.text, *_share_facts(bot, visit.user, share)],
+    )
+    return visit.paged(found, entry, phrases.NO_SHARES)
+
+
+def show_share(bot: Bot, click: Click, offer: ShowShare) -> Window:
+    every = _all_shares(bot, people.acting(bot, click.user))
+    if not (share := next((each for each in every if each.id == offer.share_id), None)):
+        return Window(phrases.SHARE, [say(phrases.SHARE_GONE)])
+    parts: Content = [
+        Paragraph([bold(share.question)]),
+        people.quoted(share.text),
+        Facts(_share_facts(bot, click.user, share)),
+    ]
+    if share.owner == click.user:
+        parts.append(Revoke(request_id=share.request_id).button(bot, phrases.REVOKE))
+    return Window(phrases.SHARE, parts)
