@@ -104,6 +104,9 @@ class FakeSlack(Administration):
     def deliver_over_http(self, url):
         self._courier.transport = SignedHttp(url, self.signing_secret)
 
+    def deliver_through(self, transport):
+        self._courier.transport = transport
+
     def wait_connected(self, timeout=30):
         self.wait_for(lambda: self._courier.transport.connected, timeout, "the app to connect")
 

@@ -31,12 +31,12 @@ class Interactions:
         self._views = views
         self._response_urls = {}
 
-    def command(self, user, channel, line):
+    def command(self, user, channel, line, force=False):
         manifest = self._workspace.manifest
         command, _, text = line.partition(" ")
         assert command in manifest.commands, f"{command} is not in the manifest"
         assert "commands" in manifest.scopes, "the app lacks the commands scope"
-        assert not user.outsider, "people from another organisation cannot run the app's commands"
+        assert force or not user.outsider, "outsiders cannot run the app's commands"
         linkify = manifest.commands[command].get("should_escape", False)
         url, target = self._issue_response_url(user, channel)
         payload = {

@@ -155,9 +155,9 @@ class Person(User):
         channel = getattr(surface, "conversation", None)
         return channel is None or self.id in self._workspace.audience(channel)
 
-    def seen_text(self):
+    def seen_text(self, after=0):
         """All that the app ever put within this person's reach, modals and Home included."""
-        return "\n".join(version.all_text for _, version in self._seen())
+        return "\n".join(version.all_text for _, version in self._seen(after))
 
     def wait_for_text(self, needle, timeout=30, after=None):
         """The post or view that first showed `needle`, even if it has changed since.
@@ -167,20 +167,20 @@ class Person(User):
         start = getattr(after, "order", after) or 0
 
         def find():
-            for surface, version in self._seen():
-                if version.order > start and needle in version.all_text:
+            for surface, version in self._seen(start):
+                if needle in version.all_text:
                     return surface
             return None
 
         return self._slack.wait_for(find, timeout, what=f"{self.name} to see {needle!r}")
 
-    def _seen(self):
+    def _seen(self, after=0):
         with self._workspace.lock:
             seen = [
                 (surface, version)
                 for surface in self._workspace.posts + self._workspace.views
                 for version in surface.versions
-                if self.id in version.readers
+                if version.order > after and self.id in version.readers
             ]
         return sorted(seen, key=lambda pair: pair[1].order)
 

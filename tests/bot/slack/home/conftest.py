@@ -1,5 +1,6 @@
 import pytest
 
+from tests.bot.slack.home.in_step import InStep
 from tests.bot.slack.home.screen import Screen
 from tests.standins.website import FakeWeb, page
 
@@ -7,6 +8,13 @@ from tests.standins.website import FakeWeb, page
 @pytest.fixture(autouse=True)
 def _fast(fast_models):
     pass
+
+
+@pytest.fixture
+def server(slack):
+    started = InStep(slack)
+    yield started
+    started.engine.close()
 
 
 @pytest.fixture
@@ -18,4 +26,5 @@ def screen(server):
 def web(monkeypatch):
     with FakeWeb(monkeypatch) as fake:
         fake.pages["docs.test/parking"] = page("Parking", "Visitors park in row seven.")
+        fake.pages["docs.test/bikes"] = page("Bikes", "Bikes go in the cellar.")
         yield fake

@@ -159,7 +159,7 @@ def test_an_admin_takes_over_only_what_its_owners_have_left(
 def test_a_starter_is_answered_and_conversations_are_found_read_and_cleared(
     server, slack, al, bo, channel, linked, screen
 ):
-    server.reply_to(al.mention(channel, "Who services the boiler?"))
+    al.mention(channel, "Who services the boiler?")
     home = screen(al)
     home.open()
     assert "Messages tab" in home.press("Summarize building.txt")
