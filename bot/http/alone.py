@@ -72,7 +72,7 @@ def serve_until_stopped(address: Address) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with running(engine, address):
-        log.info("SLACK_BOT_TOKEN is not set, so only the API is served, from %s.", engine.home)
+        log.warning("SLACK_BOT_TOKEN is not set, so only the API is served, from %s.", engine.home)
         for line in destinations(engine):
             log.info("%s", line)
         try:
