@@ -62,7 +62,8 @@ def _send(bot: Bot, job: Job, task: SendFile, proof: Proof) -> None:
         bot.queue.note(job, file=file_id, highlighted=highlighted)
     parts: list[Part] = []
     if task.what == "page":
-        parts = [Paragraph(source_line(proof.citation, bot.directory.profile(task.user).zone))]
+        source = source_line(proof.citation, bot.directory.profile(task.user).zone)
+        parts = [Paragraph([Run(f"[{task.n}] "), *source])]
     if not job.notes["highlighted"]:
         parts.append(say(phrases.NOT_HIGHLIGHTED))
     try:

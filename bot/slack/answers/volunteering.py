@@ -20,13 +20,18 @@ from rag.store.reply_rules import Listens
 
 log = logging.getLogger(__name__)
 
-SURE = 0.7
+SURE = 0.8
 """The confidence that it takes. A wrong answer that nobody asked for costs more than silence."""
 
 _FEWEST_WORDS = 3
 _LONGEST = 400
 _ASKS = re.compile(r"[?？](?:\W|$)")
 _TO_A_PERSON = re.compile(r"<@\w|<!subteam")
+_ABOUT_THE_READERS = re.compile(
+    r"\b(?:your?|du|dich|dir|ihr|euch)\b(?<!can you)(?<!could you)(?<!weißt du)(?<!wisst ihr)"
+    r"(?! know\b)",
+    re.IGNORECASE,
+)
 
 
 def task_for(bot: Bot, event: dict[str, Any]) -> Volunteer | None:
@@ -39,7 +44,9 @@ def task_for(bot: Bot, event: dict[str, Any]) -> Volunteer | None:
     is_worded = len(text.split()) >= _FEWEST_WORDS or not text.isascii()
     if message.direct or not _ASKS.search(text) or not is_worded or len(text) > _LONGEST:
         return None
-    return Volunteer(message=message) if _is_wanted(bot, message) else None
+    if _ABOUT_THE_READERS.search(text) or not _is_wanted(bot, message):
+        return None
+    return Volunteer(message=message)
 
 
 def volunteer(bot: Bot, job: Job, task: Volunteer) -> None:

@@ -38,6 +38,7 @@ def test_a_channel_chooses_what_is_answered_and_who_sees_it(
     server.reply_to(bo.mention(channel, QUESTION))  # one answer, not two
     assert is_met_with_silence("Where shall we have lunch today?")
     assert is_met_with_silence("The boiler is serviced soon.")
+    assert is_met_with_silence("Who services your boiler?")
     assert is_met_with_silence(f"<@{al.id}> {QUESTION}")
     monkeypatch.setattr(volunteering, "SURE", 1)
     assert is_met_with_silence(QUESTION)
