@@ -8,7 +8,8 @@ from bot.slack.context import Bot
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click
 from rag.people import Role
-from rag.store import documents
+from rag.store import documents, events
+from rag.store.events import Deed
 
 
 def button(bot: Bot, vault_id: int, document_id: int, *, undo: bool) -> Button:
@@ -20,7 +21,9 @@ def supersede(bot: Bot, click: Click, offer: Supersede) -> Outcome:
     member = permissions.full_member(bot, click.user)
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.OWNER)
     with bot.engine.db.write() as session:
-        documents.set_superseded(session, vault.id, offer.document_id, not offer.undo)
+        if documents.set_superseded(session, vault.id, offer.document_id, not offer.undo):
+            deed = Deed.RESTORED if offer.undo else Deed.SUPERSEDED
+            events.record(session, vault.id, click.user, deed, offer.document_id)
         found = documents.listing(session, vault.id, [offer.document_id])
     if not found:
         return Outcome([say(phrases.DOCUMENT_GONE)])
