@@ -8,10 +8,10 @@ from bot.slack import phrases
 from bot.slack.blocks import Part, messages, say
 from bot.slack.context import Bot
 from bot.slack.posting import Destination, post
-from bot.slack.tasks import Message
+from bot.slack.tasks import Message, Receive
 from rag import access
 from rag.jobs import Job
-from rag.store.tables import ConversationRow, TurnRow
+from rag.store.tables import ConversationRow, JobRow, TurnRow
 
 _HELLO = re.compile(
     r"(?:(?:hi|hey|hello|hallo|moin|servus|good (?:morning|afternoon|evening)"
@@ -40,13 +40,18 @@ def answer_hello(bot: Bot, job: Job, message: Message) -> bool:
 
 def reply_parts(bot: Bot, message: Message) -> list[Part]:
     """What goes under the answer to a person's first direct message."""
-    if not message.direct:
+    if not message.direct or message.pressed:
         return []
     earlier = (
         select(TurnRow.id)
         .join(ConversationRow)
         .where(ConversationRow.channel_id == message.channel, TurnRow.message != message.id)
     )
+    # A hello or a note leaves no turn behind, but its job stays for a while.
+    key = Receive(message=message).key
+    sent = JobRow.key.startswith(key.removesuffix(message.id), autoescape=True)
     with bot.engine.db.read() as session:
-        is_first = session.scalar(earlier.limit(1)) is None
+        is_first = not session.scalar(earlier.limit(1)) and not session.scalar(
+            select(JobRow.id).where(sent, JobRow.key != key).limit(1)
+        )
     return [say(phrases.GREETING_IN_DIRECT_MESSAGE)] if is_first else []
