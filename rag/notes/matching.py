@@ -15,7 +15,7 @@ from rag.retrieval.search import checked_query
 from rag.store.tables.notes import KeeperRow, NoteRow, PieceRow, RequestRow
 
 MOST_OWNERS = 3
-THRESHOLD = 0.5
+THRESHOLD = 0.55
 _FINDABLE = (Findable.NAMED, Findable.UNNAMED)
 _WITH_A_DIGIT = re.compile(r" ?\b\w*\d\w*")
 

@@ -30,8 +30,10 @@ _HOPELESS = -6.0
 _LEAST_MARGIN = -3.0
 _UNREAD = -12.0
 
+# Chosen on the tuning parts of `syncbot-eval matching`. The reranker and the reader know only
+# English, so other languages go by words and vectors.
 WEIGHTS = {"bias": -2.0, "relevance": 0.35, "margin": 0.2, "words": 2.0, "cosine": 1.0}
-FOREIGN_WEIGHTS = {"bias": -4.5, "relevance": 0.0, "margin": 0.0, "words": 7.0, "cosine": 1.0}
+FOREIGN_WEIGHTS = {"bias": -4.7, "relevance": 0.0, "margin": 0.0, "words": 7.7, "cosine": 4.3}
 
 
 class Candidate(NamedTuple, Generic[K]):
