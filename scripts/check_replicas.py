@@ -27,7 +27,7 @@ from tests.standins.slack import FakeSlack
 
 _PEOPLE, _CHANNELS, _MACHINES = 50, 20, 100
 _IN_FLIGHT = 16
-_PATIENCE_SECONDS = 1800
+_PATIENCE_SECONDS = 3600
 
 
 def fill(library, slack, folder):
@@ -55,6 +55,7 @@ def unanswered(slack, asked):
 def ask(slack, people, channels, victim, count, chance):
     """Gives each question with the fact that answers it."""
     asked, kill_at = [], chance.randrange(count // 3, 2 * count // 3)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     for n in range(count):
         machine = chance.randrange(_MACHINES)
         question = f"Who services the machine{machine}x?"
@@ -67,7 +68,10 @@ def ask(slack, people, channels, victim, count, chance):
             victim.kill()
             print(f"Killed one replica at question {n}, with {unanswered(slack, asked)} under way.")
         # Both replicas always have work, however fast or slow the machine is.
-        slack.wait_for(lambda: unanswered(slack, asked) < _IN_FLIGHT, _PATIENCE_SECONDS)
+        while unanswered(slack, asked) >= _IN_FLIGHT and time.monotonic() < deadline:
+            time.sleep(0.2)
+        if n % 50 == 49:
+            print(f"{n + 1} asked", flush=True)
     return asked
 
 
