@@ -10,6 +10,7 @@ from rag.grounding import entailment, multilingual
 from rag.llm.endpoint import url_of
 from rag.models import hub
 from rag.models.hosted import HostedName
+from rag.notes import indexing
 from rag.store import vaults
 from rag.store.tables import SourceRow, VaultRow
 from rag.tools.registry import plugin_names
@@ -33,6 +34,7 @@ def local_models(engine: Engine) -> list[str]:
     """The names of the models that these settings and vaults run on this machine."""
     settings = engine.settings
     names = [name for name in _embedders(engine) if not HostedName.parse(name)]
+    names.append(indexing.model_name(engine))  # for notes, whatever embeds the vaults
     checkers = [entailment.DEFAULT_MODEL] if is_configured(settings) else []
     return list(dict.fromkeys([*names, settings.rerank_model, settings.reader_model, *checkers]))
 

@@ -70,10 +70,12 @@ def export(bot: Bot, interaction: Interaction, offer: ExportConversation) -> Out
 
 
 def clear(bot: Bot, interaction: Interaction, offer: ClearConversation) -> Outcome:
+    conversation = Conversation(bot.me.workspace, interaction.channel, offer.thread, offer.reader)
+    if conversation not in _own(bot, interaction):
+        return Outcome([say(phrases.CONVERSATION_GONE)])
     if not offer.only_for:
         confirmed = offer.model_copy(update={"only_for": interaction.user})
         return Outcome([say(phrases.CONFIRM_CLEAR), confirmed.button(bot, phrases.CLEAR_IT)])
-    conversation = Conversation(bot.me.workspace, interaction.channel, offer.thread, offer.reader)
     with bot.engine.db.write() as session:
         conversations.clear(session, conversation, interaction.user)
     return Outcome([say(phrases.CLEARED)], replaces_message=True)

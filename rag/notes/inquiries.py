@@ -25,7 +25,7 @@ LIFETIME = timedelta(days=7)
 QUESTIONS_A_DAY = 10
 REQUESTS_A_DAY_TO_ONE_OWNER = 10
 WAITING_FROM_ONE_ASKER = 3
-"""So that one asker can't use up an owner's day."""
+"""With those withdrawn that day, so that one asker can't use up an owner's day."""
 _DAY = timedelta(days=1)
 
 
@@ -49,7 +49,8 @@ def ask(engine: Engine, asker: Person, question: str, named: Sequence[str] = ())
         wider = (list(dict.fromkeys([*row.named, *named])), row.to_anyone or not named)
         if wider != (row.named, row.to_anyone):
             row.named, row.to_anyone = wider
-            row.is_sent, row.closes_at = False, now() + LIFETIME
+            row.closes_at = now() + LIFETIME
+        row.asks, row.is_sent = row.asks + 1, False  # someone may have written a note meanwhile
         return Inquiry.model_validate(row)
 
 
@@ -111,8 +112,9 @@ def send(engine: Engine, inquiry_id: str, is_colleague: IsColleague) -> None:
             return
         for match in found:
             _request(session, row, match)
-        row.is_sent = (row.named, row.to_anyone) == (seen.named, seen.to_anyone)
-        ledger.close_if_nobody_is_left(session, row)
+        row.is_sent = row.asks == seen.asks
+        if not found:  # a request that a cap held back has to look like silence
+            ledger.close_if_nobody_is_left(session, row)
 
 
 def _request(session: Session, inquiry: InquiryRow, match: Match) -> None:
@@ -130,14 +132,16 @@ def _request(session: Session, inquiry: InquiryRow, match: Match) -> None:
         return
     if len({match.owner, *(each.owner for each in same_question)}) > MOST_OWNERS:
         return
-    waiting = [r for r in from_asker if r.owner == match.owner and r.state == RequestState.PENDING]
+    to_owner, since = [each for each in from_asker if each.owner == match.owner], now() - _DAY
+    waiting = [each for each in to_owner if each.state == RequestState.PENDING]
+    taken_back = [r for r in to_owner if r.state == RequestState.WITHDRAWN and r.created_at > since]
     text_key = ledger.key_of(piece.text)
     is_a_repeat = any(each.text_key == text_key for each in waiting)
     today = recent.filter_by(owner=match.owner).where(
-        RequestRow.created_at > now() - _DAY, RequestRow.state != RequestState.MERGED
+        RequestRow.created_at > since, RequestRow.state != RequestState.MERGED
     )
     if not is_a_repeat and (
-        len(waiting) >= WAITING_FROM_ONE_ASKER
+        len(waiting) + len(taken_back) >= WAITING_FROM_ONE_ASKER
         or len(session.scalars(today).all()) >= REQUESTS_A_DAY_TO_ONE_OWNER
     ):
         return

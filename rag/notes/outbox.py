@@ -14,7 +14,7 @@ from rag.store.tables.notes import InquiryRow, NotificationRow, RequestRow
 class Item(NamedTuple):
     id: str
     user: str
-    version: object = ""
+    version: int = 0
     """Changes each time that the same thing needs work again."""
 
 
@@ -30,7 +30,7 @@ class Card(NamedTuple):
 
 
 def waiting(engine: Engine, workspace: str) -> Waiting:
-    unsent = select(InquiryRow.id, InquiryRow.asker, InquiryRow.closes_at).filter_by(
+    unsent = select(InquiryRow.id, InquiryRow.asker, InquiryRow.asks).filter_by(
         workspace=workspace, state=InquiryState.WAITING, is_sent=False
     )
     undelivered = (

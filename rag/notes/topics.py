@@ -5,7 +5,7 @@ In doubt it cuts: a piece that is too short costs its owner an edit, one too lon
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from rag.index.chunking import split
 from rag.models.embedding import Embedder
@@ -89,7 +89,7 @@ def of_section(text: str) -> Iterator[Span]:
     """A file's writer has marked its topics already: they are its paragraphs."""
     start = None
     spans = lines(text)
-    for line, following in zip(spans, [*spans[1:], None], strict=True):
+    for line, following in zip_longest(spans, spans[1:]):
         start = line.start if start is None else start
         content = line.of(text)
         leads_on = (is_heading(content) and not re.search(r"\d|: ", content)) or content.endswith(

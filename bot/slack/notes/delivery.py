@@ -15,6 +15,7 @@ from bot.slack.notes.offers import ShowRequest
 from bot.slack.notes.tasks import Notify, SendInquiry, UpdateCard
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
+from bot.slack.tasks import RedrawHome
 from rag.jobs import Job
 from rag.notes import indexing, inquiries, outbox, recall, requests
 from rag.notes.records import Event, Notification, RequestState
@@ -88,6 +89,7 @@ def notify(bot: Bot, job: Job, task: Notify) -> None:
         else:
             _tell_owner(bot, job, to, person, news)
     if news:
+        bot.enqueue(RedrawHome(user=task.user, run=task.id))
         outbox.mark_delivered(bot.engine, task.id)
     queue_waiting(bot)
 

@@ -1,4 +1,4 @@
-"""`/syncbot notes`, `shares` and `requests`, and their part of Home. Each shows one's own alone."""
+"""`/syncbot notes`, `shares` and `requests`. Each shows the person's own alone."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,13 +18,11 @@ from bot.slack.notes.offers import (
     MarkRead,
     OfferNotes,
     Revoke,
-    ShowData,
     ShowRequest,
     Withdraw,
 )
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click, Interaction
-from rag.access import Member
 from rag.notes import inquiries, keepers, keeping, notifications, requests, shares
 from rag.notes.records import Findable, Inquiry, Note, Request, Share
 from rag.people import Person
@@ -32,7 +30,7 @@ from rag.people import Person
 T = TypeVar("T")
 
 _PAGE = 8
-_ON_HOME = 3
+_MOST_NEWS = 5
 
 
 def list_notes(bot: Bot, interaction: Interaction, offer: ListNotes) -> Outcome:
@@ -126,7 +124,7 @@ def _waiting(bot: Bot, page: Sequence[tuple[int, Request | Inquiry]]) -> list[Pa
 def _news(bot: Bot, person: Person) -> list[Part]:
     """What came of the person's own questions. A request to them is news until it is decided."""
     unread = notifications.of(bot.engine, person, unread_only=True)
-    shown = [each for each in unread if each.kind in sharing_phrases.UNREAD][:_ON_HOME]
+    shown = [each for each in unread if each.kind in sharing_phrases.UNREAD][:_MOST_NEWS]
     parts: list[Part] = [
         say(
             sharing_phrases.UNREAD[each.kind],
@@ -142,26 +140,6 @@ def _news(bot: Bot, person: Person) -> list[Part]:
 def mark_read(bot: Bot, click: Click, offer: MarkRead) -> Outcome:
     notifications.mark_read(bot.engine, people.acting(bot, click.user), offer.ids)
     return Outcome([] if click.from_home and not click.in_modal else [say(common.DONE)])
-
-
-def for_home(bot: Bot, member: Member) -> list[Part]:
-    person = member.person
-    pending = requests.to_owner(bot.engine, person, pending_only=True)
-    counts = say(
-        phrases.COUNTS,
-        notes=phrases.NOTE_COUNT.counted(len(keeping.notes_of(bot.engine, person))),
-        given=len(shares.given(bot.engine, person)),
-        received=len(shares.received(bot.engine, people.private_scope(bot, person.user_id))),
-    )
-    return [
-        *_news(bot, person),
-        *_waiting(bot, list(enumerate(pending[:_ON_HOME], 1))),
-        counts,
-        ListNotes().button(bot, phrases.MY_NOTES),
-        ListShares().button(bot, phrases.MY_SHARES),
-        ListRequests().button(bot, phrases.REQUESTS),
-        ShowData().button(bot, phrases.MY_DATA),
-    ]
 
 
 def _page(items: Sequence[T], offer: Listing) -> list[tuple[int, T]]:

@@ -1,6 +1,6 @@
 """What the bot says about a person's own notes and data."""
 
-from bot.slack.language import Noun, Phrase
+from bot.slack.language import Phrase
 from rag.notes.records import Findable
 
 HELP = Phrase(
@@ -157,13 +157,3 @@ ERASED = Phrase(
     "Gelöscht. Die letzten Spuren verschwinden heute Nacht von der Festplatte, und aus "
     "Sicherungen, wenn diese ablaufen.",
 )
-
-NOTE_COUNT = Noun(Phrase("note", "Notiz"), Phrase("notes", "Notizen"))
-COUNTS = Phrase(
-    "{notes}, {given} shared by you, {received} shared with you.",
-    "{notes}, {given} von dir geteilt, {received} mit dir geteilt.",
-)
-MY_NOTES = Phrase("My notes", "Meine Notizen")
-MY_SHARES = Phrase("My shares", "Meine Freigaben")
-REQUESTS = Phrase("Requests", "Anfragen")
-MY_DATA = Phrase("My data", "Meine Daten")

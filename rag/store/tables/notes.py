@@ -90,7 +90,9 @@ class InquiryRow(Base):
     named: Mapped[list[str]] = mapped_column(JSON, default=list)
     """Those whom the asker chose by name."""
     to_anyone: Mapped[bool] = mapped_column(default=False)
+    asks: Mapped[int] = mapped_column(default=0)
     is_sent: Mapped[bool] = mapped_column(default=False)
+    """Whether it has been matched since it was last asked."""
     state: Mapped[str]
     created_at: Mapped[Timestamp]
     closes_at: Mapped[datetime]

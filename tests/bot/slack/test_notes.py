@@ -108,7 +108,7 @@ def test_a_hint_names_only_who_chose_that_and_only_to_the_asker(
 
     guest = slack.user("gil", guest=True)
     guest.join(channel)
-    linked.link(channel.id, open_to_guests=True)
+    shown(server, al.click(server.reply_to(al.command(channel, "/syncbot open")), "Open it"))
     [reply] = shown(server, guest.mention(channel, QUESTION))
     assert ASK_ANYONE not in labels(reply)
 
@@ -135,6 +135,7 @@ def test_what_is_private_is_added_by_direct_message_and_stays_out_of_the_thread(
     assert "Warmhaus" in both and "Kaltwerk" in both and "Kaltwerk" not in bo.seen_text()
 
 
+@pytest.mark.embedded
 def test_a_person_exports_and_erases_all_that_is_held(server, al, bo, syncbot, home):
     shown(server, bo.dm(NOTE))
     shown(server, bo.dm("Where is the zeppelin?"))

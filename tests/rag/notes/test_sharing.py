@@ -89,8 +89,16 @@ def test_three_owners_are_asked_once_and_a_refusal_is_final(engine):
     assert not pending(engine, refuser)
 
 
+def test_asking_again_finds_a_newer_note_and_withdrawing_is_no_way_to_pester(engine):
+    ask(engine, AL)
+    tell(engine, BO)
+    for _ in range(5):
+        inquiries.withdraw(engine, AL, ask(engine, AL).id)
+    assert len(requests.to_owner(engine, BO)) == inquiries.WAITING_FROM_ONE_ASKER
+
+
 def test_caps_count_questions_for_an_asker_and_requests_for_an_owner(engine):
-    things = "door gate shed safe garage locker van attic cellar studio".split()
+    things = ["door", "gate", "shed", "safe", "garage", "locker", "van", "attic", "cellar", "loft"]
     for thing in things:
         tell(engine, BO, f"The {thing} code is 4711.")
     for thing in things:

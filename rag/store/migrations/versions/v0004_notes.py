@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, primary_key=True),
         *_required(sa.Text, "workspace", "asker", "question", "question_key", "state"),
         *_required(sa.JSON, "named"),
+        *_required(sa.Integer, "asks"),
         *_required(sa.Boolean, "to_anyone", "is_sent"),
         *_required(sa.DateTime, "created_at", "closes_at"),
     )

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
@@ -80,7 +81,7 @@ def at_most_every(steps, *kinds):
 
 
 class Sharing(RuleBasedStateMachine):
-    tally = Counter()
+    tally: ClassVar = Counter()
 
     def __init__(self):
         super().__init__()

@@ -28,7 +28,7 @@ _TAKE_THE_OLDEST = (
 
 
 class World:
-    """Jobs run in the caller's thread, so a seed always gives the same run and a fault is raised."""
+    """Jobs run in the caller's thread, so that a seed gives one run and a fault is raised."""
 
     def __init__(self):
         self._outer, self._bot = ExitStack(), ExitStack()
