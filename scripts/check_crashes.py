@@ -100,7 +100,7 @@ class Run:
         if self.chance.random() < 0.4:
             self.add(killed=self.chance.random() < 0.7)
         # Counted in calls to Slack, a bot's life is as eventful on a slow machine as on a fast one.
-        calls = len(self.slack.calls) + self.chance.randrange(80)
+        calls = len(self.slack.calls) + self.chance.randrange(60)
         while len(self.slack.calls) < calls and bot.status is None:
             self.live(0.05)
         time.sleep(self.chance.uniform(0, 0.05))

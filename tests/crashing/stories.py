@@ -22,6 +22,8 @@ class Stories:
     def __init__(self, slack, channel, chance):
         self._slack, self._channel, self._chance = slack, channel, chance
         self.counts = Counter()
+        # The bot caches who is in a channel, and only those may add to its vault.
+        self._regulars = [self._person(f"regular{n}") for n in range(20)]
 
     def begin(self):
         kinds = {self.ask: 10, self.attach: 2, self.annotate: 2, self.approve: 3}
@@ -39,7 +41,7 @@ class Stories:
         return lambda library: self._answered_once(message)
 
     def attach(self, n):
-        person, text = self._person(f"uploader{n}"), f"The roof{n}x was repaired by Roofer{n}x."
+        person, text = self._chance.choice(self._regulars), f"The roof{n}x was repaired by Roofer{n}x."
         file = self._slack.file(f"roof{n}.txt", text)
         message = person.mention(self._channel, f"Who repaired the roof{n}x?", files=[file])
         reply = yield from self._replied(message, f"Roofer{n}x")
@@ -54,7 +56,7 @@ class Stories:
         return check
 
     def annotate(self, n):
-        person, texts = self._person(f"writer{n}"), []
+        person, texts = self._chance.choice(self._regulars), []
         while True:
             texts.append(f"The gate{n}x opens with the code {len(texts)}.")
             if (
@@ -143,7 +145,8 @@ class Stories:
         replies = self._posts(message.conversation, "", self._thread(message))
         # A click's outcome comes by its response URL, to the clicker alone.
         replies = [post for post in replies if not post.ephemeral]
-        assert len(replies) == 1, f"{len(replies)} replies: {replies}"
+        notices = sum("Your question is in the queue" in post.text for post in replies)
+        assert len(replies) - notices == 1 and notices <= 1, f"its replies are {replies}"
 
     def _acked(self, send, *arguments):
         while not self._slack._socket.connected:
