@@ -1,24 +1,26 @@
 """A citation's surroundings, loaded through the scope of whoever wants to see them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from rag.access import Scope
 from rag.asking.extracts import Extract
 from rag.engine import Engine
 from rag.errors import NotFoundError
+from rag.notes import reading
 from rag.proof import pages
-from rag.results import Citation
-from rag.store import documents, inventory
+from rag.results import Citation, Passage
+from rag.store import inventory
 from rag.store.tables import DocumentRow, OriginalRow
+from rag.store.tables.notes import NoteRow, PieceRow
 from rag.text.units import Span, units
 
 _CHARACTERS_AROUND = 450
 _PDF_MARK = b"%PDF-"
-_BYTES_BEFORE_THE_MARK = 1024
-_KINDS_FROM_FILES = ("file", "source")
+_BYTES_SNIFFED = 1024
+_KINDS_FROM_FILES = ("file", "source", "note")
 
 
 class Cited(NamedTuple):
@@ -41,25 +43,43 @@ class Proof(NamedTuple):
     before: str
     after: str
     """Whole sentences of the same page or section, with "…" where it goes on."""
-    vault_id: int
+    vault_id: int | None
+    """None for a private note or a share."""
     is_pdf: bool
     has_file: bool
     """Whether it came as a file, which can be handed out."""
 
 
 def look_up(session: Session, scope: Scope, cited: Cited) -> Proof | None:
-    """None if the document is outside the scope, or has been changed or removed."""
-    section = inventory.section(session, scope, cited.version, cited.section)
-    document = section and session.get(DocumentRow, section.document_id)
-    if not section or not document:
+    """None if the text is outside the scope, or has been changed or removed."""
+    if not (section := _section(session, scope, cited)):
         return None
     citation = Extract(section, Span(cited.start, cited.end)).cited(cited.n)
     citation = citation.model_copy(update={"highlight": cited.highlight and tuple(cited.highlight)})
-    head = select(func.substr(OriginalRow.data, 1, _BYTES_BEFORE_THE_MARK))
-    opening = bytes(session.scalar(head.filter_by(version_id=cited.version, position=0)) or b"")
+    vault_id = session.scalar(select(DocumentRow.vault_id).filter_by(id=section.document_id))
+    pieces = _original(citation)
+    head = pieces.with_only_columns(func.substr(pieces.selected_columns[0], 1, _BYTES_SNIFFED))
+    opening = bytes(session.scalar(head.limit(1)) or b"")
     is_pdf = section.kind in _KINDS_FROM_FILES and bool(section.page) and _PDF_MARK in opening
-    has_file = is_pdf or (section.kind == "file" and bool(opening))
-    return Proof(citation, *_around(section.text, cited), document.vault_id, is_pdf, has_file)
+    has_file = is_pdf or (section.kind in ("file", "note") and bool(opening))
+    return Proof(citation, *_around(section.text, cited), vault_id, is_pdf, has_file)
+
+
+def _section(session: Session, scope: Scope, cited: Cited) -> Passage | None:
+    key = (cited.version, cited.section)
+    if cited.version not in (reading.NOTE, reading.SHARE):
+        return inventory.section(session, scope, *key)
+    loaded = reading.passages(session, scope, [key])
+    return loaded[key].passage if loaded else None
+
+
+def _original(citation: Citation) -> Select[Any]:
+    """The file's bytes, in pieces. A share has none: it is all that its owner agreed to give."""
+    if citation.version == reading.NOTE:
+        note_id = select(PieceRow.note_id).filter_by(id=citation.section).scalar_subquery()
+        return select(NoteRow.original).where(NoteRow.id == note_id)
+    pieces = select(OriginalRow.data).filter_by(version_id=citation.version)
+    return pieces.order_by(OriginalRow.position)
 
 
 def _around(text: str, cited: Cited) -> tuple[str, str]:
@@ -77,7 +97,7 @@ def _around(text: str, cited: Cited) -> tuple[str, str]:
 def original(engine: Engine, proof: Proof) -> bytes:
     """The bytes of the very version that was cited."""
     with engine.db.read() as session:
-        data = documents.original_of_version(session, proof.citation.version)
+        data = b"".join(filter(None, session.scalars(_original(proof.citation))))
     if not data:
         raise NotFoundError("The document has just been changed or removed. Ask again.")
     return data

@@ -271,8 +271,3 @@ def original(session: Session, vault_id: int, document_id: int) -> bytes:
             .order_by(OriginalRow.position)
         )
     )
-
-
-def original_of_version(session: Session, version_id: int) -> bytes:
-    pieces = select(OriginalRow.data).filter_by(version_id=version_id)
-    return b"".join(session.scalars(pieces.order_by(OriginalRow.position)))

@@ -18,9 +18,6 @@ from rag.results import Answer
 from rag.store import membership, posted
 from rag.store.tables.answers import PostedAnswerRow
 
-_KINDS_WITHOUT_PROOF = ("note", "share")
-"""Their reader has the whole text already."""
-
 
 def answer_id(message: Message) -> str:
     return hashlib.sha256(f"{message.channel}:{message.id}".encode()).hexdigest()[:32]
@@ -32,7 +29,7 @@ def with_actions(
     """`more`, with its buttons in one row between Show proof and Retract."""
     id_, parts = answer_id(message), more
     if answer.citations or (answer.style == "written" and answer.status == "answered"):
-        places = [Cited.of(c) for c in answer.citations if c.kind not in _KINDS_WITHOUT_PROOF]
+        places = [Cited.of(citation) for citation in answer.citations]
         row = PostedAnswerRow(
             id=id_,
             **conversation_of(bot, message, routed)._asdict(),

@@ -23,7 +23,7 @@ def show(bot: Bot, click: Click, offer: ShowProof) -> Window:
     owned = permissions.vaults_with_role(bot, member, Role.OWNER) if member else []
     zone, last = bot.directory.profile(click.user).zone, offer.skip + _SOURCES_AT_A_TIME
     parts: list[Part] = []
-    has_buttons: set[int] = set()
+    has_buttons: set[tuple[int, str]] = set()
     for cited in places[offer.skip : last]:
         if not (proof := posted.proof_for(bot, click, row, cited)):
             parts.append(say(phrases.SOURCE_GONE, n=cited.n))
@@ -36,13 +36,13 @@ def show(bot: Bot, click: Click, offer: ShowProof) -> Window:
         if member and proof.is_pdf:
             bot.enqueue(SendFile(**_who(click), answer_id=row.id, n=cited.n, what="page"))
         document, marked = proof.citation.document_id, proof.citation.superseded
-        if document in has_buttons:
+        if (document, proof.citation.document) in has_buttons:
             continue
-        has_buttons.add(document)
+        has_buttons.add((document, proof.citation.document))
         if member and proof.has_file:
             original = SendOriginal(answer_id=row.id, n=cited.n)
             parts.append(original.button(bot, phrases.ORIGINAL_FILE))
-        if proof.vault_id in (vault.id for vault in owned):
+        if proof.vault_id and proof.vault_id in (vault.id for vault in owned):
             parts.append(superseding.button(bot, proof.vault_id, document, undo=marked))
     if last < len(places):
         parts.append(ShowProof(answer_id=row.id, skip=last).button(bot, phrases.NEXT_SOURCES))

@@ -114,6 +114,16 @@ def test_an_answer_that_is_out_is_not_made_again_for_new_readers(
     assert "Warmhaus" in server.reply_to(al.mention(channel, QUESTION)).text
 
 
+def test_a_file_from_a_direct_message_has_its_proof_too(server, slack, al):
+    answer = server.reply_to(al.dm(QUESTION, files=[slack.file("mine.pdf", PDF)]))
+    proof = press(server, al, answer, "Show proof")
+    assert "Warmhaus" in proof.all_text
+    assert labels(proof) == ["Send me the file"]
+    press(server, al, proof, "Send me the file")
+    page, original = (post.files[0] for post in sent_files(slack))
+    assert (page.name, original.data) == ("mine-2.png", PDF)
+
+
 def test_a_guest_sees_the_passage_while_the_vault_is_open_and_never_a_file(
     manual, server, slack, channel, al
 ):
