@@ -16,6 +16,7 @@ from tokenizers import Encoding, Tokenizer
 from rag.errors import ModelError
 from rag.models import hub
 from rag.models.convert import FIRST_POSITION, HEAD_FILE, converted
+from rag.rush import RUSH
 
 Array = NDArray[np.float32]
 
@@ -70,6 +71,7 @@ class Encoder:
         return f"{layer}.weight" in self._head
 
     def _run_one(self, encoding: Encoding) -> Array:
+        RUSH.sit_out()
         types = encoding.type_ids if self._has_token_types else [0] * len(encoding)
         output = self._model.forward_batch([encoding.ids], token_type_ids=[types])
         hidden: Array = np.array(output.last_hidden_state)[0]

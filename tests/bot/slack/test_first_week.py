@@ -37,7 +37,7 @@ def test_from_invitation_to_verified_answer_and_digest(server, slack, al, bo):
     assert page.readers == {bo.id} and page.files[0].data.startswith(b"\x89PNG")
     bo.close_modal()
 
-    sorry = server.reply_to(bo.click(answer, "👎"))
+    sorry = bo.wait_for_text("Sorry about that", after=bo.click(answer, "👎"))
     bo.click(sorry, "Say why")
     server.wait_until_idle()
     bo.fill(reason="It went up in October.")
