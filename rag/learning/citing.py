@@ -21,7 +21,7 @@ def verified_answer(engine: Engine, scope: Scope, question: str) -> Answer | Non
     with engine.db.read() as session:
         found = verified.to_question(session, scope.vault_ids, question)
         visible = (inventory.section(session, scope, each.version, 0) for each in found)
-        passage = next(filter(None, visible), None)
+        passage = next((each for each in visible if each and not each.superseded), None)
     if not passage:
         return None
     citation = Extract(passage, Span(0, len(passage.text))).cited(1)

@@ -133,22 +133,6 @@ FORM_CLOSED = Phrase(
     "That form is closed. Ask me for `tools` to start again.",
     "Dieses Formular ist geschlossen. Frag mich nach `tools`, um neu anzufangen.",
 )
-REPLIES_TO_MENTIONS = Phrase(
-    "In this channel I answer mentions only. With `/syncbot replies threads`, a vault's owner "
-    "can let follow-ups in my threads go without one.",
-    "In diesem Channel antworte ich nur auf Erwähnungen. Mit `/syncbot replies threads` geht "
-    "es bei Nachfragen in meinen Threads auch ohne.",
-)
-REPLIES_IN_THREADS = Phrase(
-    "In this channel I answer mentions, and a question that directly follows my answer in a "
-    "thread, unless it speaks to someone else. `/syncbot replies mentions` ends that.",
-    "In diesem Channel antworte ich auf Erwähnungen und auf Fragen, die direkt auf meine "
-    "Antwort folgen. `/syncbot replies mentions` beendet das.",
-)
-HOW_TO_SET_REPLIES = Phrase(
-    "Write `/syncbot replies mentions` or `/syncbot replies threads`.",
-    "Schreib `/syncbot replies mentions` oder `/syncbot replies threads`.",
-)
 CONVERSATIONS = Phrase(
     "Your conversations here, {first} to {last} of {all}, the latest first:",
     "Deine Gespräche hier, {first} bis {last} von {all}, das neueste zuerst:",
