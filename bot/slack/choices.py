@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.slack import phrases
+from bot.slack import permissions, phrases
 from bot.slack.blocks import Button, Row, say
 from bot.slack.context import Bot
 from bot.slack.offers import Ask, Outcome
@@ -36,6 +36,8 @@ def ask(bot: Bot, click: Click, offer: Ask) -> Outcome:
     here = bot.directory.direct_channel(click.user) if offer.by_command else click.channel
     if here != offer.channel:
         return Outcome([say(phrases.OFFER_EXPIRED)])
+    if not click.direct and not offer.by_command:
+        permissions.this_channel(bot, click)
     pressed = Pressed(
         trigger=click.trigger, skip=offer.skip, version=offer.version, of_form=bool(offer.only_for)
     )
