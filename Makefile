@@ -3,13 +3,21 @@ BIN := .venv/bin
 # Files are copied, because NLTK refuses to open data that is hard-linked.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test lint notebooks pins
+# Storage, sharing and replicas. `pytest --servers` can run any other test there too.
+ON_SERVERS := tests/rag/replicas tests/rag/recovery tests/rag/notes/test_sharing.py \
+	tests/rag/test_jobs.py tests/rag/test_vault.py tests/rag/keeping/test_contents.py \
+	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
+
+.PHONY: demo test test-servers lint notebooks pins
 
 demo: .venv/.product
 	$(BIN)/syncbot demo
 
 test: .venv/.development
 	$(BIN)/pytest -q -n 4
+
+test-servers: .venv/.development
+	$(BIN)/pytest -q -n 3 --servers $(ON_SERVERS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
