@@ -22,6 +22,7 @@ PATIENCE_SECONDS = 20
 _THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2, Lane.MESSAGES: 1, Lane.BULK: 1}
 _AWAITED = (Lane.QUICK, Lane.ANSWER, Lane.READ)
 _POLL_SECONDS = 0.5
+_SPACING_SECONDS = 0.5
 _STORAGE_WAIT_SECONDS = 2
 # From this attempt on, a job that meets an outage is tried at a steady pace, for a day.
 _STEADY_ATTEMPT, _STEADY_SECONDS = 5, 30
@@ -45,6 +46,7 @@ class Workers:
         self._queue, self._handlers = queue, handlers
         self._running: dict[str, Job] = {}
         self._looking = {lane: threading.Lock() for lane in Lane}
+        self._returning: dict[str, list[float]] = {}
         self._fault = Fault(log, "The job queue")
         self._draining, self._stopping, self._stopped = (threading.Event() for _ in range(3))
         self._threads = [
@@ -139,7 +141,7 @@ class Workers:
         cause, seconds = describe(failure), 3 ** (job.attempts - 2)
         outage = isinstance(failure, Unavailable) and now() - job.created_at < _LONGEST_OUTAGE
         if isinstance(failure, RetryLater):
-            cause, seconds = "waiting", failure.seconds
+            cause, seconds = "waiting", self._spread_out(job.kind, failure.seconds)
             job.attempts -= 1
         elif outage and isinstance(failure, StorageUnavailable):
             seconds = _STORAGE_WAIT_SECONDS
@@ -153,6 +155,14 @@ class Workers:
             log.error("Job %s (%s) is set aside: %s", job.id, job.kind, cause)
             return lambda: self._queue.set_aside(job, cause)
         return lambda: self._queue.retry(job, seconds, cause)
+
+    def _spread_out(self, kind: str, seconds: float) -> float:
+        """Else all who have met one rate limit come back together, and crowd out new work."""
+        moment = time.monotonic()
+        others = [due for due in self._returning.get(kind, ()) if due > moment]
+        seconds += len(others) * min(seconds, _SPACING_SECONDS)
+        self._returning[kind] = [*others, moment + seconds]
+        return seconds
 
     def _keep_leases(self) -> None:
         while not self._stopped.wait(LEASE.total_seconds() / 4):

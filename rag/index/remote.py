@@ -40,6 +40,7 @@ class ChromaServer:
     def __init__(self, db: Database, url: str) -> None:
         self._db, self._url = db, _with_port(url)
         self.fault = Fault(log, f"The {SUBJECT}")
+        self._http = httpx.Client(timeout=_READ_SECONDS)
         self._clients: dict[float, Any] = {}
         self._connecting = threading.Lock()
         self._next_check = 0.0
@@ -57,7 +58,7 @@ class ChromaServer:
         if time.monotonic() >= self._next_check:
             self._next_check = time.monotonic() + _CHECK_SECONDS
             try:
-                httpx.get(f"{self._url}/api/v2/heartbeat", timeout=_READ_SECONDS).raise_for_status()
+                self._http.get(f"{self._url}/api/v2/heartbeat").raise_for_status()
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 self._failed(error)
             else:

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from rag import jobs, rush, workers
+from rag.errors import StorageUnavailable, Unavailable
 from rag.jobs import JobQueue, Lane
 from rag.store.tables import JobRow
 from rag.workers import RetryLater, Workers
@@ -82,3 +83,29 @@ def test_work_sits_out_a_rush_but_neither_a_trickle_nor_an_endless_flood(monkeyp
     assert seconds_lost(0.2, 100) == 0
     assert seconds_lost(0.005, 100) == pytest.approx(0.5, abs=0.05)
     assert seconds_lost(0.005, 6000) == pytest.approx(10, abs=0.5)
+
+
+def test_outages_and_rate_limits_use_up_no_attempts_and_the_waiting_come_back_apart(
+    queue, library, monkeypatch
+):
+    failures = {"slack": Unavailable(), "disk": StorageUnavailable(), "limit": RetryLater(600)}
+    tried = threading.Semaphore(0)
+
+    def work(job):
+        job.attempts = workers.MAX_ATTEMPTS
+        tried.release()
+        raise failures[job.kind]
+
+    monkeypatch.setattr(workers, "_STORAGE_WAIT_SECONDS", 600)
+    monkeypatch.setattr(workers, "_STEADY_SECONDS", 600)
+    monkeypatch.setattr(workers, "_SPACING_SECONDS", 600)
+    for n, kind in enumerate([*failures, "limit"]):
+        queue.add(str(n), kind, Lane.BULK, {})
+    running = Workers(queue, dict.fromkeys(failures, work))
+    running.start()
+    assert all(tried.acquire(timeout=60) for _ in range(4))
+    running.stop()
+    with library._engine.db.read() as session:
+        rows = session.scalars(select(JobRow).order_by(JobRow.id)).all()
+    assert all(row.state == "open" and row.attempts < workers.MAX_ATTEMPTS for row in rows)
+    assert rows[3].run_at - rows[2].run_at >= timedelta(seconds=600)

@@ -143,6 +143,7 @@ def test_a_lost_keyword_index_is_rebuilt(write, home, damage):
         assert found(after.vault("docs"), "boiler")[0] == {"a.txt"}
 
 
+@pytest.mark.embedded
 def test_the_indexes_hold_no_text(vault, write, home):
     vault.add(write("a.txt", "The boiler is serviced by Warmhaus."))
     files = [path for name in ("keywords", "chroma") for path in (home / name).rglob("*")]

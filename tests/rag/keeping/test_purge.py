@@ -19,6 +19,7 @@ from rag.store import offers, vectors
 from rag.store.tables import Base
 from rag.upkeep import Upkeep
 
+pytestmark = pytest.mark.embedded
 SECRET = "The password is zqxjkvwmarkings, as agreed."
 STEM = b"qxjkvwmark"
 # tantivy's dictionary spells a term backwards, each letter by its rank in this list.
