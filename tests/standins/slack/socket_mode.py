@@ -26,9 +26,8 @@ class SocketMode:
             "127.0.0.1",
             0,
             process_request=self._check_ticket,
-            # The SDK's client can close only between two reads, so frequent pings speed that up.
-            ping_interval=0.2,
-            ping_timeout=None,
+            # Once a pong is late, its pings come without a pause and swamp the app.
+            ping_interval=None,
             close_timeout=0.1,
             logger=_QUIET,
         )
@@ -87,8 +86,12 @@ class SocketMode:
         with suppress(ConnectionClosed):
             connection.send(json.dumps({"type": "hello", "connection_info": {"app_id": APP_ID}}))
             self._active.append(connection)
-            for frame in connection:
-                ack = json.loads(frame)
+            while True:
+                try:
+                    ack = json.loads(connection.recv(timeout=0.2))
+                except TimeoutError:  # the SDK's client can close only between two reads
+                    connection.pong()
+                    continue
                 if attempt := self._awaiting_ack.pop(ack.get("envelope_id"), None):
                     attempt.acknowledge(ack.get("payload"))
         self._open.remove(connection)
