@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
-from bot.slack.api import Client, Identity, SlackRefused, paged
+from bot.slack.api import Client, Identity, SlackRefused, header, paged
 from rag.access import Member
 from rag.errors import SyncBotError
 from rag.people import Person
@@ -59,6 +59,7 @@ class Directory:
         self._channels: TTLCache[str, ChannelInfo] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
         self._joined: TTLCache[str, frozenset[str]] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
         self._direct: TTLCache[str, str] = TTLCache(5_000, 86_400, clock)
+        self._scopes: TTLCache[str, frozenset[str]] = TTLCache(1, MEMBERSHIP_SECONDS, clock)
         self._lock = threading.Lock()
         self._changes = 0
 
@@ -90,6 +91,10 @@ class Directory:
     def direct_channel(self, user: str) -> str:
         """The id of the person's direct message with the bot."""
         return self._cached(self._direct, user, self._open_direct)
+
+    def granted_scopes(self) -> frozenset[str]:
+        """Empty if Slack doesn't say."""
+        return self._cached(self._scopes, "", self._fetch_scopes)
 
     def is_full_member(self, user: str) -> bool:
         return self.profile(user).standing is Standing.FULL_MEMBER
@@ -169,6 +174,10 @@ class Directory:
             external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
             members=frozenset(members),
         )
+
+    def _fetch_scopes(self, _key: str) -> frozenset[str]:
+        listing = header(self._client.auth_test(), "x-oauth-scopes") or ""
+        return frozenset(listing.replace(",", " ").split())
 
     def _open_direct(self, user: str) -> str:
         return str(self._client.conversations_open(users=user)["channel"]["id"])

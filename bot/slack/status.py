@@ -1,6 +1,6 @@
 """`/syncbot status`: what this channel, or this person, can search."""
 
-from bot.slack import permissions, phrases
+from bot.slack import permissions, phrases, scopes
 from bot.slack.blocks import Part, Run, bold, listed, say
 from bot.slack.context import Bot
 from bot.slack.tasks import Command
@@ -14,6 +14,10 @@ _MOST_VAULTS = 60
 
 def status_command(bot: Bot, command: Command) -> list[Part]:
     member = permissions.full_member(bot, command.user)
+    return [*scopes.notice(bot), *_vaults(bot, command, member)]
+
+
+def _vaults(bot: Bot, command: Command, member: access.Member) -> list[Part]:
     in_channel = not command.channel.startswith("D")
     audience: access.Audience = member
     if in_channel:

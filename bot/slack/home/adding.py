@@ -24,7 +24,6 @@ from rag.errors import StorageUnavailable, SyncBotError, UnreadableError
 from rag.people import Person, Role
 from rag.results import Addition
 from rag.sources.fetching import normalized
-from rag.store import mirrors
 from rag.store.documents import Identity, matching, with_content
 from rag.store.tables import VaultRow
 
@@ -94,7 +93,7 @@ def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Add
         if with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
             return [Addition(name=name, status="unchanged")]
     identity = Identity(
-        mirrors.file_origin(file_id),
+        f"upload:{file_id}",  # it stands in no channel, so the vault doesn't follow Slack's copy
         name,
         author=Person(bot.me.workspace, click.user),
         author_name=bot.directory.profile(click.user).name,

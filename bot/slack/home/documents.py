@@ -7,7 +7,7 @@ from bot.slack.blocks import Button, Paragraph, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.fields import LONGEST_TEXT, Text, shortened
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Entry, Facts, one_line
+from bot.slack.home.layout import Content, Entry, Facts, address, one_line
 from bot.slack.home.offers import (
     EditAnnotation,
     OnDocument,
@@ -101,7 +101,7 @@ def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
         text = opening.text if is_annotation else shortened(opening.text, _OPENING_CHARACTERS)
         parts.append(Paragraph([Run(text.strip())], quoted=True))
         if opening.link:
-            parts.append(Paragraph([Run(shortened(opening.link, 100), url=opening.link)]))
+            parts.append(address(opening.link))
     if warning:
         parts.append(Paragraph([Run(f"⚠️ {warning}")]))
     title = phrases.KINDS.get(document.kind, phrases.DOCUMENT)

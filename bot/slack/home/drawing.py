@@ -39,11 +39,15 @@ _TABS: dict[Section, str] = {
 def tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]:
     if event["type"] == "app_home_opened" and event.get("tab") == "home":
         yield OpenHome(user=event["user"], run=event_id)
-    elif event["type"] in ("member_left_channel", "user_change"):
-        # Slack keeps showing the last page, with what the person may no longer read.
-        user = event["user"]["id"] if isinstance(event["user"], dict) else event["user"]
-        if current_page(bot, user):
-            yield RedrawHome(user=user, run=event_id)
+    # Slack keeps showing the last page, with what the person may no longer read.
+    elif (user := _who_lost_access(event)) and current_page(bot, user):
+        yield RedrawHome(user=user, run=event_id)
+
+
+def _who_lost_access(event: dict[str, Any]) -> str | None:
+    if event["type"] == "user_change" and event["user"].get("is_restricted"):
+        return str(event["user"]["id"])
+    return event["user"] if event["type"] == "member_left_channel" else None
 
 
 def open_home(bot: Bot, job: Job, task: OpenHome) -> None:

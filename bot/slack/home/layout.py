@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.slack.blocks import OFFER_ACTION, Button, Part, Run
+from bot.slack.blocks import OFFER_ACTION, Button, Paragraph, Part, Run
 from bot.slack.fields import Json, Piece, plain, shortened
 from rag.language import spoken
 
 LONGEST_SEARCH = 100
 _LONGEST_TITLE = 150
 _LONGEST_FACT = 200
+_LONGEST_LINK = 3000
 _MOST_CHANNELS = 5
 
 Content = list[Part | Piece]
@@ -17,6 +18,12 @@ Content = list[Part | Piece]
 
 def one_line(text: str, most: int) -> str:
     return shortened(" ".join(spoken(text).split()), most)
+
+
+def address(url: str) -> Paragraph:
+    """A link, unless it is a folder's path or longer than Slack takes."""
+    is_link = url.startswith(("http://", "https://")) and len(url) <= _LONGEST_LINK
+    return Paragraph([Run(shortened(url, _LONGEST_TITLE), url=url if is_link else None)])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The first page: what is waiting, the person's vaults, and questions to begin with."""
 
-from bot.slack import choices, permissions
+from bot.slack import choices, permissions, scopes
 from bot.slack import phrases as common
 from bot.slack.blocks import Run, bold, say
 from bot.slack.context import Bot
@@ -28,6 +28,7 @@ def draw(visit: Visit) -> Content:
     found = visit.matching(mine, lambda vault: [vault.name])
     create = CreateVault().button(bot, phrases.NEW_VAULT)
     return [
+        *scopes.notice(bot),
         *ownership.reminder(visit),
         *inbox.summary(visit),
         Heading(phrases.YOUR_VAULTS),

@@ -6,7 +6,7 @@ from bot.slack.blocks import Paragraph, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.fields import LONGEST_TEXT, Text, shortened
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Entry, Facts
+from bot.slack.home.layout import Content, Entry, Facts, address
 from bot.slack.home.offers import EditSource, OnSource, RefreshNow, ShowSource
 from bot.slack.home.visit import Visit, day
 from bot.slack.modals import Window
@@ -66,10 +66,9 @@ def show(bot: Bot, click: Click, offer: ShowSource) -> Window:
     _, role = permissions.vault_and_role(bot, member, source.vault_id)
     with bot.engine.db.read() as session:
         failed = sources.items(session, source.id, "failed")
-    is_web = source.kind != "folder"
     parts: Content = [
         Paragraph([bold(source.title)]),
-        Paragraph([Run(shortened(source.location, 300), url=source.location if is_web else None)]),
+        address(source.location),
         Facts(_facts(bot, click.user, source)),
         Paragraph([Run(shortened(source.description, LONGEST_TEXT))], quoted=True),
     ]
@@ -78,7 +77,7 @@ def show(bot: Bot, click: Click, offer: ShowSource) -> Window:
     parts += [Facts([item.origin, item.failure]) for item in failed[:_MOST_FAILURES_SHOWN]]
     if permissions.may_change(role, click.user, source.author_id):
         parts.append(RefreshNow(source_id=source.id).button(bot, phrases.REFRESH_NOW))
-        if is_web:
+        if source.kind != "folder":
             parts.append(EditSource(source_id=source.id).button(bot, phrases.EDIT))
         parts.append(RemoveSource(source_id=source.id).button(bot, phrases.REMOVE))
     return Window(phrases.SOURCE_KINDS[source.kind], parts)
@@ -97,7 +96,7 @@ def _read_again(bot: Bot, click: Click, source: SourceRow) -> None:
 
 def label_fields(title: str = "", description: str = "") -> Content:
     return [
-        Text("title", phrases.TITLE, title, optional=True, longest=following.LONGEST_TITLE),
+        Text("title", phrases.TITLE, title, optional=True, longest=2 * following.LONGEST_TITLE),
         Text(
             "description",
             phrases.DESCRIPTION,

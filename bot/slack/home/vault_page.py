@@ -56,6 +56,7 @@ def draw(visit: Visit) -> Content:
     names = ", ".join(visit.name_of(person.user_id) for person in named[:5])
     facts = [
         phrases.YOUR_ROLE.filled(role=spoken(common.ROLES[role.value])),
+        "" if links else phrases.NO_CHANNEL_YET,
         names and phrases.EXPERTS_ARE.filled(names=names + "…" * (len(named) > 5)),
     ]
     return [

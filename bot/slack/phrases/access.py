@@ -137,6 +137,12 @@ JOIN_FIRST = Phrase(
     "Join this channel first, then try again.",
     "Tritt erst diesem Channel bei und versuch es dann noch einmal.",
 )
+MISSING_SCOPES = Phrase(
+    "⚠️ Some things won't work, because the Slack app lacks {scopes}. Ask an admin to add that "
+    "under OAuth & Permissions in the app's settings, and to reinstall the app.",
+    "⚠️ Manches funktioniert nicht, weil der Slack-App {scopes} fehlt. Bitte einen Admin, das in "
+    "den Einstellungen der App unter OAuth & Permissions zu ergänzen und sie neu zu installieren.",
+)
 UNKNOWN_COMMAND = Phrase(
     "I don't know the command {name}. Try {guess}.",
     "Den Befehl {name} kenne ich nicht. Versuch {guess}.",

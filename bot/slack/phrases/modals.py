@@ -15,7 +15,5 @@ MODAL_DID_NOT_OPEN = Phrase(
     "Slack hat mich das Fenster nicht rechtzeitig öffnen lassen. Drück den Knopf noch einmal.",
 )
 FORM_NOT_SAVED = Phrase(
-    "The form that you just sent was not saved. Send it again and leave it open to see why.",
-    "Das Formular von eben wurde nicht gespeichert. Sende es noch einmal und lass es offen, "
-    "um den Grund zu sehen.",
+    "The form that you just sent was not saved.", "Das Formular von eben wurde nicht gespeichert."
 )

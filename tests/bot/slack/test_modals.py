@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.slack import interactions
+from bot.slack import registry
 from bot.slack.blocks import messages, say
 from bot.slack.fields import Choice, Day, Files, People, Text, Ticks
 from bot.slack.modals import Modal, Window
@@ -40,8 +40,8 @@ def check(bot, click, offer):
 
 @pytest.fixture
 def menu(fast_models, server, slack, channel, monkeypatch):
-    monkeypatch.setitem(interactions.MODALS, Order, Modal(show, submit, check))
-    monkeypatch.setitem(interactions._KINDS, Order.kind, Order)
+    monkeypatch.setitem(registry.MODALS, Order, Modal(show, submit, check))
+    monkeypatch.setitem(registry.KINDS, Order.kind, Order)
     [payload] = messages([say("Lunch"), Order().button(server.bot, "Order")])
     server.bot.client.chat_postMessage(channel=channel.id, **payload)
     return slack.posts[-1]

@@ -54,6 +54,10 @@ ANSWERING = Phrase(
 
 # A vault's page
 YOUR_ROLE = Phrase("Your role: {role}", "Deine Rolle: {role}")
+NO_CHANNEL_YET = Phrase(
+    "No channel yet, so ask it by direct message",
+    "Noch kein Channel, also frag per Direktnachricht",
+)
 EXPERTS_ARE = Phrase("Experts: {names}", "Fachleute: {names}")
 INDEXING = Phrase(
     "Indexing: {done} of {all} documents are ready",

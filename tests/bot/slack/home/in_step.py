@@ -1,11 +1,12 @@
-"""The real listeners and handlers, without a socket, workers or upkeep.
+"""The real listeners and handlers, without a socket, a stored queue, workers or upkeep.
 
-Jobs run in the test's own thread when it waits, so thousands of steps cost no polling, and
+Jobs run in the test's own thread when it waits, so hundreds of steps cost no polling, and
 nothing changes the database in between.
 """
 
 import json
 import threading
+from collections import deque
 
 from slack_bolt import BoltRequest
 
@@ -13,14 +14,26 @@ from bot.slack.api import Client, Identity
 from bot.slack.context import Bot
 from bot.slack.directory import Directory
 from bot.slack.listeners import build_app
-from bot.slack.server import HANDLERS
+from bot.slack.server import HANDLERS, _handle
 from rag.engine import Engine
-from rag.jobs import JobQueue, Lane
-from rag.language import speaking
+from rag.jobs import Job, JobQueue
 from rag.settings import Settings
 from rag.store import membership
 
 KINDS = {kind.kind: kind for kind in HANDLERS}
+
+
+class QueueInMemory(JobQueue):
+    def __init__(self, db):
+        super().__init__(db)
+        self.jobs = deque()
+
+    def add(self, key, kind, lane, payload):
+        self.jobs.append(Job(0, key, kind, payload, notes={}, attempts=1))
+        return True
+
+    def note(self, job, **notes):
+        job.notes = job.notes | notes
 
 
 class InStep:
@@ -33,7 +46,8 @@ class InStep:
         me = Identity.of(client.auth_test())
         with self.engine.db.write() as session:
             membership.claim_workspace(session, me.workspace)
-        self.bot = Bot(self.engine, JobQueue(self.engine.db), client, me, Directory(client, me))
+        queue = QueueInMemory(self.engine.db)
+        self.bot = Bot(self.engine, queue, client, me, Directory(client, me))
         self._app = build_app(self.bot, None)
         slack.rate_limits.enabled = False
         slack.deliver_through(self)
@@ -48,16 +62,14 @@ class InStep:
             attempt.acknowledge(json.loads(response.body or "{}"))
 
     def wait_until_idle(self):
+        done = set()
         while job := self._next_job():
-            task = KINDS[job.kind].model_validate(job.payload)
-            with speaking(self.bot.directory.locale(task.addressee)):
-                HANDLERS[type(task)](self.bot, job, task)
-            self.bot.queue.finish(job)
+            if job.key not in done:
+                done.add(job.key)
+                _handle(self.bot, KINDS[job.kind], job)
 
     def _next_job(self):
         while self._settled < len(self._slack.deliveries):
             self._slack.deliveries[self._settled].done.wait()
             self._settled += 1
-        queue = self.bot.queue
-        lanes = (lane for lane in Lane if queue.arrived[lane].acquire(blocking=False))
-        return next((queue.claim(lane, KINDS, []) for lane in lanes), None)
+        return self.bot.queue.jobs.popleft() if self.bot.queue.jobs else None

@@ -1,0 +1,82 @@
+"""What Slack sends, parsed once into typed values, and the work that follows from it.
+
+These are stored as jobs, so `kind` and the fields have to stay readable by later releases.
+"""
+
+from bot.slack.tasks.background import (
+    AddPostedFile,
+    Announce,
+    BackfillFile,
+    ChannelTask,
+    CheckFiles,
+    Followed,
+    ForgetChannel,
+    ForgetFile,
+    Greet,
+    MoveChannel,
+    ReadPage,
+    RedrawHome,
+    RefreshSource,
+    RepeatedTask,
+    Sweep,
+    SyncThread,
+)
+from bot.slack.tasks.base import Task
+from bot.slack.tasks.interactions import (
+    LONGEST_TITLE,
+    Click,
+    Command,
+    Interaction,
+    Origin,
+    Save,
+    SlowClick,
+)
+from bot.slack.tasks.messages import (
+    ClearSign,
+    Message,
+    MessageTask,
+    Overheard,
+    Pressed,
+    ReadAttachments,
+    Receive,
+    Reply,
+    plain_text,
+    unescape,
+)
+
+__all__ = [
+    "LONGEST_TITLE",
+    "AddPostedFile",
+    "Announce",
+    "BackfillFile",
+    "ChannelTask",
+    "CheckFiles",
+    "ClearSign",
+    "Click",
+    "Command",
+    "Followed",
+    "ForgetChannel",
+    "ForgetFile",
+    "Greet",
+    "Interaction",
+    "Message",
+    "MessageTask",
+    "MoveChannel",
+    "Origin",
+    "Overheard",
+    "Pressed",
+    "ReadAttachments",
+    "ReadPage",
+    "Receive",
+    "RedrawHome",
+    "RefreshSource",
+    "RepeatedTask",
+    "Reply",
+    "Save",
+    "SlowClick",
+    "Sweep",
+    "SyncThread",
+    "Task",
+    "plain_text",
+    "unescape",
+]
