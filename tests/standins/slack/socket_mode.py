@@ -90,7 +90,7 @@ class SocketMode:
                 try:
                     ack = json.loads(connection.recv(timeout=0.2))
                 except TimeoutError:  # the SDK's client can close only between two reads
-                    connection.pong()
+                    connection.pong(b"idle")  # after an empty frame, it would wait for more
                     continue
                 if attempt := self._awaiting_ack.pop(ack.get("envelope_id"), None):
                     attempt.acknowledge(ack.get("payload"))
