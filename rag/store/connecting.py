@@ -50,11 +50,13 @@ def connect(address: URL) -> Engine:
 
 
 def connect_to_copy(file: Path, *, writable: bool = False) -> Engine:
-    """A backup is one file, without a log beside it."""
-    mode = "rw" if writable else "ro"
+    """For a backup or a draft. It doesn't give the file a log."""
+    # Even to read a database that keeps a log, SQLite would create the log's files.
+    is_at_rest = not any(Path(f"{file}{ending}").exists() for ending in ("-wal", "-journal"))
+    mode = "mode=rw" if writable else f"mode=ro&immutable={int(is_at_rest)}"
     engine = create_engine(
         URL.create("sqlite", database=str(file)),
-        creator=lambda: sqlite3.connect(f"{file.absolute().as_uri()}?mode={mode}", uri=True),
+        creator=lambda: sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", uri=True),
         hide_parameters=True,
     )
     _configure_sqlite(engine, write_ahead=False)

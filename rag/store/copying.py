@@ -45,12 +45,13 @@ def _copy_table(source: Connection, target: Connection, found: Table) -> None:
     # JSON goes as text: once parsed, its null could not be told from SQL's.
     read = [cast(c, Text).label(c.name) if _is_json(c) else c for c in found.columns]
     written = [column(c.name, None if _is_json(c) else c.type) for c in found.columns]
+    statement = insert(table(found.name, *written))
     size = _FILE_PIECES_PER_BATCH if found.name == "originals" else _ROWS_PER_BATCH
     # In the order of their keys, a row comes after an earlier one of its table that it refers to.
     query = select(*read).order_by(*found.primary_key).execution_options(yield_per=size)
     for batch in source.execute(query).mappings().partitions():
         rows = [{name: _storable(value) for name, value in row.items()} for row in batch]
-        target.execute(insert(table(found.name, *written)), rows)
+        target.execute(statement, rows)
 
 
 def _is_json(found: Column[Any]) -> bool:
