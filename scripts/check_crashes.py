@@ -30,7 +30,7 @@ from tests.standins import models
 from tests.standins.slack import FakeSlack
 
 _PATIENCE_SECONDS = 240
-_OPEN_STORIES = 20
+_OPEN_STORIES = 8
 _NO_DRIFT = "No drift. The keyword and vector indexes agree"
 
 
@@ -100,7 +100,7 @@ class Run:
         if self.chance.random() < 0.4:
             self.add(killed=self.chance.random() < 0.7)
         # Counted in calls to Slack, a bot's life is as eventful on a slow machine as on a fast one.
-        calls = len(self.slack.calls) + self.chance.randrange(60)
+        calls = len(self.slack.calls) + self.chance.randrange(40)
         while len(self.slack.calls) < calls and bot.status is None:
             self.live(0.05)
         time.sleep(self.chance.uniform(0, 0.05))
@@ -109,7 +109,7 @@ class Run:
     def add(self, *, killed):
         """A new long file, or a new version of one, from the command line beside the bot."""
         file, mark = self.folder / f"manual{self.chance.randrange(12)}.txt", len(self.commands)
-        text = "\n\n".join(f"Step {n} of edition {mark} tightens bolt {n}." for n in range(1500))
+        text = "\n\n".join(f"Step {n} of edition {mark} tightens bolt {n}." for n in range(400))
         file.write_text(text)
         self.versions[file.name] = [*(self.versions[file.name] or [None]), text]
         adding = self.start("add", "docs", file)

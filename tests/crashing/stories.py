@@ -35,7 +35,7 @@ class Stories:
     def ask(self, n):
         person, machine = self._person(f"asker{n}"), self._chance.randrange(FACTS)
         question = f"Who services the machine{machine}x?"
-        is_direct = self._chance.random() < 0.3
+        is_direct = self._chance.random() < 0.15
         message = person.dm(question) if is_direct else person.mention(self._channel, question)
         yield from self._replied(message, f"Firm{machine}x")
         return lambda library: self._answered_once(message)

@@ -14,7 +14,7 @@ from bot.slack.context import Bot
 from bot.slack.tasks import Message, MessageTask, Receive, RepeatedTask
 from rag.jobs import Job, Lane
 from rag.recovery.restoring import RESTORED_AT
-from rag.store.tables import ConversationRow, FactRow
+from rag.store.tables import ConversationRow, FactRow, JobRow
 
 # A channel's history leaves out replies, so their threads have to be found first.
 _OLDEST_THREAD_SECONDS = 30 * 24 * 3600
@@ -43,7 +43,7 @@ class PerhapsAnswered(MessageTask):
 
 def catch_up(bot: Bot, job: Job, task: CatchUp) -> None:
     if not task.channel:
-        for channel in _conversations(bot):
+        for channel in sorted(set(_conversations(bot)) - _waiting_anyway(bot, task.since)):
             bot.enqueue(task.model_copy(update={"channel": channel}))
         return
     with suppress(SlackRefused):  # it has left the channel, or the thread has been deleted
@@ -73,6 +73,14 @@ def _conversations(bot: Bot) -> list[str]:
         used = select(ConversationRow.channel_id).filter_by(workspace=bot.me.workspace).distinct()
         with bot.engine.db.read() as session:
             return channels + [id_ for id_ in session.scalars(used) if id_.startswith("D")]
+
+
+def _waiting_anyway(bot: Bot, since: float) -> set[str]:
+    """The channels whose search has not begun, so that restarts in a row don't pile them up."""
+    waiting = select(JobRow).filter_by(kind=CatchUp.kind, state="open", holder=None)
+    with bot.engine.db.read() as session:
+        tasks = [CatchUp(**row.payload) for row in session.scalars(waiting) if not row.notes]
+    return {task.channel for task in tasks if task.since <= since and not task.thread}
 
 
 def _search_channel(bot: Bot, job: Job, task: CatchUp) -> None:
