@@ -1,6 +1,6 @@
 """Knowledge requests, with the bot doing the matching and the telling."""
 
-from rag.notes import inquiries, keeping
+from rag.notes import keeping
 from rag.people import Person
 from tests.bot.http.calling import ok, refusal
 
@@ -16,8 +16,8 @@ def test_a_request_is_made_decided_once_used_and_revoked(api, server, slack, al,
     assert (own["kind"], own["document_id"], own["quote"]) == ("note", None, note)
 
     sent = ok(asker.post("/v1/requests", json=QUESTION))
-    inquiries.send(server.engine, sent["id"], lambda user: True)
-    [received] = slack.wait_for(lambda: ok(owner.get("/v1/requests/received"))["items"])
+    al.wait_for_text(QUESTION["question"])
+    [received] = ok(owner.get("/v1/requests/received"))["items"]
     assert (received["asker"], received["text"]) == (bo.id, note)
     assert ok(asker.get("/v1/requests/sent"))["items"] == [sent]
     path = f"/v1/requests/received/{received['id']}/response"
@@ -25,6 +25,7 @@ def test_a_request_is_made_decided_once_used_and_revoked(api, server, slack, al,
     ok(owner.post(path, json={"decision": "share", "text": "Reception has the archive key."}))
     assert "409" in refusal(owner.post(path, json={"decision": "decline"}))
 
+    bo.wait_for_text("Reception")
     [told] = ok(asker.get("/v1/notifications", params={"unread": True}))["items"]
     assert (told["kind"], told["colleague"], told["sent_request_id"]) == (
         "share",
