@@ -41,7 +41,10 @@ class Stories:
         return lambda library: self._answered_once(message)
 
     def attach(self, n):
-        person, text = self._chance.choice(self._regulars), f"The roof{n}x was repaired by Roofer{n}x."
+        person, text = (
+            self._chance.choice(self._regulars),
+            f"The roof{n}x was repaired by Roofer{n}x.",
+        )
         file = self._slack.file(f"roof{n}.txt", text)
         message = person.mention(self._channel, f"Who repaired the roof{n}x?", files=[file])
         reply = yield from self._replied(message, f"Roofer{n}x")
