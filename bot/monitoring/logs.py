@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from datetime import UTC, datetime
 from rag.settings import Settings
 from rag.workers import describe
 
+_DETAILS = re.compile(r"\s*[(:{].*", re.DOTALL)
 _fields: ContextVar[Mapping[str, object]] = ContextVar("log_fields")
 
 
@@ -31,6 +33,8 @@ class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message, more = record.getMessage(), dict(_fields.get({}))
+        if record.name.startswith(("slack_sdk", "slack_bolt")):
+            message = _DETAILS.sub("", message)  # which may be a whole event
         # Libraries log whole exceptions, whose messages may hold people's words.
         if record.exc_info and record.exc_info[1]:
             more["error"] = describe(record.exc_info[1])

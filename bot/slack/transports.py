@@ -1,5 +1,6 @@
 """The two ways that Slack reaches the bot, and the addresses that a process listens on."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -28,6 +29,8 @@ NO_APP_TOKEN = (
     "(xapp-...) with the scope connections:write, and put it into .env."
 )
 _THREADS_FOR_EVENTS = 40
+# The SDK pings every 10 s, but gives a silent connection up only after 40.
+_SILENT_SECONDS = 25
 
 
 @contextmanager
@@ -73,12 +76,22 @@ def _over_socket(bot: Bot) -> Iterator[Callable[[], bool]]:
         patiently(lambda: bot.client.apps_connections_open(app_token=token.get_secret_value()))
     except SyncBotError as error:
         raise SyncBotError(f"SLACK_APP_TOKEN does not work. {error}") from None
-    handler = SocketModeHandler(build_app(bot, None), token.get_secret_value())
+    # The SDK's parser recurses for each read, so small reads overflow it on a backlog.
+    app = build_app(bot, None)
+    client = SocketModeHandler(app, token.get_secret_value(), receive_buffer_size=2**16).client
+    # After an error it would read on in the middle of a frame. A new connection starts afresh.
+    client.on_error_listeners.append(lambda error: client.disconnect())
+
+    def is_connected() -> bool:
+        answered_at = client.current_session and client.current_session.last_ping_pong_time
+        is_silent = answered_at and time.time() - answered_at > _SILENT_SECONDS
+        return client.is_connected() and not is_silent
+
     try:
-        handler.client.connect()
-        yield handler.client.is_connected
+        client.connect()
+        yield is_connected
     finally:
-        handler.client.close()
+        client.close()
 
 
 def _events(bot: Bot) -> APIRouter:

@@ -129,7 +129,7 @@ def test_a_log_line_is_one_line_without_an_exception_s_words(as_json, caplog):
     try:
         raise KeyError(QUESTION["question"])
     except KeyError:
-        logging.getLogger("library").exception("It\nfailed")
+        logging.getLogger("slack_bolt.App").exception("It\nfailed (event: %s)", QUESTION)
     with logs.fields(job=7):
         line = logs.Formatter(as_json=as_json).format(caplog.records[0])
     assert "KeyError at" in line and "boiler" not in line and "\n" not in line
