@@ -11,7 +11,7 @@ from bot.slack.context import Bot
 from bot.slack.sources import refresh_source
 from bot.slack.tasks import CheckFiles, RefreshSource, Sweep
 from rag.jobs import Job, RetryLater
-from rag.store import mirrors, sources
+from rag.store import locks, mirrors, sources
 from rag.store.tables import SourceRow, now
 
 _SEARCH_FOR_FOLDER_SECONDS = 300
@@ -43,7 +43,10 @@ def refresh_where_it_is(bot: Bot, job: Job, task: RefreshSource) -> None:
             raise RetryLater(random.uniform(1, 2))  # out of step with this machine's polling
     elif "absent_since" in job.notes:  # a long refresh takes several turns
         bot.queue.note(job, absent_since=time.time())
-    refresh_source(bot, job, task)
+    with locks.attempt(bot.engine.db, f"source-{task.source_id}") as mine:
+        if not mine:  # two crawls of one site would each take the other's progress for their own
+            raise RetryLater(5)
+        refresh_source(bot, job, task)
 
 
 def queue_daily_pass(bot: Bot, day: date | None = None) -> None:

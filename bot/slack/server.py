@@ -18,6 +18,7 @@ from bot.slack import (
     overhearing,
     questions,
     schedules,
+    scopes,
     sources,
     switches,
     tasks,
@@ -73,7 +74,8 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
 
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
     task = kind.model_validate(job.payload)
-    with metrics.job(job), speaking(bot.directory.locale(task.addressee)):
+    locale = bot.directory.locale(task.addressee)
+    with metrics.job(job), speaking(locale), scopes.explaining(bot, job, task):
         HANDLERS[kind](bot, job, task)
 
 

@@ -4,6 +4,8 @@ A reader sees one moment of the database, and writers take turns, as they do in 
 transaction that reads and then writes is safe on both, whichever machine runs it.
 """
 
+import json
+import re
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -35,6 +37,7 @@ _TAKE_TURN = (
 # SQLSTATEs: a lost connection, a deadlock, no disk or memory, a lock's timeout, a shutdown,
 # and a server that has become a standby.
 _PASSING = ("08", "40", "53", "55P03", "57P", "25P03", "25006")
+_UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")
 
 
 def connect(url: URL) -> Engine:
@@ -53,6 +56,7 @@ def connect(url: URL) -> Engine:
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query=_CONNECTION | dict(url.query)),
         hide_parameters=True,
+        json_serializer=_as_json,
         pool_size=10,
         max_overflow=-1,
         pool_pre_ping=True,
@@ -83,6 +87,13 @@ def connect(url: URL) -> Engine:
 
     event.listen(engine, "handle_error", _explain)
     return engine
+
+
+def _as_json(value: Any) -> str:
+    """PostgreSQL would store a NUL or half a surrogate pair, and fail on looking inside."""
+    return _UNSTORABLE.sub(
+        lambda found: found[1] or "\ufffd", json.dumps(value, ensure_ascii=False)
+    )
 
 
 def _explain(context: ExceptionContext) -> Exception | None:

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 
 import chromadb
 import pytest
+from sqlalchemy import select
 
-from rag import Library, SyncBotError, outages
+from rag import Library, SyncBotError, outages, upkeep
 from rag.errors import StorageUnavailable
 from rag.index import remote
 from rag.index.follower import Follower
-from rag.store import vaults
+from rag.store import offers, vaults
+from rag.store.tables import OfferRow
 
 pytestmark = pytest.mark.usefixtures("fast_models", "postgres_url", "chroma_url")
 BOILER = "The boiler is serviced by Warmhaus."
@@ -129,6 +131,11 @@ def test_what_postgres_would_refuse_is_taken(library, vault, write):
     for reference in ("a\0b", 2**40, str(2**31)):
         with pytest.raises(SyncBotError, match="no document"):
             vault.document(reference)
+    with library._engine.db.write() as session:
+        offer = offers.make(session, "any", {"text": "a\0 \\u0000 \ud800 \U0001f600"})
+        text = session.scalar(select(OfferRow.payload["text"].as_string()).filter_by(id=offer))
+    assert text == "a\ufffd \\u0000 \ufffd \U0001f600"
+    upkeep.tidy(library._engine)
     record = f'{{"_id": "{secrets.token_hex(4000)}", "text": "The roof is flat."}}'
     assert [each.status for each in vault.add(write("corpus.jsonl", record))] == ["added"]
 
