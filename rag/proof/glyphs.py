@@ -39,12 +39,12 @@ class Glyph(NamedTuple):
 SPACE = Glyph(" ", Box(0, 0, 0, 0))
 
 
-def look_at(page: pdfium.PdfPage) -> tuple[Image, list[Glyph]]:
+def look_at(page: pdfium.PdfPage, *, recognise: bool) -> tuple[Image, list[Glyph]]:
     with closing(PageText(page)) as text:  # which turns the page as it was turned to be read
         has_no_text = text.is_garbage() or is_scan(page, text.lines())
     bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()))
     image: Image = bitmap.to_pil().convert("RGB")
-    if has_no_text and ocr.is_installed():
+    if has_no_text and recognise and ocr.is_installed():
         return _recognised(image)
     to_pixels, rect = bitmap.get_posconv(page).to_bitmap, raw.FS_RECTF()
     glyphs = []

@@ -1,10 +1,12 @@
 """A PDF's page as an image, with a quote highlighted."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from rag.errors import UnreadableError
 from rag.readers.isolation import call_in_child
 
+_PAINTER = "rag.proof.painting:paint"
 _TIME_LIMIT_SECONDS = 90
 
 
@@ -26,11 +28,13 @@ class PageImage(NamedTuple):
 
 def draw(pdf: bytes, page: int, marks: Marks) -> PageImage:
     """In a child process, as PDFium is not thread-safe and a page may hang or crash it."""
-    request = {"page": page, "marks": marks}
-    try:
-        reply, png = call_in_child("rag.proof.painting:paint", request, pdf, _TIME_LIMIT_SECONDS)
-    except UnreadableError:
-        reply = {"problem": "drawing it failed or took too long"}
-    if problem := reply.get("problem"):
-        raise UnreadableError(f"Page {page} can't be drawn, as {problem}. Open the file itself.")
-    return PageImage(png, reply["highlighted"])
+    problem = "drawing it failed or took too long"
+    for recognise in (True, False):  # a scan that takes too long is better unmarked than missing
+        request = {"page": page, "marks": marks, "recognise": recognise}
+        with suppress(UnreadableError):
+            reply, png = call_in_child(_PAINTER, request, pdf, _TIME_LIMIT_SECONDS)
+            if png:
+                return PageImage(png, reply["highlighted"])
+            problem = reply["problem"]
+            break
+    raise UnreadableError(f"Page {page} can't be drawn, as {problem}. Open the file itself.")

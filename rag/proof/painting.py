@@ -23,7 +23,7 @@ _WIDEST_GAP = 1.5
 def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
     try:
         with closing(pdfium.PdfDocument(pdf)) as document:
-            image, glyphs = look_at(document[request["page"] - 1])
+            image, glyphs = look_at(document[request["page"] - 1], recognise=request["recognise"])
     except pdfium.PdfiumError as error:
         is_locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
         return {

@@ -8,6 +8,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from rag import SyncBotError
+from rag.errors import UnreadableError
 from rag.proof import pages
 from rag.proof.pages import Marks
 from rag.proof.painting import QUOTE, paint
@@ -33,7 +34,7 @@ def page_of(*texts, ground=None):
 
 def marked(pdf, texts, *marks):
     """The texts whose first letters are under the pen."""
-    reply, png = paint({"page": 1, "marks": Marks(*marks)}, pdf)
+    reply, png = paint({"page": 1, "marks": Marks(*marks), "recognise": False}, pdf)
     ink = (np.asarray(Image.open(io.BytesIO(png))) == QUOTE).all(axis=2)
     assert reply["highlighted"] == ink.any()
 
@@ -80,6 +81,18 @@ def test_a_locked_pdf_says_why_it_has_no_image():
     locked = rewritten(make_pdf(["Secret."]), lambda writer: writer.encrypt("word"))
     with pytest.raises(SyncBotError, match="has a password"):
         pages.draw(locked, 1, Marks("Secret."))
+
+
+def test_a_scan_whose_recognition_times_out_comes_unmarked(monkeypatch):
+    def without_time_to_recognise(function, request, pdf, seconds):
+        if request["recognise"]:
+            raise UnreadableError("too slow")
+        return paint(request, pdf)
+
+    monkeypatch.setattr(pages, "call_in_child", without_time_to_recognise)
+    image = pages.draw(page_of(ground="grey"), 1, Marks("Scanned words."))
+    assert image.png.startswith(b"\x89PNG")
+    assert not image.highlighted
 
 
 def test_superseded_documents_make_way_however_well_they_match(fast_models, vault, write):

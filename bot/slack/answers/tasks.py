@@ -16,7 +16,7 @@ class SendFile(Interaction):
     """A cited page or its whole file, to the person who clicked."""
 
     kind = "send-file"
-    lane = Lane.ANSWER
+    lane = Lane.READ  # a scan is read again to be highlighted, which must hold up no question
     answer_id: str
     n: int
     what: Literal["page", "original"]
