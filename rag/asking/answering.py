@@ -63,7 +63,7 @@ def _with_own_notes(request: Request, reading: Reading) -> Response:
     """They are searched apart, so that no hosted model that the vaults use is sent a word."""
     found = privately.recalled(request.engine, request.scope, reading)
     allowed = request.engine.settings.syncbot_notes_to_hosted_models
-    response = _to_a_question(request, reading, found if allowed else [])
+    response = _to_a_question(request, reading, recall.answering(found) if allowed else [])
     if response.form or response.choices:
         return response
     return replace(response, answer=recall.added_to(response.answer, found))

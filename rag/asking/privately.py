@@ -9,7 +9,7 @@ from rag.asking.followups import Leaning, Reading, telling_terms
 from rag.asking.request import Request, Response, listed
 from rag.engine import Engine
 from rag.notes import keeping, phrases, reading
-from rag.notes.recall import recall
+from rag.notes.recall import answering, recall
 from rag.notes.records import Note
 from rag.store.tables import now
 from rag.text.terms import terms
@@ -29,13 +29,13 @@ def recalled(engine: Engine, scope: Scope, asked: Reading) -> list[Extract]:
     own = telling_terms(asked.own)
     if asked.leaning is Leaning.NONE or not own:
         return recall(engine, scope, asked.question)
-    if asked.leaning is not Leaning.REFERS and (alone := recall(engine, scope, asked.own)):
-        return alone
-    found = recall(engine, scope, asked.question)
     if asked.leaning is Leaning.REFERS:
-        return found
+        return recall(engine, scope, asked.question)
+    if answering(alone := recall(engine, scope, asked.own)):
+        return alone
     # Most of the question is the last one's, which pulls it back to the last answer.
-    return [each for each in found if own & set(terms(each.text))]
+    in_context = answering(recall(engine, scope, asked.question))
+    return [each for each in in_context if own & set(terms(each.text))] or alone
 
 
 def overview(request: Request, name: str | None) -> Response | None:

@@ -32,7 +32,7 @@ _UNREAD = -12.0
 
 # Chosen on the tuning parts of `syncbot-eval matching`. The reranker and the reader know only
 # English, so other languages go by words and vectors.
-WEIGHTS = {"bias": -2.0, "relevance": 0.35, "margin": 0.2, "words": 2.0, "cosine": 1.0}
+WEIGHTS = {"bias": -2.8, "relevance": 0.25, "margin": 0.12, "words": 2.3, "cosine": 3.0}
 FOREIGN_WEIGHTS = {"bias": -4.7, "relevance": 0.0, "margin": 0.0, "words": 7.7, "cosine": 4.3}
 
 

@@ -11,17 +11,19 @@ from rag.engine import Engine
 from rag.notes import ledger, ranking, reading
 from rag.notes.topics import LONGEST_PIECE
 from rag.results import Answer, Citation
+from rag.text.layout import Layout
 from rag.text.terms import detect_language, terms
 from rag.text.units import Span, is_row, lines
 
 THRESHOLD = 0.35
 THRESHOLD_BESIDE_AN_ANSWER = 0.6
 _NEARLY_AS_SURE = 0.1
+_WORDS_OF_A_NEAR_MISS = 0.3
 _MOST = 3
 
 
 def recall(engine: Engine, scope: Scope, question: str) -> list[Extract]:
-    """The pieces that answer, surest first. Each passage's score is its confidence."""
+    """The pieces that answer or, below `THRESHOLD`, come closest. A score is a confidence."""
     with engine.db.read() as session:
         candidates = reading.candidates(session, scope)
     if not (near := ranking.shortlist(engine, question, candidates)):
@@ -40,10 +42,17 @@ def recall(engine: Engine, scope: Scope, question: str) -> list[Extract]:
         is_the_reply = passage.kind == "share" and ledger.key_of(context) == ledger.key_of(question)
         passage = passage.model_copy(update={"score": 1.0 if is_the_reply else hit.confidence})
         quote = _quote(passage.text, hit.answering_words, question)
-        found.setdefault(passage.text, Extract(passage, *quote))
+        if passage.score >= THRESHOLD or hit.signs.words >= _WORDS_OF_A_NEAR_MISS:
+            found.setdefault(passage.text, Extract(passage, *quote))
     surest = sorted(found.values(), key=lambda each: each.passage.score, reverse=True)
-    least = max([THRESHOLD, *(each.passage.score - _NEARLY_AS_SURE for each in surest[:1])])
+    if not answering(surest):
+        return surest[:_MOST]
+    least = max(THRESHOLD, surest[0].passage.score - _NEARLY_AS_SURE)
     return [each for each in surest if each.passage.score >= least][:_MOST]
+
+
+def answering(found: Sequence[Extract]) -> list[Extract]:
+    return [each for each in found if each.passage.score >= THRESHOLD]
 
 
 def from_share(engine: Engine, scope: Scope, share_id: int) -> list[Extract]:
@@ -62,7 +71,9 @@ def _quote(text: str, words: Span | None, question: str) -> tuple[Span, Span | N
     quote = Span(0, len(text))
     if rows := [line for line in lines(text) if is_row(line.of(text))]:
         asked = set(terms(question))
-        quote = max(rows, key=lambda row: len(asked & set(terms(row.of(text)))))
+        header = Layout(text).at(rows[-1].start).table_header
+        body = [row for row in rows if row.of(text) not in header] or rows
+        quote = max(body, key=lambda row: len(asked & set(terms(row.of(text)))))
     elif words and len(text) > LONGEST_PIECE:
         quote = quote_around(text, words)
     return quote, words if words and quote.start <= words.start and words.end <= quote.end else None
@@ -84,6 +95,10 @@ def added_to(answer: Answer, found: Sequence[Extract]) -> Answer:
             and (each.passage.version, each.passage.section) not in cited
             and each.text not in said
         ]
+    elif found and not answering(found):
+        near = [each._replace(highlight=None).cited(0) for each in found] + answer.closest
+        closest = [each.model_copy(update={"n": n}) for n, each in enumerate(near[:_MOST], 1)]
+        return answer if answer.style == "listed" else _with_closest(answer, closest)
     elif found:
         nothing: dict[str, object] = {"text": "", "citations": [], "closest": [], "confidence": 0}
         answer = answer.model_copy(update=nothing | {"style": "quoted"})
@@ -104,3 +119,7 @@ def added_to(answer: Answer, found: Sequence[Extract]) -> Answer:
             "confidence": max(answer.confidence, found[0].passage.score),
         }
     )
+
+
+def _with_closest(answer: Answer, closest: list[Citation]) -> Answer:
+    return answer.model_copy(update={"closest": closest, "style": "quoted"})

@@ -14,6 +14,7 @@ from bot.slack.rendering import answer_parts
 from bot.slack.routing import to_asker
 from bot.slack.tasks import Click, Message
 from rag.asking import privately, searching
+from rag.asking.followups import telling_terms
 from rag.jobs import Job
 from rag.notes import inquiries, matching, recall
 from rag.people import Person
@@ -26,7 +27,8 @@ _LONGEST_NAME_IN_A_LABEL = 30
 
 
 def can_be_passed_on(message: Message) -> bool:
-    return any(map(str.isalnum, message.text)) and len(message.text) <= MAX_QUERY_CHARACTERS
+    """Not "thanks", nor anything else that is about nothing."""
+    return bool(telling_terms(message.text)) and len(message.text) <= MAX_QUERY_CHARACTERS
 
 
 def ask_anyone_button(bot: Bot, message: Message) -> Part:

@@ -5,12 +5,15 @@ from datetime import timedelta
 
 import pytest
 
-from rag.access import Member
+from rag.access import Member, scope_for
+from rag.asking import answering
+from rag.asking.request import Request
 from rag.engine import Engine
 from rag.errors import NotFoundError, SyncBotError
 from rag.notes import inquiries, keepers, keeping, matching, notifications, personal, requests
 from rag.notes.records import Findable
 from rag.people import Person
+from rag.readers.base import Upload
 from rag.settings import Settings
 from rag.store.tables import now
 
@@ -123,6 +126,21 @@ def test_who_is_matched(engine):
     keepers.set_findable(engine, BO, Findable.OFF)
     keeping.set_offered(engine, CY, note.id, False)
     assert not owners()
+
+
+def test_a_table_gives_its_row_and_a_near_miss_is_shown_as_the_closest(engine):
+    def answer(question):
+        with engine.db.read() as session:
+            scope = scope_for(session, Member(BO, frozenset()))
+        return answering.answer(Request(engine, scope, question)).answer
+
+    prices = Upload("prices.csv", b"Item,Price\nBolt,3\nNut,2\nWasher,9\n")
+    keeping.remember_file(engine, BO, "bo", "m1", "F1", prices)
+    tell(engine, BO, "wifi: Tulip-2291")
+    [row] = answer("What is the price of a washer?").citations
+    assert (row.quote, row.source) == ("Washer\t9", "prices.csv, row 4")
+    missed = answer("wifi password")
+    assert missed.status == "not_found" and missed.closest[0].quote == "wifi: Tulip-2291"
 
 
 def test_a_late_edit_is_dropped_and_bad_text_is_refused(engine):
