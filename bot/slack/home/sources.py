@@ -28,7 +28,7 @@ def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
     found.sort(key=lambda source: (not source.failure, -source.id))
 
     def entry(source: SourceRow) -> Content:
-        facts = [source.title and source.location, *_facts(bot, visit.user, source)]
+        facts = [source.title and shortened(source.location, 80), *_facts(bot, visit.user, source)]
         button = ShowSource(source_id=source.id).button(bot, phrases.OPEN)
         failure = Facts([source.failure and f"⚠️ {source.failure}"])
         return [Entry(source.title or source.location, facts, button), failure]
