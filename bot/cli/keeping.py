@@ -1,5 +1,6 @@
 """Commands that back up, restore and repair the data."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,7 +22,7 @@ JobIds = Annotated[list[str], typer.Argument(metavar="ID...|all", show_default=F
 @app.command()
 def backup(
     target: Annotated[
-        Path | None,
+        str | None,
         typer.Argument(metavar="[FILE]", help="A new file or a folder. Else the backup folder."),
     ] = None,
     listed: Annotated[bool, typer.Option("--list", help="List the backups instead.")] = False,
@@ -37,12 +38,13 @@ def backup(
         raise typer.BadParameter("--list takes no FILE.")
     settings = Settings.load()
     if not listed:
-        made = backups.back_up(settings, target)
+        path = Path(target) if target else None
+        made = backups.back_up(settings, path, is_folder=(target or "").endswith(os.sep))
         out.print(f"Saved {decimal(made.stat().st_size)} in {made}")
         return
     found = backups.listing(settings)
-    for written, path in found:
-        out.print(f"{written:%Y-%m-%d %H:%M} UTC  {decimal(path.stat().st_size):>9}  {path}")
+    for written, file in found:
+        out.print(f"{written:%Y-%m-%d %H:%M} UTC  {decimal(file.stat().st_size):>9}  {file}")
     if not found:
         out.print(f"There is no backup in {backups_of(settings)}. `syncbot backup` makes one.")
 

@@ -29,9 +29,9 @@ def new_name(within: Path, kind: str) -> Path:
     return path
 
 
-def back_up(settings: Settings, target: Path | None = None) -> Path:
+def back_up(settings: Settings, target: Path | None = None, *, is_folder: bool = False) -> Path:
     """It upgrades nothing, so a new release can back up the data of an old one that is running."""
-    if target is None or target.is_dir():
+    if target is None or is_folder or target.is_dir():
         target = new_name(target or folder.backups_of(settings), "manual")
     elif target.exists():
         raise SyncBotError(f"{target} exists already. Choose another name.")

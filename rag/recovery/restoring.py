@@ -126,6 +126,7 @@ def _keep(file: Path, copy: Path) -> None:
             os.link(file, copy)
         except OSError:  # another disk
             shutil.copy(file, copy)
+        copy.chmod(0o600)
         copy.touch()  # rotation goes by this time
 
 

@@ -27,6 +27,7 @@ def test_a_restore_brings_back_that_moment_and_keeps_what_it_replaces(
     JobQueue(library._engine.db).add("reply:1", "reply", Lane.ANSWER, {"text": "x"})
     assert syncbot("backup", "copy.db").ok
     assert (tmp_path / "copy.db").stat().st_mode & 0o777 == 0o600
+    assert syncbot("backup", "new/").ok and list(tmp_path.glob("new/manual-*.db"))
     assert "exists already" in syncbot("backup", "copy.db").err
     filled.remove("lift.txt")
     [later] = filled.add(write("roof.txt", "The roof was repaired by Dachfix."))
