@@ -83,7 +83,7 @@ def within_limits(blocks: list[Json]) -> list[Json]:
 
 def view(window: Window, click: Click) -> Json:
     carried = click.model_dump(include=set(Origin.model_fields))
-    origin = Origin(**carried | {"offer_id": window.offer_id or click.offer_id})
+    origin = Origin.model_validate(carried | {"offer_id": window.offer_id or click.offer_id})
     return {
         "type": "modal",
         "callback_id": CALLBACK,

@@ -105,10 +105,10 @@ def matching(session: Session, *where: ColumnElement[bool]) -> list[Verified]:
     )
     found = []
     for row, document, question, section in rows:
-        author = Person(document.author_workspace, document.author_id)
+        author = Person(document.author_workspace or "", document.author_id or "")
         reply = Reply(
-            section.text, author, document.author_name, row.channel_id, row.ts, section.link
+            section.text, author, document.author_name or "", row.channel_id, row.ts, section.link
         )
         ids = (document.id, document.vault_id, document.version_id)
-        found.append(Verified(*ids, question, reply, row.review_at))
+        found.append(Verified(*ids, question or "", reply, row.review_at))
     return found

@@ -1,8 +1,9 @@
 """All that is held about one person: to list, to export and to erase."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import delete, or_, select
 from sqlalchemy.orm import Session
 
@@ -42,7 +43,7 @@ def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
     person = member.person
     with engine.db.read() as session:
         scope = access.scope_for(session, member)
-    records = {
+    records: dict[str, Sequence[BaseModel]] = {
         "notes": keeping.notes_of(engine, person),
         "shares_given": shares.given(engine, person),
         "shares_received": shares.received(engine, scope),

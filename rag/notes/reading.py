@@ -80,8 +80,9 @@ def passages(session: Session, scope: Scope, keys: Collection[Key]) -> dict[Key,
 
 
 def _loaded(row: PieceRow | ShareRow, **place: Any) -> Loaded:
+    place = {**_NO_PLACE, "unit": "page", **place}
     passage = Passage(
-        **_NO_PLACE | {"unit": "page"} | place,
+        **place,
         vault=phrases.PRIVATE.filled(),
         document_id=0,
         section=row.id,

@@ -64,8 +64,8 @@ def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
     parts += _namesakes(bot, vault, results)
     remarks = sorted((r for r in results if r.message), key=lambda r: r.status != "failed")
     for result in remarks[:_MOST_REPORTED]:
-        phrase = common.FILE_UNREADABLE if result.status == "failed" else common.FILE_WARNING
-        parts.append(say(phrase, file=bold(result.name), cause=result.message))
+        remark = common.FILE_UNREADABLE if result.status == "failed" else common.FILE_WARNING
+        parts.append(say(remark, file=bold(result.name), cause=result.message))
     if len(remarks) > _MOST_REPORTED:
         parts.append(say(common.AND_MORE, count=len(remarks) - _MOST_REPORTED))
     return Outcome(parts)

@@ -66,13 +66,10 @@ def tag_experts(bot: Bot, job: Job, task: TagExperts) -> None:
     with bot.engine.db.read() as session:
         if not (question := asked.get(session, task.turn_id)):
             return
-    names = {
-        "experts": listed(map(mention, task.experts)),
-        "name": Run(bot.directory.profile(task.user).name),
-    }
+    name = bot.directory.profile(task.user).name
     save = Verify(turn_id=task.turn_id, channel=question.channel_id)
     parts = [
-        say(phrases.CAN_YOU_HELP, **names),
+        say(phrases.CAN_YOU_HELP, experts=listed(map(mention, task.experts)), name=name),
         Paragraph([Run(shortened(question.turn.question))], quoted=True),
         say(phrases.THEN_SAVE),
     ]

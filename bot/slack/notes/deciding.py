@@ -120,8 +120,9 @@ def _editor(bot: Bot, click: Click, offer: EditAndShare) -> Window:
         longest=requests.MAX_SHARE_CHARACTERS,
     )
     asks = say(phrases.ASKS, name=people.name(bot, request.asker))
-    parts = [asks, people.quoted(request.question), field]
-    return Window(phrases.EDIT_AND_SHARE, parts, submit=phrases.SHARE)
+    return Window(
+        phrases.EDIT_AND_SHARE, [asks, people.quoted(request.question), field], submit=phrases.SHARE
+    )
 
 
 def _faults(bot: Bot, click: Click, offer: EditAndShare) -> dict[str, str]:

@@ -93,7 +93,7 @@ class Click(Interaction):
         if body["type"] == "view_submission":
             state = body["view"]["state"]["values"]
             values = {name: _entered(*inputs.values()) for name, inputs in state.items()}
-            return cls(**fields | {"values": values, "view_id": ""})
+            return cls.model_validate(fields | {"values": values, "view_id": ""})
         action = body["actions"][0]
         if action["type"] == "plain_text_input":  # a search box, whose block is named by its offer
             fields |= {"offer_id": action["block_id"], "values": {"search": _entered(action)}}
@@ -101,7 +101,7 @@ class Click(Interaction):
         label = action.get("selected_option", action)["text"]["text"]
         if len(label) <= LONGEST_TITLE:
             fields.setdefault("title", label)
-        return cls(**fields | {"offer_id": _entered(action)[0]})
+        return cls.model_validate(fields | {"offer_id": _entered(action)[0]})
 
     @property
     def in_modal(self) -> bool:
@@ -116,15 +116,15 @@ class Click(Interaction):
 
 def _entered(state: dict[str, Any]) -> tuple[str, ...]:
     """What an element holds, whichever kind it is."""
-    keys: tuple[str, ...] = (
+    keys = (
         "value",
         "selected_option",
         "selected_options",
         "selected_users",
+        "selected_conversation",
         "files",
     )
-    keys += ("selected_date", "selected_conversation")
-    held = next((state[key] for key in keys if state.get(key)), [])
+    held: Any = next((state[key] for key in keys if state.get(key)), [])
     items = held if isinstance(held, list) else [held]
     texts = (each if isinstance(each, str) else each.get("value") or each["id"] for each in items)
     return tuple(text.strip() for text in texts if text.strip())
