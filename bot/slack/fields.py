@@ -90,17 +90,6 @@ class Choice(Field):
 
 
 @dataclass(frozen=True)
-class Ticks(Choice):
-    """Any of up to ten options."""
-
-    def element(self) -> Json:
-        options = self._options(10)
-        ticked = [each for each in options if each["value"] in self.preset]
-        initial = {"initial_options": ticked} if ticked else {}
-        return {"type": "checkboxes", "options": options} | initial
-
-
-@dataclass(frozen=True)
 class People(Field):
     """User ids. Slack offers guests and bots too, so the handler has to check them."""
 
@@ -119,14 +108,6 @@ class Channel(Field):
         initial = {"initial_conversation": self.preset[0]} if self.preset else {}
         only = {"include": ["public", "private"]}
         return {"type": "conversations_select", "filter": only} | initial
-
-
-@dataclass(frozen=True)
-class Day(Field):
-    """A date, as 2026-12-31."""
-
-    def element(self) -> Json:
-        return {"type": "datepicker"} | ({"initial_date": self.preset[0]} if self.preset else {})
 
 
 @dataclass(frozen=True)

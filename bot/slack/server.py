@@ -27,12 +27,12 @@ from bot.slack import (
 from bot.slack.api import Client, Identity, patiently
 from bot.slack.context import Bot
 from bot.slack.features import FEATURES
-from bot.slack.language import speaking
 from bot.slack.shared_directory import SharedDirectory
 from rag import grounding, writing
 from rag.engine import Engine
 from rag.errors import ModelError
 from rag.jobs import Job, JobQueue
+from rag.language import speaking
 from rag.outbound import destinations
 from rag.settings import Settings
 from rag.store import membership

@@ -5,9 +5,9 @@ from datetime import datetime
 from bot.slack import permissions
 from bot.slack.blocks import Paragraph, Run, bold
 from bot.slack.context import Bot
-from bot.slack.language import in_german
 from rag import access
 from rag.asking.naming import user_ids_in
+from rag.language import in_german
 from rag.people import Person
 
 _MOST_MENTIONS = 20

@@ -1,6 +1,6 @@
 """Links, guests and permissions."""
 
-from bot.slack.language import Phrase
+from rag.language import Phrase
 
 # Guests
 PRIVATE_BECAUSE_OF_GUESTS = Phrase(

@@ -119,7 +119,6 @@ def _entered(state: dict[str, Any]) -> tuple[str, ...]:
     keys = (
         "value",
         "selected_option",
-        "selected_options",
         "selected_users",
         "selected_conversation",
         "files",

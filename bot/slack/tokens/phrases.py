@@ -1,6 +1,6 @@
 """What `/syncbot token` says."""
 
-from bot.slack.language import Phrase
+from rag.language import Phrase
 
 HELP = Phrase(
     "`/syncbot token` lists, makes and revokes your tokens for the HTTP API.",

@@ -4,7 +4,7 @@ import pytest
 
 from bot.slack import registry
 from bot.slack.blocks import messages, say
-from bot.slack.fields import Choice, Day, Files, People, Text, Ticks
+from bot.slack.fields import Choice, Files, People, Text
 from bot.slack.modals import Modal, Window
 from bot.slack.offers import Offer, Outcome
 from rag.errors import SyncBotError
@@ -19,9 +19,7 @@ def show(bot, click, offer):
     fields = [
         Text("what", "What"),
         Choice("size", "Size", "s", options=sizes),
-        Ticks("also", "Also", optional=True, options=sizes),
         People("who", "Who", optional=True),
-        Day("when", "When", optional=True),
         Files("files", "Files", optional=True),
     ]
     return Window("A title that is far too long for Slack", fields, "Order")
@@ -53,13 +51,13 @@ def test_a_form_is_checked_keeps_its_entries_on_failure_and_shows_its_outcome(
     al.click(menu, "Order")
     server.wait_until_idle()
     assert al.fill(what="  ") == {"what": "Say what."}
-    al.fill(what="caviar", size="Large", also=["s"], who=[bo], when="2026-01-02")
+    al.fill(what="caviar", size="Large", who=[bo])
     server.wait_until_idle()
     assert "Sold out." in al.modal.all_text and "caviar" in al.modal.all_text
     file = slack.file("menu.txt", "soup")
     al.fill(what="<!here> soup", files=[file])
     server.wait_until_idle()
-    assert f"<!here> soup l s {bo.id} 2026-01-02 {file.id}" in al.modal.all_text
+    assert f"<!here> soup l {bo.id} {file.id}" in al.modal.all_text
     assert slack.posts == [menu]
 
 
