@@ -4,7 +4,7 @@
 
 It starts its own servers and the Slack stand-in, with Slack's rate limits, and uses the fast
 models. Events are delivered twice, and some posts get no response. It fails unless each question
-gets exactly one reply, with the right fact.
+gets exactly one reply, with the right fact, and no job is set aside.
 """
 
 import argparse
@@ -106,8 +106,8 @@ def check(count, seed, stack):
     print(f"  answered repeatedly   {count - replies[0] - replies[1]}")
     print(f"  with the right fact   {right}")
     print(f"  jobs tried again      {count_jobs(library, JobRow.attempts > 1)}")
-    print(f"  jobs set aside        {count_jobs(library, JobRow.state == 'failed')}")
-    if not (passed := replies[1] == right == count):
+    print(f"  jobs set aside        {(failed := count_jobs(library, JobRow.state == 'failed'))}")
+    if not (passed := replies[1] == right == count and not failed):
         print(*(replica.log for replica in replicas), sep="\n")
     return passed
 
