@@ -74,9 +74,6 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\x1a\ufeff")]
 
 
-_numbered_lines = numbered_lines
-
-
 def _parse(line: str) -> dict[str, Any]:
     try:
         fields = json.loads(line.strip("\ufeff"), strict=False)

@@ -56,9 +56,9 @@ def _check_batch(path: Path, settings: "Settings") -> bool:
     """Prints one line for each line read. One that fails gets an `error`, and the rest go on."""
     import json
 
-    from bot.cli.batch import _numbered_lines
+    from bot.cli.batch import numbered_lines
 
-    lines, succeeded = _numbered_lines(path), True
+    lines, succeeded = numbered_lines(path), True
     with progress_bars() as progress:
         for done, (number, line) in enumerate(lines):
             progress("Claims", done, len(lines))
