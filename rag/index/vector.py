@@ -1,4 +1,8 @@
-"""Nearest vectors: from Chroma when it is at hand and up to date, else exactly, from SQL."""
+"""Nearest vectors: from Chroma when it is at hand and up to date, else exactly, from SQL.
+
+The hidden vault of a thread's files is always searched from SQL. There is no end to them, and
+Chroma keeps some megabytes of memory for each collection that it has ever opened.
+"""
 
 import threading
 from collections.abc import Collection
@@ -7,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
+from sqlalchemy import select
 
 from rag.errors import SyncBotError
 from rag.index.embedded import EmbeddedChroma
@@ -20,7 +25,7 @@ from rag.store.vectors import Matrix, SegmentKey, Vectors
 if TYPE_CHECKING:
     from rag.index.chroma import VaultCollection
 
-_CACHED_VECTORS = 400_000
+_CACHED_VECTORS, _CACHED_SECONDS = 400_000, 600
 
 
 class VectorIndex:
@@ -31,8 +36,10 @@ class VectorIndex:
         self._chroma = self.server or self._embedded
         self._state = threading.Lock()
         self._lagging: set[int] = set()
-        self._loaded: LRUCache[tuple[str, int], Vectors] = LRUCache(
-            _CACHED_VECTORS, getsizeof=lambda stored: min(len(stored.keys) + 1, _CACHED_VECTORS)
+        self._loaded: TTLCache[tuple[str, int], Vectors] = TTLCache(
+            _CACHED_VECTORS,
+            _CACHED_SECONDS,
+            getsizeof=lambda stored: min(len(stored.keys) + 1, _CACHED_VECTORS),
         )
 
     @property
@@ -46,6 +53,8 @@ class VectorIndex:
     def search(
         self, vault: VaultRow, query: Matrix, document_ids: Collection[int] | None, limit: int
     ) -> list[tuple[SegmentKey, float]]:
+        if vault.hidden:
+            return self._search_exactly(vault, query, document_ids, limit)
         with self._chroma.reader() as client:
             if (
                 client
@@ -57,6 +66,9 @@ class VectorIndex:
 
     def held(self, vault: VaultRow) -> dict[SegmentKey, Matrix] | None:
         """All that the vault's collection holds. None if it is not at hand, or not up to date."""
+        if vault.hidden:
+            stored = self._load(vault)
+            return dict(zip(stored.keys, stored.matrix, strict=True))
         with self._chroma.reader() as client:
             if (
                 client
@@ -67,6 +79,9 @@ class VectorIndex:
 
     def catch_up(self, vault_id: int) -> None:
         """Does nothing if another process has embedded Chroma: that one catches up for all."""
+        with self._db.read() as session:
+            if session.scalar(select(VaultRow.hidden).filter_by(id=vault_id)):
+                return
         self._catch_up(vault_id)
         if not self.server and self._embedded.is_condemned:  # it was found damaged just now
             self._catch_up(vault_id)
@@ -110,7 +125,9 @@ class VectorIndex:
                 # Listed first, so that a vault which is created meanwhile keeps its own.
                 present = collections_of(client, self._owner())
                 with self._db.read() as session:
-                    wanted = set(map(collection_name, session.query(VaultRow)))
+                    wanted = set(
+                        map(collection_name, session.query(VaultRow).filter_by(hidden=False))
+                    )
                 for name in present - wanted:
                     client.delete_collection(name)
                 return True
@@ -144,9 +161,7 @@ class VectorIndex:
         with self._state:
             self._lagging.add(vault_id)
 
-    def _search_exactly(
-        self, vault: VaultRow, query: Matrix, document_ids: Collection[int] | None, limit: int
-    ) -> list[tuple[SegmentKey, float]]:
+    def _load(self, vault: VaultRow) -> Vectors:
         key = (vault.token, vault.revision)
         with self._state:
             stored = self._loaded.get(key)
@@ -155,8 +170,14 @@ class VectorIndex:
                 stored = vectors.load(session, vault.id, vault.embedding_model)
             with self._state:
                 for stale in [other for other in self._loaded if other[0] == vault.token]:
-                    del self._loaded[stale]
+                    self._loaded.pop(stale, None)
                 self._loaded[key] = stored
+        return stored
+
+    def _search_exactly(
+        self, vault: VaultRow, query: Matrix, document_ids: Collection[int] | None, limit: int
+    ) -> list[tuple[SegmentKey, float]]:
+        stored = self._load(vault)
         if not stored.keys:
             return []
         rows = np.arange(len(stored.keys))
