@@ -41,7 +41,7 @@ def receive(bot: Bot, job: Job, task: Receive) -> None:
         return
     is_a_question = message.response_url or naming.names_a_vault(bot, message)
     if not is_a_question and (
-        welcome.answer_hello(bot, job, message) or notes.take_as_note(bot, job, message)
+        welcome.answer_courtesy(bot, job, message) or notes.take_as_note(bot, job, message)
     ):
         return
     message = agent.in_its_thread(bot, message)

@@ -1,4 +1,4 @@
-"""The next step, in two lines, for someone who is new to the bot or only says hello."""
+"""The next step, in two lines, for someone who is new to the bot; and replies to courtesies."""
 
 import re
 
@@ -8,6 +8,7 @@ from bot.slack import phrases
 from bot.slack.blocks import Part, messages, say
 from bot.slack.context import Bot
 from bot.slack.posting import Destination, post
+from bot.slack.routing import to_asker
 from bot.slack.tasks import Message, Receive
 from rag import access
 from rag.jobs import Job
@@ -19,10 +20,21 @@ _HELLO = re.compile(
     r"|what (?:can|do) you do|was kannst du)(?:[\s!?.]|:wave:)*",
     re.IGNORECASE,
 )
+_THANKS = re.compile(
+    r"(?:(?:ok|okay|great|perfect|cool|super)[,.!]? )?"
+    r"(?:(?:many )?thanks(?: a lot)?|thank you(?: (?:very|so) much)?|thx|cheers"
+    r"|danke(?: ?schön| dir)?|vielen dank)"
+    r"(?:,? syncbot|[,.!]? that (?:helps|helped|(?:is|was) (?:great|helpful)))?"
+    r"(?:[\s!.]|:[\w+-]+:)*",
+    re.IGNORECASE,
+)
 
 
-def answer_hello(bot: Bot, job: Job, message: Message) -> bool:
-    """True if that is all that the message was, and it has had its reply."""
+def answer_courtesy(bot: Bot, job: Job, message: Message) -> bool:
+    """True if a hello or thanks is all that the message was, and it has had its reply."""
+    if not message.file_ids and _THANKS.fullmatch(message.text):
+        post(bot, job, to_asker(message), messages([say(phrases.YOU_ARE_WELCOME)]))
+        return True
     if message.file_ids or not message.direct or not _HELLO.fullmatch(message.text):
         return False
     if not (member := bot.directory.member(message.user)):
