@@ -8,16 +8,19 @@ ON_SERVERS := tests/rag/replicas tests/rag/recovery tests/rag/notes/test_sharing
 	tests/rag/test_jobs.py tests/rag/test_vault.py tests/rag/keeping/test_contents.py \
 	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
 
-.PHONY: demo test test-servers lint notebooks pins
+.PHONY: demo test test-slow test-servers lint notebooks pins
 
 demo: .venv/.product
 	$(BIN)/syncbot demo
 
 test: .venv/.development
-	$(BIN)/pytest -q -n 4
+	$(BIN)/pytest -q -n 3 -m "not slow"
+
+test-slow: .venv/.development
+	$(BIN)/pytest -q -n 2 -m slow
 
 test-servers: .venv/.development
-	$(BIN)/pytest -q -n 3 --servers $(ON_SERVERS)
+	$(BIN)/pytest -q -n 2 -m "not slow" --servers $(ON_SERVERS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -27,6 +28,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "embedded: keeps to SQLite and embedded Chroma")
+    config.addinivalue_line("markers", "slow: left to `make test-slow`")
+    gc.set_threshold(50_000)  # with these libraries loaded, a full collection takes a second
 
 
 def pytest_collection_modifyitems(config, items):

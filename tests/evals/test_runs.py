@@ -11,6 +11,7 @@ from evals.systems.product import product
 from tests.standins.cohere import FakeCohere
 
 
+@pytest.mark.slow
 def test_product_beside_baseline_from_the_command_line(folder, cli, tmp_path):
     gate = ["--fail-under", "citation_accuracy=0.9"]
     status, out, _ = cli("run", folder, "--system", "both", "--no-cache", "--json", *gate)

@@ -111,6 +111,7 @@ def test_case_12_a_rare_keyword_is_found_after_a_restart(write, embedded):
     assert len(embedded) == 1
 
 
+@pytest.mark.slow
 def test_case_19_a_document_of_6000_chunks_goes_in_and_out_whole(vault, write, monkeypatch):
     import chromadb
 

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.bot.http.scene import set_scene
 
 CHECKS = (
@@ -34,6 +36,7 @@ def aimed_at(ids, schema):
     return schema
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(
     api, server, slack, library, web, al, bo, linked, tmp_path, caplog
 ):

@@ -75,6 +75,7 @@ def test_slack_s_port_has_the_api_only_if_that_has_none_of_its_own(server, caplo
     ]
 
 
+@pytest.mark.slow
 def test_without_slack_it_serves_given_roles_logs_json_and_stops_cleanly(
     syncbot, vault, write, monkeypatch
 ):

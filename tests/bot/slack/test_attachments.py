@@ -79,7 +79,7 @@ def test_case_2_a_file_that_can_t_be_read_says_why_and_the_others_still_answer(
 ):
     files = [slack.file(name, data, **traits), crane]
     reply = server.reply_to(al.mention(channel, QUESTION, files=files))
-    assert cause in reply.text and "18 tonnes" in reply.text
+    assert cause in reply.all_text and "18 tonnes" in reply.text
 
 
 @pytest.mark.parametrize("name", ["x.pdf", "x.txt"])

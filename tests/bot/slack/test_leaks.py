@@ -14,6 +14,7 @@ def test_nothing_reaches_anyone_who_may_not_see_it():
     assert (Sharing.tally - before)["approve"]
 
 
+@pytest.mark.slow
 def test_it_finds_the_leak_when_the_scope_check_is_taken_out():
     with pytest.raises(Leak):
         run(1, steps=40, without="notes")

@@ -159,7 +159,8 @@ def test_the_digest_groups_open_questions_and_holds_nothing_private(
     assert (
         "park" in lines[parking] and "park" in lines[parking + 1] and "wifi" in lines[parking + 2]
     )
-    assert "404" in digest.text.split("stale")[0] and "b.example" in digest.text.split("stale")[1]
+    failing, _, stale = digest.text.replace("\u2060", "").partition("stale")
+    assert "404" in failing and "b.example" in stale
     assert not any(word in digest.all_text for word in ("zebra", "lift", "boiler", "Voted down"))
     assert "wifi" in server.reply_to(al.command(channel, "/syncbot digest")).text
     assert "you own none" in server.reply_to(bo.command(channel, "/syncbot digest")).text
@@ -185,7 +186,8 @@ def test_channel_feedback_exports_as_a_set_that_the_research_kit_reads(
     server, slack, al, bo, channel, linked, verify, syncbot, write
 ):
     for question, vote in ((BOILER, "👍"), ("When is the boiler serviced?", "👎")):
-        server.reply_to(bo.click(server.reply_to(bo.mention(channel, question)), vote))
+        bo.click(server.reply_to(bo.mention(channel, question)), vote)
+        server.wait_until_idle()
     server.reply_to(bo.click(server.reply_to(bo.dm("Is the boiler serviced by Warmhaus?")), "👍"))
     verify("Who repairs the lift?", "Hoch & Tief.")
     printed = syncbot("feedback", "docs")

@@ -192,6 +192,7 @@ def test_a_document_pings_nobody_and_links_nowhere(server, al, bo, channel, link
     assert not reply.pings and not reply.unfurls
 
 
+@pytest.mark.slow
 def test_case_18_the_next_answer_sees_what_another_process_changed(
     server, al, channel, linked, write, cli
 ):

@@ -28,6 +28,7 @@ def served():
             process.kill()
 
 
+@pytest.mark.slow
 def test_serve_and_a_notebook_share_a_data_folder_and_see_each_other_s_changes(
     slack, al, channel, linked, write
 ):
@@ -55,6 +56,7 @@ def test_serve_and_a_notebook_share_a_data_folder_and_see_each_other_s_changes(
     assert not any(private in log for private in ("lift", "Dachfix", slack.bot_token))
 
 
+@pytest.mark.slow
 def test_a_question_that_was_acknowledged_is_answered_once_after_a_kill(slack, al, channel, linked):
     slack.fail_next("chat.postMessage", status=429, retry_after=2)
     with served():

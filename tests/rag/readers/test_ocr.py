@@ -46,6 +46,7 @@ def test_a_scanned_page_is_read_among_typed_ones(monkeypatch):
 
 @needs_ocr
 @pytest.mark.parametrize("turn", [90, 183])
+@pytest.mark.slow
 def test_a_photo_may_be_sideways_or_upside_down(turn):
     photo = picture("The door code is 4711.", "Lunch is at noon.").rotate(turn, fillcolor="white")
     found = text_of(read_here("a.jpg", saved(photo, format="JPEG")))

@@ -109,6 +109,7 @@ def test_case_20_words_spaced_by_position_alone_are_separate():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the memory in use from /proc")
+@pytest.mark.slow
 def test_case_20_memory_stays_flat_over_many_long_pdfs():
     def resident_pages():
         return int(Path("/proc/self/statm").read_text().split()[1])

@@ -84,6 +84,7 @@ for last in (1, 2, 12, 40):
 """
 
 
+@pytest.mark.slow
 def test_an_upgrade_that_is_killed_leaves_the_old_version_whole(home, tmp_path):
     original, root = unpack(OLDEST, home), Path(__file__).parents[3]
     program = f"import sys; sys.path.insert(0, {str(root)!r})\n{KILLED_AT_A_STATEMENT}"

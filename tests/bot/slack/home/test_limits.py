@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from sqlalchemy import insert
 
 from bot.slack.home import phrases
@@ -78,6 +79,7 @@ def _private_life(engine, me, others):
     requests.share(engine, me, requests.to_owner(engine, me)[0].id, title(0, 2000))
 
 
+@pytest.mark.slow
 def test_every_page_and_modal_fits_and_keeps_markup_as_text(server, slack, screen):
     slack.directory.page_size = 1000
     al = slack.user("al", locale="de-DE")  # the longer of the two languages

@@ -87,6 +87,7 @@ class Trial:
 
 
 @pytest.mark.embedded
+@pytest.mark.slow
 def test_every_action_works_for_those_who_may_and_for_nobody_else(
     server, slack, library, home, web
 ):
