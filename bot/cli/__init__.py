@@ -29,22 +29,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    operating,
-    working,
-    documents,
-    annotating,
-    sources,
-    asking,
-    conversing,
-    checking,
-    vaults,
-    learning,
-    keeping,
-    tokens,
-    people,
-):
-    app.add_typer(module.app)
+_HEADINGS = {
+    "Trying and serving": (operating, working),
+    "What a vault holds": (documents, annotating, sources),
+    "Asking": (asking, conversing, checking),
+    "Access and settings": (vaults, learning),
+    "Backups and people's data": (keeping, tokens, people),
+}
+for heading, modules in _HEADINGS.items():
+    for module in modules:
+        for command in module.app.registered_commands:
+            command.rich_help_panel = heading
+        for group in module.app.registered_groups:
+            group.rich_help_panel = heading
+        app.add_typer(module.app)
 
 
 def main() -> None:
