@@ -192,7 +192,7 @@ def test_a_job_that_was_set_aside_is_retried_or_dismissed(
 ):
     with monkeypatch.context() as patch:
         patch.setattr("rag.workers.MAX_ATTEMPTS", 1)
-        patch.setattr("bot.slack.welcome.answer_hello", lambda *_: 1 / 0)
+        patch.setattr("bot.slack.welcome.answer_courtesy", lambda *_: 1 / 0)
         first, _ = al.mention(channel, QUESTION), al.mention(channel, QUESTION)
         server.wait_until_idle()
     shown = syncbot("jobs").out
