@@ -25,7 +25,7 @@ CORES = min(_AVAILABLE or 1, 8)
 
 
 class Encoder:
-    def __init__(self, name: str, *, precision: str = "int8") -> None:
+    def __init__(self, name: str, *, precision: str = "int8", cores_per_text: int = 1) -> None:
         self.folder: Path = hub.locate(name)
         try:
             ready = converted(self.folder, user_cache_path("syncbot", appauthor=False) / "models")
@@ -44,12 +44,13 @@ class Encoder:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(positions)
         supported = precision in ctranslate2.get_supported_compute_types("cpu")
+        cores_per_text = min(cores_per_text, CORES)
         # One short text on each core beats batches: nothing is padded, and it stays in the cache.
         self._model = ctranslate2.Encoder(
             str(ready),
             compute_type=precision if supported else "float32",
-            inter_threads=CORES,
-            intra_threads=1,
+            inter_threads=CORES // cores_per_text,
+            intra_threads=cores_per_text,
         )
 
     def run(self, encodings: Sequence[Encoding]) -> list[Array]:

@@ -26,7 +26,8 @@ class SpanReader:
     """A model trained on SQuAD 2.0, and so for English only."""
 
     def __init__(self, name: str, *, precision: str = "int8") -> None:
-        self._encoder = Encoder(name, precision=precision)
+        # It mostly gets one text at a time, while someone waits.
+        self._encoder = Encoder(name, precision=precision, cores_per_text=2)
 
     def read(self, question: str, texts: Sequence[str]) -> list[Finding]:
         encodings = [self._encoder.tokenizer.encode(question, text) for text in texts]
