@@ -111,14 +111,18 @@ def _hosted_embeddings(engine: Engine) -> Iterator[tuple[Health, str]]:
 
 
 def _models(engine: Engine) -> Iterator[tuple[Health, str]]:
-    missing = [name for name in local_models(engine) if not hub.find_local(name)]
+    names, multilingual = local_models(engine), engine.settings.multilingual_rerank_model
+    missing = [name for name in names if not hub.find_local(name)]
     for name in missing:
         yield Health.NOTE, f"{name} is not on this machine. It is downloaded on first use."
     if not missing:
         engine.warm_up()
         if writing.is_configured(engine.settings):
             grounding.warm_up()
-        yield Health.OK, f"{', '.join(local_models(engine))} load and run."
+        if multilingual in names and not engine.models.multilingual_cross_encoder():
+            yield Health.NOTE, f"{multilingual} does not load. Check MULTILINGUAL_RERANK_MODEL."
+        else:
+            yield Health.OK, f"{', '.join(names)} load and run."
 
 
 def _cohere(engine: Engine) -> Iterator[tuple[Health, str]]:

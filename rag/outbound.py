@@ -12,7 +12,9 @@ from rag.models import hub
 from rag.models.hosted import HostedName
 from rag.notes import indexing
 from rag.store import vaults
-from rag.store.tables import SourceRow, VaultRow
+from rag.store.tables import SourceRow, VaultRow, VersionRow
+from rag.store.tables.notes import PieceRow
+from rag.text.terms import ENGLISH
 from rag.tools.registry import plugin_names
 from rag.writing import is_configured
 
@@ -35,8 +37,20 @@ def local_models(engine: Engine) -> list[str]:
     settings = engine.settings
     names = [name for name in _embedders(engine) if not HostedName.parse(name)]
     names.append(indexing.model_name(engine))  # for notes, whatever embeds the vaults
-    checkers = [entailment.DEFAULT_MODEL] if is_configured(settings) else []
-    return list(dict.fromkeys([*names, settings.rerank_model, settings.reader_model, *checkers]))
+    names += [settings.rerank_model, settings.reader_model]
+    if _holds_other_languages(engine):
+        names.append(settings.multilingual_rerank_model)
+    if is_configured(settings):
+        names.append(entailment.DEFAULT_MODEL)
+    return list(dict.fromkeys(names))
+
+
+def _holds_other_languages(engine: Engine) -> bool:
+    with engine.db.read() as session:
+        return any(
+            session.scalar(select(table.id).where(table.language != ENGLISH).limit(1))
+            for table in (VersionRow, PieceRow)
+        )
 
 
 def destinations(engine: Engine) -> list[str]:

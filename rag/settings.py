@@ -132,6 +132,7 @@ class Settings(BaseSettings):
     embedding_dimensions: int | None = Field(default=None, ge=1)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    multilingual_rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     reader_model: str = "deepset/tinyroberta-squad2"
 
     rerank_provider: RerankProvider | None = None

@@ -70,13 +70,14 @@ def is_right(question: dict[str, Any], candidate: candidates.Candidate) -> bool:
     )
 
 
-def examples(library: Library, data: Path, name: str) -> Iterator[list[Example]]:
+def examples(library: Library, data: Path, name: str, rerank: str) -> Iterator[list[Example]]:
     """Each question's candidates."""
     questions = questions_of(name, data)
     for set_name in {question["set"] for question in questions}:
         docs = SAMPLE_DOCS if set_name == "sample" else data / set_name / "docs"
         if not (vault := library.vault(set_name, create=True)).documents():
             vault.add(docs)
+        vault.configure(rerank_provider=rerank)
     with library._engine.vectors.hold():
         for question in questions:
             scope = library.vault(question["set"])._scope(question["document"])
@@ -109,5 +110,8 @@ def fit(by_set: dict[str, list[list[Example]]]) -> dict[str, float]:
 if __name__ == "__main__":
     with Library() as opened:
         names = SET_WEIGHTS | OTHER_LANGUAGES
-        collected = {name: list(examples(opened, Path(sys.argv[1]), name)) for name in names}
+        data = Path(sys.argv[1])
+        collected = {name: list(examples(opened, data, name, "local")) for name in names}
+        for name in OTHER_LANGUAGES:  # for when their reranker can't be had
+            collected[name] += examples(opened, data, name, "none")
     print(f"WEIGHTS = {json.dumps(fit(collected), indent=4)}")

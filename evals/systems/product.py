@@ -22,7 +22,13 @@ from rag.errors import SyncBotError
 from rag.models.registry import Models
 from rag.progress import Progress, silent
 
-MODEL_SETTINGS = ("embedding_model", "rerank_model", "reader_model", "co_rerank_model")
+MODEL_SETTINGS = (
+    "embedding_model",
+    "rerank_model",
+    "multilingual_rerank_model",
+    "reader_model",
+    "co_rerank_model",
+)
 
 # The kit's indexes must never land in the bot's own database or Chroma server.
 APART: dict[str, Any] = {"syncbot_database_url": None, "syncbot_chroma_url": None}

@@ -107,11 +107,16 @@ class _CachedModels(Models):
         self._cache = cache
         code = source_digest("rag.models.registry", following="rag.models")
         self._rerank_key = digest(code, weights_key(settings.rerank_model))
+        self._multilingual_key = digest(code, weights_key(settings.multilingual_rerank_model))
         self._reader_key = digest(code, weights_key(settings.reader_model))
         self._cohere_key = digest(code, settings.co_api_url, settings.co_rerank_model)
 
     def cross_encoder(self) -> Reranker:
         return CachedReranker(super().cross_encoder(), self._rerank_key, self._cache)
+
+    def multilingual_cross_encoder(self) -> Reranker | None:
+        model = super().multilingual_cross_encoder()
+        return CachedReranker(model, self._multilingual_key, self._cache) if model else None
 
     def reader(self) -> Reader:
         return _CachedReader(super().reader(), self._reader_key, self._cache)

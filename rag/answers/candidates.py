@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from rag.answers.confidence import Kind, Signs, confidence
 from rag.answers.quotes import quote_around
 from rag.answers.rows import best_row, header_at
+from rag.answers.sentences import best_sentence
 from rag.answers.verified import is_for_another_question
 from rag.answers.wanted import Wanted, phrased_for
 from rag.engine import Engine
@@ -50,7 +52,8 @@ def candidates(engine: Engine, ranking: Ranking, *, read_all: bool = False) -> l
         if not (
             _is_of_another_year(ranking, rank) or is_for_another_question(engine, ranking, rank)
         ):
-            found += _Reading(engine, ranking, rank).candidates(0 if read_all else to_beat)
+            reading = _Reading(engine, ranking, rank)
+            found += filterfalse(reading.is_echo, reading.candidates(0 if read_all else to_beat))
     return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
 
 
@@ -78,6 +81,7 @@ class _Reading:
         passage, question = node.stored.passage, self._plan.question
         self._about = f"{passage.document} {passage.title} {passage.heading} {self._context}"
         hit = ranking.hits[rank]
+        self._is_reranked_as_foreign = bool(node.window and ranking.languages - {ENGLISH})
         self._is_subject = self._is_of_the_subject(node)
         # A copy of the text, or the same page of another year's report, casts no doubt on it.
         rivals = (each for each in ranking.hits if node_of(each).text != node.text)
@@ -106,6 +110,11 @@ class _Reading:
             for name in self._wanted.names()
         )
 
+    def is_echo(self, candidate: Candidate) -> bool:
+        """A heading or letterhead with only the question's words. A sentence would say "yes"."""
+        quote, asked = candidate.quote.of(candidate.node.text), self._plan.question.text
+        return not _SENTENCES.fullmatch(quote) and _pieces(quote) <= _pieces(asked)
+
     def candidates(self, to_beat: float) -> Iterator[Candidate]:
         text, wanted = self._node.text, self._wanted
         spans = [span.shifted(self._window.start) for span in units(self._window.of(text))]
@@ -121,7 +130,10 @@ class _Reading:
             )
             yield self._candidate(row.row, row.cell, signs, f"{header} {row.row.of(text)}")
         if not row or 2 * len(prose) > len(spans):
-            found = self._in_prose(best, to_beat)
+            if wanted.language == ENGLISH:
+                found = self._in_prose(best, to_beat)
+            else:
+                found = self._in_foreign_prose(prose or spans, best)
             if row and row.fit == 1 and found.quote.overlap(row.row):  # it led into the table
                 found = replace(found, quote=row.row, highlight=row.cell)
             yield found
@@ -129,9 +141,7 @@ class _Reading:
     def _in_prose(self, best_by_words: Span, to_beat: float) -> Candidate:
         text, window = self._node.text, self._window
         words, signs = None, replace(self._signs, margin=-math.inf)
-        if self._wanted.language != ENGLISH:
-            signs = replace(signs, kind=Kind.UNREAD)
-        elif self._at_best() > to_beat:
+        if self._at_best() > to_beat:
             asked = self._as_the_text_would_ask(best_by_words)
             lead = f"{self._context}\n" if self._context else ""
             [finding] = self._engine.models.reader().read(asked, [lead + window.of(text)])
@@ -142,6 +152,14 @@ class _Reading:
         if signs.kind is Kind.FACT and not _SENTENCES.fullmatch(quote.of(text)):
             signs = replace(signs, kind=Kind.FRAGMENT)
         return self._candidate(quote, words, signs, window.of(text))
+
+    def _in_foreign_prose(self, spans: list[Span], best_by_words: Span) -> Candidate:
+        text, models = self._node.text, self._engine.models
+        best, signs = best_by_words, replace(self._signs, kind=Kind.UNREAD)
+        if self._is_reranked_as_foreign and (model := models.multilingual_cross_encoder()):
+            best, relevance = best_sentence(model, self._plan.wording, self._wanted, text, spans)
+            signs = replace(signs, kind=Kind.FOREIGN, margin=relevance)
+        return self._candidate(quote_around(text, best), None, signs, self._window.of(text))
 
     def _as_the_text_would_ask(self, sentence: Span) -> str:
         text, question = self._node.text, self._plan.wording
@@ -167,6 +185,10 @@ class _Reading:
         if words:
             words = Span(max(words.start, quote.start), min(words.end, quote.end))
         return Candidate(self._node, quote, words, signs)
+
+
+def _pieces(text: str) -> set[str]:
+    return {piece.strip("?,.:;") for piece in text.casefold().split()}
 
 
 def _widened(text: str, window: Span) -> Span:

@@ -16,8 +16,10 @@ class Kind(Enum):
     OPEN = auto()
     """A procedure, a yes or no, or the makings of a sum: no few words answer."""
     ROW = auto()
+    FOREIGN = auto()
+    """A sentence in a language that the reader doesn't know, which a reranker picked."""
     UNREAD = auto()
-    """Prose in a language that the reader doesn't know."""
+    """Such a sentence, picked by the question's words alone."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Signs:
     pointed_to: bool
     """The question says where to look."""
     margin: float = 0
-    """The reader's, over "the text doesn't say"."""
+    """The reader's, over "the text doesn't say". For a foreign sentence, the reranker's logit."""
     row_fit: float = 0
     in_quote: float = 0
     """The share of the question's words that is in the quote."""
@@ -41,42 +43,48 @@ class Signs:
 
 
 WEIGHTS = {
-    "fact": -3.22,
-    "fragment": -1.67,
-    "open": -1.46,
-    "row": -1.64,
-    "unread": -3.99,
+    "fact": -3.08,
+    "fragment": -1.54,
+    "open": -1.41,
+    "row": -1.53,
+    "foreign": -1.68,
+    "unread": -3.86,
     "margin for a fact": 0.16,
-    "margin in a fragment": 0.1,
+    "margin in a fragment": 0.09,
     "margin otherwise": 0.04,
-    "row fit": 1.07,
-    "score": 1.21,
-    "lead": 3.06,
-    "words nearby, for a fact": 0.45,
-    "words nearby, otherwise": 1.54,
-    "words in an unread quote": 8.46,
-    "unknown name": -1.16,
-    "pointed to": 0.47,
+    "relevance of a foreign quote": 0.37,
+    "row fit": 1.06,
+    "score": 1.0,
+    "lead": 3.3,
+    "words nearby, for a fact": 0.46,
+    "words nearby, otherwise": 1.67,
+    "words in a foreign quote": 2.98,
+    "words in an unread quote": 8.26,
+    "unknown name": -1.12,
+    "pointed to": 0.5,
 }
 
 
 def features(signs: Signs) -> dict[str, float]:
-    fact, fragment, open_, row, unread = (signs.kind is kind for kind in Kind)
+    fact, fragment, open_, row, foreign, unread = (signs.kind is kind for kind in Kind)
     margin = min(max(signs.margin, -12), 14)
     return {
         "fact": fact,
         "fragment": fragment,
         "open": open_,
         "row": row,
+        "foreign": foreign,
         "unread": unread,
         "margin for a fact": margin * fact,
         "margin in a fragment": margin * fragment,
         "margin otherwise": margin * open_,
+        "relevance of a foreign quote": margin * foreign,
         "row fit": signs.row_fit,
         "score": min(signs.score, 1.2),
         "lead": min(max(signs.lead, -0.3), 0.3),
         "words nearby, for a fact": signs.nearby * fact,
         "words nearby, otherwise": signs.nearby * (not fact),
+        "words in a foreign quote": signs.in_quote * foreign,
         "words in an unread quote": signs.in_quote * unread,
         "unknown name": signs.unknown_name,
         "pointed to": signs.pointed_to,

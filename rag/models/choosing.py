@@ -27,8 +27,11 @@ def choose_by_language(engine: Engine, vault: VaultRow) -> None:
     if current != default and vault.model_chosen_by != "language":
         return
     with engine.db.read() as session:
-        if not session.scalar(vectors.waiting(vault.id, current).limit(1)):
-            return  # no new text has come
+        new = vectors.waiting(vault.id, current).join(VersionRow)
+        is_english = VersionRow.language == ENGLISH
+        against = new.where(is_english if current == MULTILINGUAL_MODEL else ~is_english)
+        if not session.scalar(against.limit(1)):
+            return  # weighing reads every chunk, and nothing has come that could tip the scales
         share = _foreign_share(session, vault.id)
     least = _SHARE_TO_KEEP if current == MULTILINGUAL_MODEL else _SHARE_TO_CHOOSE
     wanted = MULTILINGUAL_MODEL if share > least else default
@@ -40,6 +43,8 @@ def choose_by_language(engine: Engine, vault: VaultRow) -> None:
     except ModelError as error:
         log.warning("Vault %s keeps its embedding model. %s", vault.id, error)
         return
+    if wanted == MULTILINGUAL_MODEL and not vault.hidden:
+        engine.models.multilingual_cross_encoder()  # or the first question waits for its download
     with engine.db.write() as session:
         row = vaults.get(session, vault.id)
         if row.model_chosen_by != "operator":

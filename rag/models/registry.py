@@ -1,25 +1,33 @@
 """Loads each model on first use, once."""
 
+import logging
 import threading
+import time
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from rag.errors import ModelError
 from rag.models.embedding import Embedder, LocalEmbedder
 from rag.models.hosted import HostedEmbedder, HostedName
 from rag.models.reading import Reader, SpanReader
 from rag.models.reranking import CohereReranker, CrossEncoder, Reranker
 from rag.settings import Settings
 
+log = logging.getLogger(__name__)
+
 M = TypeVar("M")
 
-_loading = threading.Lock()
+_REST_AFTER_FAILURE_SECONDS = 600.0
+
+# One for each model, so that a download holds up only those who need that model.
+_loading: dict[str, threading.Lock] = {}
 _embedders, _cross_encoders, _readers = cache(LocalEmbedder), cache(CrossEncoder), cache(SpanReader)
 
 
 def _shared(load: Callable[[str], M], name: str) -> M:
-    with _loading:
+    with _loading.setdefault(name, threading.Lock()):
         return load(name)
 
 
@@ -35,6 +43,7 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._hosted: dict[HostedName, Embedder] = {}
+        self._resting_until = 0.0
 
     def default_embedding_model(self) -> str:
         """The name to record with a new vault."""
@@ -62,6 +71,16 @@ class Models:
 
     def cross_encoder(self) -> Reranker:
         return _shared(_cross_encoders, self._settings.rerank_model)
+
+    def multilingual_cross_encoder(self) -> Reranker | None:
+        """None while it can't be had: other languages can do with their words alone."""
+        if time.monotonic() >= self._resting_until:
+            try:
+                return _shared(_cross_encoders, self._settings.multilingual_rerank_model)
+            except ModelError as error:
+                log.warning("Text that is not English is not reranked for now. %s", error)
+                self._resting_until = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
+        return None
 
     def reader(self) -> Reader:
         return _shared(_readers, self._settings.reader_model)

@@ -1,5 +1,6 @@
 """Scores how well texts answer a query, from 0 to 1."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Protocol
@@ -14,6 +15,11 @@ from rag.settings import Settings
 
 class Reranker(Protocol):
     def score(self, query: str, texts: Sequence[str]) -> list[float]: ...
+
+
+def logit(score: float) -> float:
+    score = min(max(score, 1e-5), 1 - 1e-5)
+    return math.log(score / (1 - score))
 
 
 class CrossEncoder:

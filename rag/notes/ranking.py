@@ -11,6 +11,7 @@ import numpy as np
 from rag.asking.followups import telling_terms
 from rag.engine import Engine
 from rag.errors import ModelError
+from rag.models.reranking import logit
 from rag.notes import indexing
 from rag.retrieval.question import understand
 from rag.retrieval.windows import bm25
@@ -30,10 +31,16 @@ _HOPELESS = -6.0
 _LEAST_MARGIN = -3.0
 _UNREAD = -12.0
 
-# Chosen on the tuning parts of `syncbot-eval matching`. The reranker and the reader know only
-# English, so other languages go by words and vectors.
+# Chosen on the tuning parts of `syncbot-eval matching`. The reader knows only English.
 WEIGHTS = {"bias": -2.8, "relevance": 0.25, "margin": 0.12, "words": 2.3, "cosine": 3.0}
-FOREIGN_WEIGHTS = {"bias": -4.7, "relevance": 0.0, "margin": 0.0, "words": 7.7, "cosine": 4.3}
+FOREIGN_WEIGHTS = {"bias": -4.0, "relevance": 0.29, "margin": 0.0, "words": 6.4, "cosine": 5.1}
+UNAIDED_WEIGHTS = {
+    "bias": -4.7,
+    "relevance": 0.0,
+    "margin": 0.0,
+    "words": 7.7,
+    "cosine": 4.3,
+}
 
 
 class Candidate(NamedTuple, Generic[K]):
@@ -133,24 +140,46 @@ def judge(
     """Surest first."""
     question = " ".join(understand(question).text.split()[:_QUERY_WORDS])
     english = [option for option in options if option[0].language == ENGLISH]
+    foreign = [option for option in options if option[0].language != ENGLISH]
     try:
-        hits = _by_models(engine, question, english)
+        hits = _in_english(engine, question, english)
     except ModelError as error:
         log.warning("%s", error)
-        hits, english = [], []
-    for each, _ in (option for option in options if option not in english):
-        signs = Signs(0, 0, each.words, each.cosine)
-        hits.append(Hit(each.key, confidence(signs, FOREIGN_WEIGHTS), None, signs))
+        hits = _without_models(english)
+    hits += _in_other_languages(engine, question, foreign)
     return sorted(hits, key=lambda hit: hit.confidence, reverse=True)
 
 
-def _by_models(
+def _without_models(options: Sequence[tuple[Shortlisted[K], Text]]) -> list[Hit[K]]:
+    return [_unread(each, 0, UNAIDED_WEIGHTS) for each, _ in options]
+
+
+def _in_other_languages(
+    engine: Engine, question: str, options: Sequence[tuple[Shortlisted[K], Text]]
+) -> list[Hit[K]]:
+    # One stray note that has no word of the question is not worth loading a model for.
+    is_near = any(each.words for each, _ in options)
+    if not is_near or not (model := engine.models.multilingual_cross_encoder()):
+        return _without_models(options)
+    scores = model.score(question, [indexing.with_context(*text) for _, text in options])
+    return [
+        _unread(each, logit(score), FOREIGN_WEIGHTS)
+        for (each, _), score in zip(options, scores, strict=True)
+    ]
+
+
+def _unread(each: Shortlisted[K], relevance: float, weights: dict[str, float]) -> Hit[K]:
+    signs = Signs(relevance, 0, each.words, each.cosine)
+    return Hit(each.key, confidence(signs, weights), None, signs)
+
+
+def _in_english(
     engine: Engine, question: str, options: Sequence[tuple[Shortlisted[K], Text]]
 ) -> list[Hit[K]]:
     if not options:
         return []
     texts = [indexing.with_context(*text) for _, text in options]
-    relevance = [_logit(score) for score in engine.models.cross_encoder().score(question, texts)]
+    relevance = [logit(score) for score in engine.models.cross_encoder().score(question, texts)]
     best = sorted(range(len(options)), key=relevance.__getitem__, reverse=True)[:_READ]
     read = [at for at in best if relevance[at] > _HOPELESS]
     findings = engine.models.reader().read(question, [texts[at] for at in read]) if read else []
@@ -165,11 +194,6 @@ def _by_models(
         signs = Signs(relevance[at], margin, each.words, each.cosine)
         hits.append(Hit(each.key, confidence(signs, WEIGHTS), words, signs))
     return hits
-
-
-def _logit(score: float) -> float:
-    score = min(max(score, 1e-5), 1 - 1e-5)
-    return math.log(score / (1 - score))
 
 
 def confidence(signs: Signs, weights: dict[str, float]) -> float:

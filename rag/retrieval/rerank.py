@@ -29,11 +29,11 @@ def choose_scorer(
 ) -> Scorer | None:
     """Text goes to Cohere only if every vault in the search allows it."""
     models = engine.models
-    # The default cross-encoder knows English only, and would spoil a good ranking of the rest.
-    local_fits = languages <= {ENGLISH} or "rerank_model" in engine.settings.model_fields_set
 
     def locally(query: str, texts: Sequence[str]) -> list[float]:
-        return models.cross_encoder().score(query, texts) if local_fits else []
+        english = languages <= {ENGLISH}
+        model = models.cross_encoder() if english else models.multilingual_cross_encoder()
+        return model.score(query, texts) if model else []
 
     def by_cohere(query: str, texts: Sequence[str]) -> list[float]:
         try:

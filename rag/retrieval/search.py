@@ -41,6 +41,8 @@ class Ranking:
     )
     plans: dict[int, tuple[VaultRow, Plan]] = field(default_factory=dict)
     """By vault id."""
+    languages: set[str] = field(default_factory=set)
+    """Of the first hit, and of most hits: a stray foreign one decides nothing."""
     notices: list[str] = field(default_factory=list)
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
@@ -87,9 +89,9 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
         with ranking.stopwatch.stage("rerank"):
             hits = ranking.stages["fused"]
             spoken = [node_of(hit).stored.language for hit in hits[:depth]]
-            languages = {*spoken[:1], *multimode(spoken)}  # a stray foreign hit decides nothing
+            ranking.languages = {*spoken[:1], *multimode(spoken)}
             providers = {each.rerank_provider for each in settings}
-            if hits and (scorer := choose_scorer(engine, providers, languages)):
+            if hits and (scorer := choose_scorer(engine, providers, ranking.languages)):
                 # Scores can be compared only if they are for one query.
                 _, plan = ranking.plans[node_of(hits[0]).stored.vault_id]
                 bundle = QueryBundle(question.under_its_places(plan.wording))

@@ -136,6 +136,37 @@ def test_german_is_answered_and_declined_without_the_english_models(vault, write
     assert vault.ask("Wer hat den Aufzug in Lima erfunden?").status == "not_found"
 
 
+KITCHEN = (
+    "Die Küche wird jeden Freitag gereinigt, und das Geschirr muss vorher aus der Spüle sein. "
+    "Das Mittagessen kostet für die Angestellten vier Euro. "
+    "Der Aufzug ist seit dem Sommer neu und fährt auch in den Keller."
+)
+
+
+def test_a_german_sentence_is_picked_by_its_meaning(vault, write):
+    vault.configure(embedding_model=vault.embedding_model)  # spares a download
+    vault.add(write("haus.txt", KITCHEN))
+    [cited] = vault.ask("How much does lunch cost?").citations
+    assert cited.quote == "Das Mittagessen kostet für die Angestellten vier Euro."
+    assert vault.ask("Wie hoch ist das Weihnachtsgeld?").status == "not_found"
+
+
+def test_german_goes_by_its_words_while_its_reranker_cannot_be_had(write, tmp_path, caplog):
+    with Library(multilingual_rerank_model=str(tmp_path)) as library:
+        vault = library.vault("haus", create=True)
+        vault.add(write("haus.txt", KITCHEN), wait=False)
+        assert "Freitag" in vault.ask("Wann wird die Küche gereinigt?").citations[0].quote
+        assert vault.ask("Wer hat das Telefon erfunden?").status == "not_found"
+    assert caplog.text.count("is not reranked for now") == 1
+
+
+def test_a_letterhead_that_repeats_the_question_is_no_answer(vault, write):
+    vault.add(write("report.txt", "WARMHAUS\tBOILERS\tLIMITED\n\nThe year was mild."))
+    answer = vault.ask("Who are the bankers of Warmhaus Boilers Limited?")
+    assert answer.status == "not_found"
+    assert not any("LIMITED" in each.quote for each in answer.closest)
+
+
 @given(
     st.lists(
         st.sampled_from(["word ", "It ends. ", "So:\n", "- item\n", "a\tb\n", "\n\n", "x" * 150]),

@@ -151,3 +151,14 @@ def test_a_late_edit_is_dropped_and_bad_text_is_refused(engine):
         with pytest.raises(SyncBotError, match=cause):
             keeping.edit(engine, BO, note.id, text, as_of="4")
     assert keeping.get(engine, BO, note.id).text == "The door code is 3."
+
+
+def test_a_german_note_is_matched_by_its_meaning():
+    with closing(Engine(Settings.load())) as engine:  # with the real models
+        tell(engine, BO, "Ein Hotel darf auf einer Reise nicht mehr als 120 Euro pro Nacht kosten.")
+
+        def owners(question):
+            return [each.owner for each in matching.matches(engine, AL, question, bool)]
+
+        assert owners("Wie teuer darf ein Hotelzimmer sein?") == [BO.user_id]
+        assert owners("Wer darf auf einer Reise den Dienstwagen fahren?") == []
