@@ -50,6 +50,8 @@ class Outcome(BaseModel):
     timings_ms: dict[str, float] = {}
     """Empty if a cached score stood in for a model."""
     rerank_calls: int = 0
+    usage: dict[str, float] = {}
+    """A language model's, as in `Answer.usage`."""
     notices: list[str] = []
 
     @property

@@ -28,6 +28,7 @@ ANSWERS = (
     "quote_verified",
     "grounded",
 )
+TOKENS = ("input_tokens", "output_tokens")
 SHARES = (*ANSWERS, *RETRIEVAL, *(f"{s}.{name}" for s in STAGES[:-1] for name in RETRIEVAL))
 
 # Below this, the questions that happened to miss the cache are no fair sample.
@@ -47,12 +48,24 @@ def measures(outcomes: Sequence[Outcome], rerank_price: float | None = None) -> 
     for stage in reversed(STAGES):
         prefix = "" if stage == "reranked" else f"{stage}."
         measured |= {prefix + name: series for name, series in _retrieval(outcomes, stage).items()}
-    if any(outcome.rerank_calls for outcome in outcomes):
-        measured["rerank_calls"] = Series.of((o.rerank_calls, 1) for o in outcomes)
-        if rerank_price is not None:
-            costs = (o.rerank_calls * rerank_price / 1000 for o in outcomes)
-            measured["cost"] = Series.of((cost, 1) for cost in costs)
-    return measured | _latency(outcomes)
+    return measured | _spending(outcomes, rerank_price) | _latency(outcomes)
+
+
+def _spending(outcomes: Sequence[Outcome], rerank_price: float | None) -> dict[str, Series]:
+    reranked, written = any(o.rerank_calls for o in outcomes), any(o.usage for o in outcomes)
+    spent: dict[str, Sequence[float]] = {}
+    if reranked:
+        spent["rerank_calls"] = [o.rerank_calls for o in outcomes]
+    if written:
+        spent |= {name: [o.usage.get(name, 0) for o in outcomes] for name in TOKENS}
+    # A sum that left out one provider would pass for the whole.
+    is_priced = (rerank_price is not None or not reranked) and all(
+        "cost" in o.usage for o in outcomes if o.usage
+    )
+    if spent and is_priced:
+        per_call = (rerank_price or 0) / 1000
+        spent["cost"] = [o.rerank_calls * per_call + o.usage.get("cost", 0) for o in outcomes]
+    return {name: Series.of((value, 1) for value in values) for name, values in spent.items()}
 
 
 def _answer_measures(outcome: Outcome) -> dict[str, tuple[int, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evals.comparison import Comparison
-from evals.metrics.measures import ANSWERS, RETRIEVAL
+from evals.metrics.measures import ANSWERS, RETRIEVAL, TOKENS
 from evals.records import STAGES, Figure, Run
 
 LABELS = {
@@ -23,9 +23,12 @@ LABELS = {
     "median_ms.total": "Median time",
     "p95_ms.total": "95th percentile time",
     "rerank_calls": "Cohere rerank calls a question",
+    "input_tokens": "Tokens sent a question",
+    "output_tokens": "Tokens written a question",
     "cost": "Cost a question",
 }
-HEADLINE = (*ANSWERS, *RETRIEVAL, "median_ms.total", "p95_ms.total", "rerank_calls", "cost")
+_SPENDING = ("rerank_calls", *TOKENS, "cost")
+HEADLINE = (*ANSWERS, *RETRIEVAL, "median_ms.total", "p95_ms.total", *_SPENDING)
 
 _BUILD_LABELS = {
     "keyword_seconds": "Searchable by keyword",
@@ -60,7 +63,8 @@ def shown(name: str, figure: Figure | None, *, signed: bool = False) -> str:
     if figure is None:
         return "–"
     is_time = "_ms" in name
-    form = ("+" if signed else "") + (",.0f" if is_time else ".5f" if name == "cost" else ".3f")
+    is_whole = is_time or name in TOKENS
+    form = ("+" if signed else "") + (",.0f" if is_whole else ".5f" if name == "cost" else ".3f")
     interval = f"[{figure.low:{form}}, {figure.high:{form}}]"
     return f"{figure.value:{form}}{' ms' if is_time else ''} {interval} n={figure.n}"
 

@@ -165,7 +165,7 @@ def _respond(
     )
     if isinstance(result, Answer):
         outcome.status, outcome.text = result.status, result.text
-        outcome.confidence = result.confidence
+        outcome.confidence, outcome.usage = result.confidence, result.usage
         outcome.citations = list(map(_cited, result.citations))
         outcome.withheld = next(map(_cited, result.closest), None)
     return outcome

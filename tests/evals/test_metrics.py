@@ -124,6 +124,9 @@ def test_time_and_cost():
     assert values(timed)["median_ms.total"] == (20, 3)
     assert "cost" not in values(timed)
     assert values(timed, rerank_price=3)["cost"] == pytest.approx((0.006, 3))
+    unpriced = outcome([1], usage={"input_tokens": 800, "output_tokens": 40})
+    assert values([*timed, unpriced])["input_tokens"] == (200, 4)
+    assert "cost" not in values([*timed, unpriced], rerank_price=3)
     assert "median_ms.total" not in values([*timed, outcome([1])])
 
 

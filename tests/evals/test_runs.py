@@ -9,6 +9,7 @@ from evals import Run, evaluate, extras, fingerprints, runner
 from evals.data.sets import read_folder
 from evals.systems.product import product
 from tests.standins.cohere import FakeCohere
+from tests.standins.llm import FakeLLM
 
 
 @pytest.mark.slow
@@ -87,6 +88,20 @@ def test_a_live_vault_is_gated_billed_and_left_as_it_is(vault, folder, write, cl
         monkeypatch.setenv("CO_API_URL", cohere.url)
         billed = evaluate(sheet, vault="docs", rerank_price=2)
     assert (billed.figures["rerank_calls"].value, billed.figures["cost"].value) == (1, 0.002)
+
+
+def test_a_language_model_s_tokens_and_cost_are_reported(fast_models, vault, write, monkeypatch):
+    vault.add(write("rules.txt", "The notice period is one month."))
+    sheet = write("q.csv", "question;document\nHow long is the notice period?;rules.txt")
+    with FakeLLM() as llm:
+        llm.configure(monkeypatch, "openai")
+        monkeypatch.setenv("LLM_INPUT_PRICE", "1")
+        monkeypatch.setenv("LLM_OUTPUT_PRICE", "4")
+        llm.say("The notice period is one month. [1]")
+        figures = evaluate(sheet, vault="docs").figures
+    sent, written = figures["input_tokens"].value, figures["output_tokens"].value
+    assert sent > written > 0
+    assert figures["cost"].value == pytest.approx((sent + 4 * written) / 1e6)
 
 
 @pytest.mark.parametrize("system", ["product", "baseline"])
