@@ -1,5 +1,6 @@
 """A verified answer may be a bare "Yes", which holds only for the question that it was given to."""
 
+from rag.answers.opposites import are_opposed
 from rag.engine import Engine
 from rag.errors import ModelError
 from rag.retrieval.nodes import node_of
@@ -16,6 +17,8 @@ def is_for_another_question(engine: Engine, ranking: Ranking, rank: int) -> bool
         return False
     vault, plan = ranking.plans[stored.vault_id]
     its_own = stored.passage.title or ""
+    if are_opposed(plan.wording, its_own):
+        return True
     asked, answered = (set(terms(text, stored.language)) for text in (plan.wording, its_own))
     if answered <= asked or asked <= answered | set(terms(stored.passage.text, stored.language)):
         return False

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag import Library
+from rag.answers.opposites import are_opposed
 from rag.answers.parts import parts_of
 from rag.answers.quotes import MAX_QUOTE, quote_around
 from rag.learning import verified
@@ -188,3 +189,25 @@ def test_a_verified_yes_serves_its_question_in_other_words_and_no_other(library,
     verified.save(library._engine, vault._id, "Can I bring my dog to the office?", reply)
     assert vault.ask("Are dogs allowed in the office?").status == "answered"
     assert vault.ask("Can I bring my kids to the office?").status == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("answered", "same", "opposite"),
+    [
+        ("What is the minimum order value?", "Minimum order value?", "Maximum order value?"),
+        ("When does the depot open?", "When does the depot usually open?", "When does it close?"),
+        ("What is the budget for 2025?", "What was the 2025 budget?", "What is the 2026 budget?"),
+        ("Who may sign contracts?", "Who can sign contracts?", "Who may not sign contracts?"),
+        ("Wann beginnt die Schicht?", "Wann fängt die Schicht an?", "Wann endet die Schicht?"),
+    ],
+)
+def test_opposite_questions_are_told_apart(answered, same, opposite):
+    assert not are_opposed(answered, same)
+    assert are_opposed(answered, opposite)
+
+
+def test_a_verified_answer_is_not_given_for_its_opposite(library, vault):
+    reply = verified.Reply("It is 50 euros.", Person("T1", "U1"), "cy", "C1", "1.0", None)
+    verified.save(library._engine, vault._id, "What is the minimum order value?", reply)
+    assert vault.ask("How high is the minimum order value?").status == "answered"
+    assert vault.ask("What is the maximum order value?").status == "not_found"
