@@ -4,6 +4,7 @@ Until a collection's first flush, each opening of it fills its graph's files wit
 never initialised. That memory may hold the text and vectors of documents that have been erased.
 """
 
+import os
 import struct
 from contextlib import suppress
 from pathlib import Path
@@ -17,20 +18,27 @@ _SPILLED = ("data_level0.bin", "length.bin")
 class Blanker:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._blank_as_of: dict[Path, int] = {}
+        self._seen_as_of: dict[str, int] = {}
 
     def blank(self) -> None:
-        """Nothing may be writing to Chroma meanwhile."""
-        for header in self._folder.glob("*/header.bin"):
-            with suppress(OSError, struct.error):  # a graph that is being opened comes next time
-                version, _, _, count = _HEADER.unpack_from(header.read_bytes())
-                if version == _KNOWN_VERSION and not count:
-                    for name in _SPILLED:
-                        self._blank(header.with_name(name))
+        """Nothing may be writing to Chroma meanwhile.
 
-    def _blank(self, path: Path) -> None:
-        status = path.stat()
-        if self._blank_as_of.get(path) != status.st_mtime_ns:
-            with path.open("r+b") as file:
-                file.write(bytes(status.st_size))
-            self._blank_as_of[path] = path.stat().st_mtime_ns
+        It follows every search, so it spends no more than a `stat` on a file that is unchanged.
+        """
+        with suppress(OSError):
+            for graph in os.listdir(self._folder):  # noqa: PTH208
+                for name in _SPILLED:
+                    file = f"{self._folder}/{graph}/{name}"
+                    # A graph that is being opened comes next time.
+                    with suppress(OSError, struct.error):
+                        if self._seen_as_of.get(file) != os.stat(file).st_mtime_ns:  # noqa: PTH116
+                            self._seen_as_of[file] = _blank_if_unflushed(Path(file))
+
+
+def _blank_if_unflushed(path: Path) -> int:
+    """Gives the time of the file's last change."""
+    version, _, _, count = _HEADER.unpack_from(path.with_name("header.bin").read_bytes())
+    if version == _KNOWN_VERSION and not count:
+        with path.open("r+b") as file:
+            file.write(bytes(path.stat().st_size))
+    return path.stat().st_mtime_ns
