@@ -33,6 +33,8 @@ class Engine:
         except OSError as error:
             raise folder.unusable(self.home, error) from None
         self.vectors = VectorIndex(self.db, self.home / "chroma", settings.syncbot_chroma_url)
+        self.stalled: set[int] = set()
+        """The vaults whose indexing failed when this process last tried."""
         self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_OPEN_VAULTS)
         self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(8 * _OPEN_VAULTS)
         self._checked_models: set[str] = set()

@@ -98,9 +98,12 @@ class Follower:
                 turn_ends = time.monotonic() + _TURN_SECONDS
                 while mine and not self._stopping.is_set() and time.monotonic() < turn_ends:
                     next(work)
+                if mine:
+                    self._engine.stalled.discard(vault_id)
                 return mine
         except (StopIteration, NotFoundError):
             self._indexed[vault_id] = revision
+            self._engine.stalled.discard(vault_id)
         except StorageUnavailable:
             del self._working[vault_id]
             raise
@@ -108,6 +111,7 @@ class Follower:
             log.error(
                 "Indexing vault %s will be tried again in a minute: %s", vault_id, explain(error)
             )
+            self._engine.stalled.add(vault_id)
             self._resting_until[vault_id] = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
         del self._working[vault_id]
         return False

@@ -77,8 +77,11 @@ def _progress(visit: Visit, vault: VaultRow) -> Content:
         minutes = max(1, math.ceil(pace.seconds_to_embed(session, vault) / 60))
     total = catalog.document_count
     title = phrases.INDEXING.filled(done=total - len(catalog.without_vectors), all=total)
-    facts = [phrases.MINUTES_LEFT.filled(minutes=minutes), phrases.FOUND_BY_KEYWORD]
-    return [Entry(f"⏳ {title}", facts, visit.page.button(visit.bot, phrases.REFRESH))]
+    sign, outlook = "⏳", phrases.MINUTES_LEFT.filled(minutes=minutes)
+    if vault.id in visit.bot.engine.stalled:
+        sign, outlook = "⚠️", phrases.STALLED.filled()
+    facts = [outlook, phrases.FOUND_BY_KEYWORD]
+    return [Entry(f"{sign} {title}", facts, visit.page.button(visit.bot, phrases.REFRESH))]
 
 
 def _failures(visit: Visit, failing: int) -> Content:

@@ -64,6 +64,11 @@ INDEXING = Phrase(
     "Indexierung: {done} von {all} Dokumenten sind fertig",
 )
 MINUTES_LEFT = Phrase("About {minutes} min left", "Noch etwa {minutes} Min.")
+STALLED = Phrase(
+    "It has failed, and is tried again every minute. If that lasts, tell whoever runs SyncBot",
+    "Sie ist fehlgeschlagen und wird jede Minute neu versucht. Hält das an, sag der Person "
+    "Bescheid, die SyncBot betreibt",
+)
 FOUND_BY_KEYWORD = Phrase(
     "The rest can already be found by keyword", "Der Rest ist schon per Stichwort zu finden"
 )

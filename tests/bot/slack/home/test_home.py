@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import rag.sample
+from rag.errors import ModelError
+from rag.index.follower import Follower
 from rag.store import reply_rules
 from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
@@ -202,3 +204,24 @@ def test_a_request_is_decided_and_its_share_read_and_revoked_on_home(server, al,
     owner.press("Open")
     owner.press("Revoke")
     assert "no longer shared" in asker.press("Open")
+
+
+def test_indexing_that_fails_says_so_until_it_works(
+    server, slack, al, linked, write, screen, monkeypatch, request
+):
+    def refuse(*_):
+        raise ModelError("The model is away.")
+
+    monkeypatch.setattr("rag.index.follower._REST_AFTER_FAILURE_SECONDS", 0)
+    engine, home = server.bot.engine, screen(al)
+    follower = Follower(engine)
+    follower.start()
+    request.addfinalizer(follower.stop)
+    with monkeypatch.context() as patch:
+        patch.setattr("rag.index.indexer._embed_new", refuse)
+        linked.add(write("lift.txt", "The lift is serviced in May."), wait=False)
+        slack.wait_for(lambda: engine.stalled)
+        shown = home.open("docs")
+        assert "1 of 2 documents are ready" in shown and "It has failed" in shown
+    slack.wait_for(lambda: not engine.stalled)
+    assert "It has failed" not in home.open("docs")
