@@ -43,6 +43,18 @@ class DeleteNote(OnDirectMessage):
         return f"{self.kind}:{self.channel}:{self.ts}"
 
 
+class RecheckNote(OnDirectMessage):
+    """Its message was not in the history that was read after a gap."""
+
+    kind = "recheck-note"
+    lane = Lane.MESSAGES
+    run: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.channel}:{self.ts}:{self.run}"
+
+
 class FollowUp(MessageTask):
     """What the asker alone may be told, after the reply."""
 

@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from bot.slack.api import SlackRefused, paged
 from bot.slack.context import Bot
+from bot.slack.notes import missed as missed_notes
 from bot.slack.tasks import Message, MessageTask, Receive, RepeatedTask
 from rag.jobs import Job, Lane
 from rag.recovery.restoring import RESTORED_AT
@@ -91,6 +92,8 @@ def _search_channel(bot: Bot, job: Job, task: CatchUp) -> None:
         )
         found = page["messages"][::-1]
         _take(bot, task, found)
+        if task.channel.startswith("D"):
+            missed_notes.compare(bot, task.channel, found, job.notes.get("latest"), task.run)
         for message in found:
             only_we_replied = message.get("reply_users") == [bot.me.user_id]
             if float(message.get("latest_reply") or 0) > task.since and not only_we_replied:

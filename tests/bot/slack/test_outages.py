@@ -9,13 +9,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from bot.slack.watching import alerts, hearing, nightly
 from rag import outages
 from rag.jobs import JobQueue, Lane
 from rag.recovery import incidents, troubles
 from rag.store.tables import FactRow, JobRow, now
+from rag.store.tables.notes import NoteRow
 from rag.store.tables.operations import IncidentRow
 
 pytestmark = pytest.mark.usefixtures("fast_models")
@@ -67,6 +68,34 @@ def test_what_was_asked_during_downtime_is_answered_once(server, slack, al, bo, 
         threads = sorted(post.thread_ts or "" for post in answers(slack))
         assert threads == ["", earlier.ts, chat.ts, missed[0].ts]
         server.stop()
+
+
+def test_notes_follow_what_was_edited_and_deleted_during_downtime(server, slack, al):
+    aged, first, edited, kept = (
+        al.dm(f"Remember: door {n} has the code 471{n}.") for n in range(4)
+    )
+    in_thread = al.dm("Remember: the safe is in room 5.", thread=kept)
+    server.wait_until_idle()
+    server.stop()
+    slack.wait_for(lambda: not slack._socket.connected)
+    with server.bot.engine.db.write() as session:  # as if a retention policy had taken it
+        old = f"{aged.conversation.id}:{float(aged.ts) - 86400:.6f}"
+        session.execute(
+            update(NoteRow).where(NoteRow.message.endswith(aged.ts)).values(message=old)
+        )
+    al.delete(aged)
+    al.delete(first)
+    al.edit(edited, "Remember: door 2 has the code 9999.")
+    al.edit(in_thread, "Remember: the safe is in room 6.")
+    server.start()
+    server.wait_until_idle()
+    with server.bot.engine.db.read() as session:
+        assert sorted(session.scalars(select(NoteRow.text))) == [
+            "door 0 has the code 4710.",
+            "door 2 has the code 9999.",
+            "door 3 has the code 4713.",
+            "the safe is in room 6.",
+        ]
 
 
 def test_only_the_last_day_is_caught_up_on(server, slack, al, channel, linked, monkeypatch):
