@@ -134,6 +134,8 @@ def recall(name: str, questions: Path) -> None:
     with Library() as library, library.vault(name).batch():
         engine, row = library._engine, library.vault(name)._row()
         library.vault(name).index()
+        if engine.vectors.held(row) is None:  # exact search would be held against itself
+            raise SystemExit("Another process has Chroma open. Stop it, and try again.")
         with engine.db.read() as session:
             sizes = Counter(
                 vectors.load(session, row.id, row.embedding_model).document_ids.tolist()
