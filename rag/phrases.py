@@ -17,6 +17,10 @@ NOT_FOUND = Phrase(
 )
 EMPTY = Phrase("There are no documents to search yet.", "Es gibt noch keine Dokumente.")
 NOTHING_FOR = Phrase("Nothing found for: {part}", "Nichts gefunden zu: {part}")
+NOT_WORKED_OUT = Phrase(
+    "This is only a quote. I haven't calculated or compared anything.",
+    "Das ist nur ein Zitat. Ich habe nichts berechnet oder verglichen.",
+)
 WITHHELD = Phrase(
     "(This answer drew on text that has since been removed, replaced or unshared.)",
     "(Diese Antwort beruhte auf Text, der inzwischen entfernt, ersetzt oder nicht mehr "

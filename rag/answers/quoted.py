@@ -10,6 +10,7 @@ from rag.answers.rows import header_at
 from rag.engine import Engine
 from rag.results import Answer, Citation, Place
 from rag.retrieval.nodes import node_of
+from rag.retrieval.question import understand
 from rag.retrieval.search import Ranking, checked_query, rank
 from rag.text.units import is_row
 
@@ -37,6 +38,8 @@ def answer(engine: Engine, scope: Scope, question: str) -> Answer:
         ranking.notices += [
             phrases.NOTHING_FOR.filled(part=part) for part in found if part not in sure
         ]
+        if understand(question).needs_working_out_from(" ".join(c.quote for c in citations)):
+            ranking.notices.append(phrases.NOT_WORKED_OUT.filled())
     else:
         is_empty = not any(engine.catalog(vault).document_count for vault in scope.vaults)
         is_empty &= not scope.private or scope.private.is_empty

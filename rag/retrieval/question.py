@@ -37,6 +37,11 @@ _PAGE = re.compile(
 _ASKS_FOR_A_FIGURE = re.compile(
     r"\b(?:how much|ratios?|margins?|rates?|amount|total|average|percent(?:age)?)\b", re.I
 )
+_ASKS_FOR_A_RECKONING = re.compile(
+    r"\b(?:calculate|compute|ratio|average|difference|year.over.year|compared? (?:to|with)"
+    r"|how much (?:higher|lower|more|less)|(?:changed?|increased?|decreased?) (?:between|from))\b",
+    re.IGNORECASE,
+)
 _ASKS_FOR_A_FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|why|how\b(?! (?:do|can|to|should)\b))", re.I
 )
@@ -70,6 +75,11 @@ class Question(NamedTuple):
         """Its answer is advice, a list, a sum or a yes or no, rather than a few words."""
         asks_for_more = self.instructed or _ASKS_FOR_MORE.search(self.text) is not None
         return asks_for_more or not _ASKS_FOR_A_FACT.search(self.text)
+
+    def needs_working_out_from(self, quote: str) -> bool:
+        """It asks for a ratio or the like, and the quote has figures but speaks of none."""
+        asked, given = (_ASKS_FOR_A_RECKONING.search(text) for text in (self.text, quote))
+        return bool(asked and not given and re.search(r"\d", quote))
 
     def under_its_places(self, text: str) -> str:
         """In the form that a passage has under its heading."""

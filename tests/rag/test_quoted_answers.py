@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag import Library
+from rag import Library, phrases
 from rag.answers.opposites import are_opposed
 from rag.answers.parts import parts_of
 from rag.answers.quotes import MAX_QUOTE, quote_around
@@ -70,6 +70,13 @@ def test_a_row_comes_with_its_header(sample):
     [citation] = sample.ask("What is the daily limit for meals in Porto?").citations
     assert citation.quote == "Porto\t110 euros\t30 euros"
     assert citation.table_header == "City\tHotel per night\tMeals per day"
+
+
+def test_a_quote_for_a_sum_says_that_nothing_was_calculated(sample):
+    plain = sample.ask("What is the hotel limit per night in Porto?")
+    reckoned = sample.ask("What is the ratio of the hotel limit to meals in Porto?")
+    assert plain.citations[0].quote == reckoned.citations[0].quote
+    assert (plain.notices, reckoned.notices) == ([], [phrases.NOT_WORKED_OUT.filled()])
 
 
 @pytest.mark.parametrize(
