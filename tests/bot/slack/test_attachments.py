@@ -4,6 +4,8 @@ import pytest
 
 from tests.pdfs import make_pdf
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "How much does the crane lift?"
 
 

@@ -5,7 +5,7 @@ import pytest
 from bot.slack.answers import volunteering
 from bot.slack.manifest import AGENT_SCOPE
 
-pytestmark = pytest.mark.usefixtures("fast_models")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]
 
 QUESTION = "Who services the boiler?"
 

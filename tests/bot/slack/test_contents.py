@@ -11,6 +11,8 @@ from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
 from tests.standins.website import FakeWeb, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(server, channel):

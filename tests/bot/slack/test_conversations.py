@@ -4,6 +4,8 @@ import pytest
 
 from rag.sample import SAMPLE_DOCS
 
+pytestmark = pytest.mark.slow
+
 LEAVE = "Employees get 28 days of paid holiday a year. Contractors get no paid holiday."
 HOLIDAY = "How many days of paid holiday do employees get?"
 

@@ -7,6 +7,8 @@ import pytest
 from bot.slack import following, schedules
 from tests.bot.slack.doing import held
 
+pytestmark = pytest.mark.slow
+
 SHORTCUT = "Save thread to vault"
 
 

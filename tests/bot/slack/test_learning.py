@@ -12,6 +12,8 @@ from rag.learning import wording
 from rag.store.tables import SourceRow, now
 from rag.store.tables.learning import VerifiedRow
 
+pytestmark = pytest.mark.slow
+
 BOILER = "Who services the boiler?"
 
 

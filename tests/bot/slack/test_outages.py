@@ -19,7 +19,7 @@ from rag.store.tables import FactRow, JobRow, now
 from rag.store.tables.notes import NoteRow
 from rag.store.tables.operations import IncidentRow
 
-pytestmark = pytest.mark.usefixtures("fast_models")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]
 
 QUESTION = "Who services the boiler?"
 
@@ -248,7 +248,6 @@ main()
 
 @pytest.mark.embedded
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it limits a running process")
-@pytest.mark.slow
 def test_a_full_disk_is_told_and_outlived_and_a_stop_drains(operator, slack, al, channel, linked):
     root = Path(__file__).parents[3]
     command = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(root)!r})\n{BRISK_BOT}"]

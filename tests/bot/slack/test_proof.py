@@ -11,7 +11,7 @@ from rag.proof.painting import ANSWER, QUOTE
 from rag.workers import RetryLater
 from tests.pdfs import make_pdf
 
-pytestmark = pytest.mark.usefixtures("fast_models")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]
 
 QUESTION = "Who services the boiler?"
 PDF = make_pdf(

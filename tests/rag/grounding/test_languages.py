@@ -2,6 +2,8 @@ import pytest
 
 from rag.grounding import check, multilingual
 
+pytestmark = pytest.mark.slow
+
 GERMAN = (
     "Die Beschäftigten erhalten 28 Tage bezahlten Urlaub im Jahr. Überstunden werden nicht "
     "ausgezahlt. Das Budget für die Weiterbildung beträgt 1.200 Euro. Die Firma wurde in Bristol "

@@ -93,6 +93,7 @@ def multilingual(openai, monkeypatch):
     return choosing.MULTILINGUAL_MODEL
 
 
+@pytest.mark.slow
 def test_a_vault_that_turns_mostly_german_gets_the_multilingual_model(
     multilingual, vault, write, syncbot
 ):

@@ -153,6 +153,7 @@ def test_a_late_edit_is_dropped_and_bad_text_is_refused(engine):
     assert keeping.get(engine, BO, note.id).text == "The door code is 3."
 
 
+@pytest.mark.slow
 def test_a_german_note_is_matched_by_its_meaning():
     with closing(Engine(Settings.load())) as engine:  # with the real models
         tell(engine, BO, "Ein Hotel darf auf einer Reise nicht mehr als 120 Euro pro Nacht kosten.")
