@@ -4,8 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --python $(BIN)/python -c constraints.txt
 
 # Storage, sharing and replicas. `pytest --servers` can run any other test there too.
-ON_SERVERS := tests/rag/replicas tests/rag/recovery tests/rag/notes/test_sharing.py \
-	tests/rag/test_jobs.py tests/rag/test_vault.py tests/rag/keeping/test_contents.py \
+ON_SERVERS := tests/rag/replicas tests/rag/operations tests/rag/notes/test_sharing.py \
+	tests/rag/jobs tests/rag/test_vault.py tests/rag/ingest/test_contents.py \
 	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
 
 .PHONY: demo test test-slow test-servers lint notebooks pins

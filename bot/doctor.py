@@ -9,18 +9,20 @@ from sqlalchemy.exc import DBAPIError
 from bot.slack.api import Client, SlackRefused, header
 from bot.slack.manifest import SCOPES
 from bot.slack.transports import NO_APP_TOKEN
-from rag import grounding, tools, writing
+from rag.citations.grounding import checker
+from rag.core.errors import SyncBotError
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.errors import SyncBotError
-from rag.llm.messages import Chat
-from rag.llm.model import LanguageModel
-from rag.models import choosing, hub
-from rag.outbound import destinations, hosted_models, local_models
-from rag.recovery import checkup
-from rag.recovery.checkup import Health
-from rag.settings import Settings
-from rag.store import connecting, membership, sources, vaults
-from rag.workers import RetryLater
+from rag.ingest import indexer
+from rag.jobs.workers import RetryLater
+from rag.models import hub
+from rag.models.chat.messages import Chat
+from rag.models.chat.model import LanguageModel
+from rag.operations import checkup
+from rag.operations.checkup import Health
+from rag.operations.egress import destinations, hosted_models, local_models
+from rag.store import connections, membership, sources, vaults
+from rag.tools import registry
 
 __all__ = ["Finding", "Health", "examine"]
 
@@ -69,7 +71,7 @@ def _findings(engine: Engine) -> Iterator[Finding]:
         except SyncBotError as error:
             yield Finding(Health.PROBLEM, subject, str(error))
         except DBAPIError as error:
-            yield Finding(Health.PROBLEM, subject, f"Not checked: {connecting.reason(error)}.")
+            yield Finding(Health.PROBLEM, subject, f"Not checked: {connections.reason(error)}.")
         except RetryLater:
             yield Finding(Health.NOTE, subject, "Slack is limiting calls. Try again in a minute.")
 
@@ -83,7 +85,7 @@ def _vaults(engine: Engine) -> Iterator[tuple[Health, str]]:
         if waiting := len(engine.catalog(vault).without_vectors):
             remedy = "The running bot adds them, or run `syncbot index VAULT`."
             yield Health.NOTE, f"{vault.name} has {waiting} documents without vectors. {remedy}"
-        if note := choosing.explain(vault):
+        if note := indexer.explain_choice(vault):
             yield Health.OK, f"{vault.name} uses {vault.embedding_model}. {note}"
         elif vault.embedding_model != default:
             remedy = f"`syncbot configure VAULT embedding_model={default}` changes that."
@@ -117,8 +119,8 @@ def _models(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.NOTE, f"{name} is not on this machine. It is downloaded on first use."
     if not missing:
         engine.warm_up()
-        if writing.is_configured(engine.settings):
-            grounding.warm_up()
+        if engine.settings.writes_answers:
+            checker.warm_up()
         if multilingual in names and not engine.models.multilingual_cross_encoder():
             yield Health.NOTE, f"{multilingual} does not load. Check MULTILINGUAL_RERANK_MODEL."
         else:
@@ -135,7 +137,7 @@ def _cohere(engine: Engine) -> Iterator[tuple[Health, str]]:
 
 def _language_model(engine: Engine) -> Iterator[tuple[Health, str]]:
     settings = engine.settings
-    if not writing.is_configured(settings):
+    if not settings.writes_answers:
         yield Health.OK, "None, so answers are quoted. Set LLM_MODEL to have them written."
         return
     model = LanguageModel(settings.model_copy(update={"llm_max_tokens": 256}))
@@ -153,7 +155,7 @@ def _tools(engine: Engine) -> Iterator[tuple[Health, str]]:
     for vault in found:
         if enabled := engine.retrieval_settings(vault).tools:
             try:
-                tools.check_installed(enabled)
+                registry.check_installed(enabled)
                 yield Health.OK, f"{vault.name} has: {enabled}."
             except SyncBotError as error:
                 yield Health.PROBLEM, f"{vault.name}: {error}"

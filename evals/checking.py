@@ -11,11 +11,10 @@ from evals.data.claims import SPOILERS, Claim
 from evals.data.questions import Split
 from evals.metrics.intervals import Series, figure, resamples, summarised
 from evals.records import Figure
-from rag.errors import SyncBotError
-from rag.grounding import check
-from rag.grounding.checker import Signals, examine
-from rag.progress import Progress, silent
-from rag.text.terms import terms
+from rag.citations.grounding.checker import Signals, check, examine
+from rag.core.errors import SyncBotError
+from rag.core.progress import Progress, silent
+from rag.core.text.terms import terms
 
 _WEIGHT_DECAY = 0.3
 

@@ -7,7 +7,7 @@ from evals.metrics.intervals import difference, figure
 from evals.metrics.judging import Kind, kind_of
 from evals.metrics.measures import measures
 from evals.records import Figure, Outcome, Run
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 # With fewer, even a change in one direction every time is chance at 5%, by the sign test.
 _FEWEST_CHANGED = 6

@@ -13,8 +13,8 @@ from evals.records import Run
 from evals.systems.base import System
 from evals.systems.product import live_product, product
 from rag import Library, Vault
-from rag.errors import SyncBotError
-from rag.progress import Progress, silent
+from rag.core.errors import SyncBotError
+from rag.core.progress import Progress, silent
 
 
 def evaluate(

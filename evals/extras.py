@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 _MODULES = {
     "eval": ("ir_measures", "matplotlib", "jinja2", "pypdf", "bm25s", "openai"),

@@ -9,8 +9,8 @@ from typing import Any
 from platformdirs import user_cache_path
 from pydantic import ValidationError
 
-from rag.errors import SyncBotError
-from rag.text.decoding import detect_encoding
+from rag.core.errors import SyncBotError
+from rag.core.text.encoding import detect_encoding
 
 
 class LineError(SyncBotError):

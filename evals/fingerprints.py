@@ -11,7 +11,7 @@ import rag
 ROOT = Path(rag.__file__).parent.parent
 
 # These decide no result, and nearly everything imports them.
-_INERT = ("rag", "rag.errors", "rag.progress")
+_INERT = ("rag", "rag.core.errors", "rag.core.progress")
 
 
 def digest(*parts: object) -> str:
@@ -29,6 +29,8 @@ def files_digest(files: Iterable[Path], root: Path) -> str:
 
 def source_digest(*modules: str, following: str | None = None) -> str:
     """Of whole modules or packages, and of all that they import from the package `following`."""
+    if missing := [module for module in modules if not _files(module, "**/*.py")]:
+        raise ModuleNotFoundError(f"There is no module {missing[0]} to take a fingerprint of.")
     waiting = [file for module in modules for file in _files(module, "**/*.py")]
     seen: set[Path] = set()
     while waiting:

@@ -11,15 +11,15 @@ from evals.data.sets import Dataset
 from evals.metrics.intervals import Series, figure
 from evals.records import Figure
 from rag import readers
+from rag.core.errors import SyncBotError
+from rag.core.people import Person
+from rag.core.progress import Progress, silent
+from rag.core.settings import Settings
+from rag.core.text.units import is_heading
 from rag.engine import Engine
-from rag.errors import SyncBotError
-from rag.notes import indexing, keeping, matching
-from rag.people import Person
-from rag.progress import Progress, silent
+from rag.notes import matches, notebook, pieces
 from rag.readers.base import Upload
-from rag.settings import Settings
 from rag.store.tables.notes import PieceRow
-from rag.text.units import is_heading
 
 ASKER = Person("evaluation", "asker")
 _ONE_IN = 5
@@ -59,7 +59,7 @@ def deal(dataset: Dataset, people: int) -> list[Paragraph]:
         for text in [each for each in paragraphs if not is_heading(each)] or paragraphs:
             is_held = shuffle_key(name, "held") % _ONE_IN and shuffle_key(text, "held") % _ONE_IN
             owner = f"person {shuffle_key(text, 'owner') % people}" if is_held else None
-            dealt.append(Paragraph(name, text[: keeping.MAX_CHARACTERS], owner))
+            dealt.append(Paragraph(name, text[: notebook.MAX_CHARACTERS], owner))
     return dealt
 
 
@@ -108,9 +108,9 @@ def kept_as_notes(dealt: Sequence[Paragraph], progress: Progress = silent) -> It
         with closing(Engine(settings)) as engine:
             for n, (_, text, owner) in enumerate(dealt):
                 if owner:
-                    keeping.remember(engine, Person(ASKER.workspace, owner), owner, str(n), text)
+                    notebook.remember(engine, Person(ASKER.workspace, owner), owner, str(n), text)
                 progress("Keeping notes", n + 1, len(dealt))
-            indexing.embed_waiting(engine, float("inf"))
+            pieces.embed_waiting(engine, float("inf"))
             yield engine
 
 
@@ -121,7 +121,7 @@ def measure_matching(
     chosen, asked = cases(dataset, dealt, split, sample), []
     with kept_as_notes(dealt, progress) as engine:
         for case in chosen:
-            found = matching.matches(engine, ASKER, case.question.question, lambda user: True)
+            found = matches.matches(engine, ASKER, case.question.question, lambda user: True)
             with engine.db.read() as session:
                 asked.append({m.owner: session.get_one(PieceRow, m.piece_id).text for m in found})
             progress("Matching", len(asked), len(chosen))

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from evals.data.questions import Question
 from evals.files import read_text, write_text
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 STAGES = ("keyword", "vector", "fused", "reranked")
 DEPTH = 10

@@ -20,8 +20,8 @@ from evals.metrics.measures import figures
 from evals.metrics.originals import Originals
 from evals.records import Outcome, Run
 from evals.systems.base import System
-from rag.errors import ModelError, SyncBotError
-from rag.progress import Progress, silent
+from rag.core.errors import ModelError, SyncBotError
+from rag.core.progress import Progress, silent
 
 _MOST_NOTICES = 5
 
@@ -37,7 +37,7 @@ def run(
 ) -> Run:
     started = datetime.now(UTC)
     asked = [question.model_dump() for question in questions]
-    key = digest(system.fingerprint, source_digest("evals", "rag.grounding"), asked)
+    key = digest(system.fingerprint, source_digest("evals", "rag.citations.grounding"), asked)
     journal = cache_folder("unfinished") / f"{key}.jsonl"
     done, originals = _recovered(journal), Originals(system.original)
     stage = f"{system.name.capitalize()}: questions"

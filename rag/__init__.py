@@ -12,13 +12,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rag.errors import SyncBotError
+    from rag.core.errors import SyncBotError
+    from rag.core.results import Addition, Answer, Citation, Document, Passage, SearchResult, Source
+    from rag.core.settings import RetrievalSettings
     from rag.library import Library
     from rag.readers.base import Section
-    from rag.results import Addition, Answer, Citation, Document, Passage, SearchResult, Source
-    from rag.settings import RetrievalSettings
-    from rag.tools.base import Tool, ToolResult
-    from rag.tools.context import ToolContext
+    from rag.tools.base import Tool, ToolContext, ToolResult
     from rag.vault import Vault
 
 __all__ = [
@@ -41,11 +40,11 @@ __all__ = [
 
 _HOMES = {
     "Library": "library",
-    "RetrievalSettings": "settings",
+    "RetrievalSettings": "core.settings",
     "Section": "readers.base",
-    "SyncBotError": "errors",
+    "SyncBotError": "core.errors",
     "Tool": "tools.base",
-    "ToolContext": "tools.context",
+    "ToolContext": "tools.base",
     "ToolResult": "tools.base",
     "Vault": "vault",
 }
@@ -55,7 +54,7 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` and the readers' child processes start quickly.
     if name not in __all__:
         raise AttributeError(f"module 'rag' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"rag.{_HOMES.get(name, 'results')}"), name)
+    return getattr(importlib.import_module(f"rag.{_HOMES.get(name, 'core.results')}"), name)
 
 
 def __dir__() -> list[str]:

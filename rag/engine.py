@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from cachetools import LRUCache
 
-from rag.errors import ModelError
+from rag.core.errors import ModelError
+from rag.core.settings import RetrievalSettings, Settings
 from rag.index.catalog import Catalog
 from rag.index.keyword import KeywordIndex
 from rag.index.vector import VectorIndex
-from rag.models.embedding import Embedder
+from rag.models.embedder import Embedder
 from rag.models.registry import Models
-from rag.settings import RetrievalSettings, Settings
 from rag.store import folder
 from rag.store.database import Database
 from rag.store.tables import FactRow, VaultRow

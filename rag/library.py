@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, Self
 
-from rag import purging
+from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.models.registry import Models
-from rag.settings import Settings
+from rag.operations import purge
 from rag.store import vaults
 from rag.vault import Vault
 
@@ -44,7 +44,7 @@ class Library:
 
     def purge(self) -> None:
         """Erases from the data folder all traces of what has been removed or replaced."""
-        purging.purge(self._engine)
+        purge.purge(self._engine)
 
     def close(self) -> None:
         self._engine.close()

@@ -5,18 +5,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rag import access, adding, annotations, removal
+from rag.access import scopes
+from rag.connectors import additions
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.people import Person, Role
+from rag.core.progress import Progress, silent
+from rag.core.results import Addition, Answer, Citation, Document, SearchResult, Source
+from rag.core.settings import RetrievalSettings
 from rag.engine import Engine
-from rag.errors import NotFoundError, SyncBotError
-from rag.index import indexer
-from rag.people import Person, Role
-from rag.progress import Progress, silent
+from rag.ingest import annotations, indexer, intake
 from rag.readers.base import Section
-from rag.results import Addition, Answer, Citation, Document, SearchResult, Source
-from rag.settings import RetrievalSettings
-from rag.store import documents, membership, pace, sources, vaults
+from rag.store import documents, membership, sources, vaults, vectors
 from rag.store.tables import VaultRow
-from rag.tools import check_installed
+from rag.tools.registry import check_installed
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
@@ -53,8 +54,8 @@ class Vault:
         With `wait=False` it returns once they can be found by keyword. The running bot or
         `index()` then adds their vectors.
         """
-        options = adding.Options(password, title, description, site, sync, private_channels)
-        results = adding.add(self._engine, self._id, paths, options, progress)
+        options = additions.Options(password, title, description, site, sync, private_channels)
+        results = additions.add(self._engine, self._id, paths, options, progress)
         if wait:
             self.index(progress=progress)
         return results
@@ -66,13 +67,13 @@ class Vault:
     def seconds_to_index(self) -> float:
         """An estimate of how long `index()` would take, from the model's pace so far."""
         with self._engine.db.read() as session:
-            return pace.seconds_to_embed(session, vaults.get(session, self._id))
+            return vectors.seconds_to_embed(session, vaults.get(session, self._id))
 
     def remove(self, document: str | int) -> Document:
         """Removes a document with its annotations. `Library.purge` then erases their traces."""
         found = self.document(document)
         with self._engine.db.write() as session:
-            removal.remove_document(session, self._id, found.id)
+            intake.remove_document(session, self._id, found.id)
         self._update_indexes()
         return found
 
@@ -114,13 +115,13 @@ class Vault:
 
     def refresh(self, *, progress: Progress = silent) -> list[Addition]:
         """Brings every source up to date now, as the running bot does on its schedule."""
-        results = adding.refresh(self._engine, self._id, progress)
+        results = additions.refresh(self._engine, self._id, progress)
         self.index(progress=progress)
         return results
 
     def remove_source(self, location: str | Path) -> int:
         """Removes a page, site or folder with its documents, and says how many they were."""
-        from rag.sources.following import location_of
+        from rag.connectors.sync import location_of
 
         with self._engine.db.write() as session:
             if not (source := sources.find(session, self._id, location_of(str(location)))):
@@ -176,11 +177,12 @@ class Vault:
         history: Sequence[Mapping[str, str]] | None = None,
     ) -> SearchResult:
         """`history` is as for `ask`."""
-        from rag.asking import searching
+        from rag.answers import search
+        from rag.query.message import read_message
 
         scope = self._scope(document)
-        reading = searching.understand(self._engine, scope, query, history or ())
-        return searching.search(self._engine, scope, reading, top_k)
+        reading = read_message(self._engine, scope, query, history or ())
+        return search.search(self._engine, scope, reading, top_k)
 
     def ask(
         self,
@@ -192,8 +194,8 @@ class Vault:
         """`history` is the earlier messages, oldest first, which a follow-up is read against:
         `[{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`.
         """
-        from rag.asking.answering import answer
-        from rag.asking.request import Request
+        from rag.answers.pipeline import answer
+        from rag.answers.request import Request
 
         return answer(Request(self._engine, self._scope(document), question, history or ())).answer
 
@@ -270,10 +272,10 @@ class Vault:
     def _row(self) -> VaultRow:
         return self._scope(None).vaults[0]
 
-    def _scope(self, document: str | int | None) -> access.Scope:
+    def _scope(self, document: str | int | None) -> scopes.Scope:
         with self._engine.db.read() as session:
-            scope = access.scope_for(session, access.Operator(self._id))
+            scope = scopes.scope_for(session, scopes.Operator(self._id))
             if document is None:
                 return scope
             reference = f"#{document}" if isinstance(document, int) else document
-            return access.narrow_to_document(session, scope, reference)
+            return scopes.narrow_to_document(session, scope, reference)

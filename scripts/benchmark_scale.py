@@ -19,9 +19,9 @@ from typing import Any
 import numpy as np
 
 from rag import Library, Vault
-from rag.models.embedding import Embedder, normalized
+from rag.core.settings import Settings
+from rag.models.embedder import Embedder, normalized
 from rag.models.registry import Models
-from rag.settings import Settings
 from rag.store import vectors
 
 WORDS_PER_CHUNK = 90

@@ -25,7 +25,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(CHECKOUT))
 
 from bot.slack.manifest import app_manifest  # noqa: E402
-from rag.settings import Settings  # noqa: E402
+from rag.core.settings import Settings  # noqa: E402
 from tests.standins.slack import FakeSlack  # noqa: E402
 
 QUESTION = "How many days of paid holiday do employees get?"

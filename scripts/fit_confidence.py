@@ -18,8 +18,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rag import Library
-from rag.answers import candidates
-from rag.answers.confidence import Kind, Signs, features
+from rag.answers.quoted import candidates
+from rag.answers.quoted.confidence import Kind, Signs, features
 from rag.retrieval.search import rank
 from rag.sample import SAMPLE_DOCS
 

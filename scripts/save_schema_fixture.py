@@ -29,7 +29,7 @@ from tests.replicas import use_only
 from tests.standins import models
 from tests.standins.slack import FakeSlack
 
-FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "rag" / "recovery" / "schemas"
+FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "rag" / "operations" / "schemas"
 
 
 def fill(library, slack):

@@ -11,9 +11,10 @@ import tempfile
 import time
 from datetime import date
 
-from rag import Library, SyncBotError, Vault, writing
+from rag import Library, SyncBotError, Vault
+from rag.answers.written import composer
+from rag.core.settings import Settings
 from rag.sample import SAMPLE_DOCS
-from rag.settings import Settings
 
 QUESTIONS = (
     "How many days of paid holiday do employees get?",
@@ -30,10 +31,10 @@ QUESTIONS = (
 )
 
 
-def ask(vault: Vault, question: str) -> writing.Written:
+def ask(vault: Vault, question: str) -> composer.Written:
     """Every question reaches the model, even one that the bot would decline without it."""
     passages = vault.search(question).passages
-    written = writing.write(
+    written = composer.write(
         vault._engine, vault._scope(None), question, passages=passages, today=date.today()
     )
     print(f"\n> {question}\n{written.text or '(not found)'}")
@@ -46,7 +47,7 @@ def ask(vault: Vault, question: str) -> writing.Written:
 def main() -> None:
     apart = {"syncbot_database_url": None, "syncbot_chroma_url": None}
     with tempfile.TemporaryDirectory() as home, Library(home, **apart) as library:
-        if not writing.is_configured(Settings.load()):
+        if not Settings.load().writes_answers:
             raise SyncBotError("No language model is set. Set LLM_PROVIDER or LLM_MODEL.")
         vault = library.vault("sample", create=True)
         vault.configure(unsupported="mark")

@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 
 from bot.cli import main
 from rag import Library
-from rag.settings import Settings
+from rag.core.settings import Settings
 from tests.servers import Chroma, Postgres
 from tests.standins import fast_syncbot, models
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-from rag.settings import Settings
+from rag.core.settings import Settings
 from tests.standins import fast_syncbot
 
 REAL_MODELS = [sys.executable, "-m", "bot"]

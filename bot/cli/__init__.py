@@ -20,7 +20,7 @@ from bot.cli import (
     working,
 )
 from bot.cli.output import configure_logging, print_error
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 app = typer.Typer(
     help="Answers from your documents, with the page and words that prove it.",

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from bot.cli.output import print_error, print_json, progress_bars
 from rag import Answer, SearchResult, SyncBotError
-from rag.results import Place
-from rag.settings import explain
-from rag.text.decoding import detect_encoding
+from rag.core.results import Place
+from rag.core.settings import explain
+from rag.core.text.encoding import detect_encoding
 
 _PASSAGE = {"document", "document_id", "page", "page_label", "heading", "text", "score"}
 _CITATION = {"n", "document", "document_id", "page", "page_label", "heading", "quote", "highlight"}

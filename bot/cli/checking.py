@@ -7,10 +7,10 @@ import typer
 
 from bot.cli.common import AsJson
 from bot.cli.output import out, print_error, print_json, progress_bars
-from rag.errors import ModelError, SyncBotError
+from rag.core.errors import ModelError, SyncBotError
 
 if TYPE_CHECKING:
-    from rag.settings import Settings
+    from rag.core.settings import Settings
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Say whether the evidence supports a claim."""
-    from rag.settings import Settings
+    from rag.core.settings import Settings
 
     if (claim or evidence) if batch else not (claim and evidence):
         raise typer.BadParameter("Give either a claim with --evidence TEXT, or --batch FILE.")
@@ -79,8 +79,8 @@ def _check_batch(path: Path, settings: "Settings") -> bool:
 
 
 def _checked(fields: object, settings: "Settings") -> dict[str, Any]:
-    from rag import grounding
-    from rag.llm.judging import configured_judge
+    from rag.citations.grounding import checker
+    from rag.citations.grounding.judge import configured_judge
 
     if not isinstance(fields, dict):
         raise SyncBotError(f"It is not a JSON object. {_FORM}")
@@ -90,5 +90,5 @@ def _checked(fields: object, settings: "Settings") -> dict[str, Any]:
         raise SyncBotError(f"It has no claim. {_FORM}")
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise SyncBotError(f"Its evidence is not a list of texts. {_FORM}")
-    verdict = grounding.check(claim, texts, judge=configured_judge(settings))
+    verdict = checker.check(claim, texts, judge=configured_judge(settings))
     return verdict._asdict() | {"score": round(verdict.score, 4)}

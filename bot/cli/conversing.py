@@ -6,7 +6,7 @@ import typer
 
 from bot.cli.common import HOW_TO_ADD, VaultName
 from bot.cli.output import out, print_answer
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 app = typer.Typer()
 
@@ -21,27 +21,27 @@ def history(
     if clear and not thread:
         raise typer.BadParameter("Name the conversation to clear.")
     from bot.cli.terminal import Terminal
-    from rag.asking import transcripts
+    from rag.answers import dialogue
 
     terminal = Terminal(vault)
     if thread and clear:
         terminal.clear(thread)
         out.print(f"Cleared {thread}.")
     elif thread:
-        out.print(transcripts.as_document(terminal.turns(thread), {}), end="")
+        out.print(dialogue.as_document(terminal.turns(thread), {}), end="")
     elif not (names := terminal.threads()):
         out.print("There are none. `syncbot ask VAULT QUESTION --thread NAME` begins one.")
     else:
         for name in names:
             turns = terminal.turns(name)
-            out.print(f"{name}: {transcripts.title(turns)} ({len(turns)}, {turns[-1].at:%Y-%m-%d})")
+            out.print(f"{name}: {dialogue.title(turns)} ({len(turns)}, {turns[-1].at:%Y-%m-%d})")
 
 
 @app.command()
 def suggest(vault: VaultName) -> None:
     """Print some questions that a vault can answer."""
     from bot.cli.terminal import Terminal
-    from rag.asking.suggestions import starters
+    from rag.answers.suggestions import starters
 
     terminal = Terminal(vault)
     questions = [choice.question for choice in starters(terminal.engine, terminal.scope)]
@@ -61,20 +61,23 @@ def tool(
     from dataclasses import replace
 
     from bot.cli.terminal import Terminal, form_commands
-    from rag import tools
-    from rag.asking import filling
+    from rag.answers import forms
+    from rag.tools import registry
 
     terminal = Terminal(vault)
     if not name:
-        enabled = tools.enabled_tools(terminal.engine, terminal.scope)
+        enabled = registry.enabled_tools(terminal.engine, terminal.scope)
         lines = [f"{each.name}: {each.description}" for each in enabled]
         out.print("\n".join(lines) or "No tools are switched on in this vault.")
         return
     pairs = [value.partition("=") for value in values or []]
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter("Write each value as FIELD=VALUE.")
-    request, chosen = terminal.request(""), tools.find_tool(terminal.engine, terminal.scope, name)
-    response = filling.with_values(request, chosen, {field: words for field, _, words in pairs})
+    request, chosen = (
+        terminal.request(""),
+        registry.find_tool(terminal.engine, terminal.scope, name),
+    )
+    response = forms.with_values(request, chosen, {field: words for field, _, words in pairs})
     while response.form:
         print_answer(response.answer)
         try:
@@ -83,5 +86,5 @@ def tool(
             raise SyncBotError(
                 "The form is not complete. Give its values as FIELD=VALUE."
             ) from None
-        response = filling.go_on(replace(request, question=typed, form=response.form))
+        response = forms.go_on(replace(request, question=typed, form=response.form))
     print_answer(response.answer)

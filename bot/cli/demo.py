@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from bot.cli.output import out, print_answer, print_error, progress_bars
 from rag import Library, SyncBotError, Vault
+from rag.core.settings import Settings
 from rag.models.hosted import HostedName
 from rag.models.registry import Models
 from rag.sample import SAMPLE_DOCS
-from rag.settings import Settings
 
 QUESTIONS = (
     "How many days of paid holiday do employees get?",

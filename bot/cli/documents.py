@@ -40,7 +40,7 @@ def add(
     ] = True,
 ) -> None:
     """Add files, folders and URLs to a vault, creating it if it is new. Run it again to resume."""
-    from rag.files import is_url
+    from rag.ingest.files import is_url
 
     urls = sum(map(is_url, paths))
     if (title or description) and urls != 1:

@@ -30,8 +30,8 @@ def backup(
     """Save all the data in one file. The bot may go on running."""
     from rich.filesize import decimal
 
-    from rag.recovery import backups
-    from rag.settings import Settings
+    from rag.core.settings import Settings
+    from rag.operations import backups
     from rag.store.folder import backups_of
 
     if listed and target:
@@ -57,12 +57,12 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup in place, in SQLite or PostgreSQL, and build its indexes. Stop the bot first."""
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.recovery import rebuilding, restoring
-    from rag.settings import Settings
+    from rag.operations import drift, restoration
 
     settings = Settings.load()
-    restored = restoring.restore(settings, file, replace=replace)
+    restored = restoration.restore(settings, file, replace=replace)
     out.print(f"Restored {file}.")
     if restored.replaced_data:
         out.print(f"The data that it replaced is in {restored.replaced_data}")
@@ -72,8 +72,8 @@ def restore(
             "If the bot has not run since, `syncbot jobs retry all`."
         )
     with closing(Engine(settings)) as engine:
-        found = rebuilding.all_vaults(engine)
-        rebuilding.catch_up(engine, [vault.id for vault in found], restored.old_tokens)
+        found = drift.all_vaults(engine)
+        drift.catch_up(engine, [vault.id for vault in found], restored.old_tokens)
         engine.vectors.drop_unused()
     out.print(f"Vaults indexed: {sum(not vault.hidden for vault in found)}.")
 
@@ -85,17 +85,17 @@ def reindex(
     ] = None,
 ) -> None:
     """Build the keyword and vector indexes anew from the database. The bot may go on running."""
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.index import indexer
-    from rag.recovery import rebuilding
-    from rag.settings import Settings
+    from rag.ingest import indexer
+    from rag.operations import drift
     from rag.store import vaults
 
     with closing(Engine(Settings.load())) as engine, engine.vectors.hold():
         with engine.db.read() as session:
-            chosen = [vaults.named(session, vault)] if vault else rebuilding.all_vaults(engine)
+            chosen = [vaults.named(session, vault)] if vault else drift.all_vaults(engine)
         for each in chosen:
-            rebuilding.rebuild(engine, each.id)
+            drift.rebuild(engine, each.id)
             with progress_bars() as progress:
                 indexer.index_fully(engine, each.id, progress)
             if not each.hidden:
@@ -113,7 +113,7 @@ def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
     """List the jobs that were set aside or are overdue, and retry or dismiss them."""
     if context.invoked_subcommand:
         return
-    from rag.recovery import failed_jobs
+    from rag.operations import failed_jobs
 
     with _database() as db, db.read() as session:
         found = [
@@ -147,7 +147,7 @@ def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
 @jobs.command()
 def retry(ids: JobIds) -> None:
     """Have jobs that were set aside tried again."""
-    from rag.recovery import failed_jobs
+    from rag.operations import failed_jobs
 
     chosen = _parsed(ids)
     with _database() as db, db.write() as session:
@@ -158,7 +158,7 @@ def retry(ids: JobIds) -> None:
 @jobs.command()
 def dismiss(ids: JobIds) -> None:
     """Give up on jobs that were set aside."""
-    from rag.recovery import failed_jobs
+    from rag.operations import failed_jobs
 
     chosen = _parsed(ids)
     with _database() as db, db.write() as session:
@@ -175,7 +175,7 @@ def _parsed(ids: list[str]) -> list[int] | None:
 
 
 def _database() -> "closing[Database]":
-    from rag.settings import Settings
+    from rag.core.settings import Settings
     from rag.store.database import Database
 
     return closing(Database.of(Settings.load()))

@@ -19,10 +19,10 @@ def experts(
     nobody: Annotated[bool, typer.Option("--none", help="Name nobody.")] = False,
 ) -> None:
     """Show or name the people whom "Ask a person" tags."""
+    from rag.core.people import Person
+    from rag.core.settings import Settings
     from rag.engine import Engine
     from rag.learning import experts as named
-    from rag.people import Person
-    from rag.settings import Settings
     from rag.store import membership, vaults
 
     if users and nobody:
@@ -39,9 +39,9 @@ def experts(
 @app.command()
 def feedback(vault: VaultName) -> None:
     """Print the channels' feedback as a question set for syncbot-eval, in JSON lines."""
+    from rag.core.settings import Settings
     from rag.engine import Engine
     from rag.learning.feedback import question_set
-    from rag.settings import Settings
     from rag.store import vaults
 
     engine = Engine(Settings.load())

@@ -50,7 +50,7 @@ def serve(
 ) -> None:
     """Run the Slack bot, its workers and its schedules."""
     from bot.monitoring import logs
-    from rag.settings import Settings
+    from rag.core.settings import Settings
 
     for_slack, for_api, settings = address(http), address(api), Settings.load()
     logs.configure(settings)

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from rag.progress import Progress
+from rag.core.progress import Progress
 
 if TYPE_CHECKING:
     from rag import Answer, Citation, SearchResult

@@ -20,12 +20,12 @@ def audit(
     user: Annotated[str | None, typer.Argument(metavar="[USER_ID]")] = None, as_json: AsJson = False
 ) -> None:
     """Show each request for a private note, decision and revocation. It holds no text."""
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.notes import personal
-    from rag.settings import Settings
+    from rag.operations import personal_data
 
     with closing(Engine(Settings.load())) as engine:
-        trail = personal.audit_trail(engine, checked_user_id(user) if user else None)
+        trail = personal_data.audit_trail(engine, checked_user_id(user) if user else None)
     rows = [entry | {"at": entry["at"].isoformat(timespec="seconds")} for entry in trail]
     if as_json:
         print_json(rows)
@@ -44,10 +44,10 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Erase a person's notes, shares, questions, votes and tokens, as when they have left."""
+    from rag.core.people import Person
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.notes import personal
-    from rag.people import Person
-    from rag.settings import Settings
+    from rag.operations import personal_data
     from rag.store import membership
 
     if not yes:
@@ -55,5 +55,5 @@ def erase(
     with closing(Engine(Settings.load())) as engine:
         with engine.db.read() as session:
             workspace = membership.home_workspace(session)
-        personal.erase(engine, Person(workspace, user))
+        personal_data.erase(engine, Person(workspace, user))
     err.print("Erased. `syncbot purge` takes the last traces off the disk now, not tonight.")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from bot.cli.output import err
-from rag.access import Scope
+from rag.access.scopes import Scope
+from rag.core.errors import SyncBotError
+from rag.core.results import Answer
 from rag.engine import Engine
-from rag.errors import SyncBotError
 from rag.proof import citations
-from rag.results import Answer
 
 
 def save_pages(engine: Engine, scope: Scope, answer: Answer, path: Path) -> None:

@@ -6,16 +6,15 @@ from dataclasses import replace
 from bot.cli.batch import as_record
 from bot.cli.common import HOW_TO_ADD
 from bot.cli.output import from_markdown, out, print_answer, print_json
-from rag import access
-from rag.asking import transcripts
-from rag.asking.answering import answer
-from rag.asking.conversing import converse
-from rag.asking.request import Request, Response
-from rag.asking.transcripts import Turn
+from rag.access import scopes
+from rag.answers import dialogue
+from rag.answers.dialogue import Turn, converse
+from rag.answers.pipeline import answer
+from rag.answers.request import Request, Response
+from rag.core.errors import NotFoundError
+from rag.core.results import Answer
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.errors import NotFoundError
-from rag.results import Answer
-from rag.settings import Settings
 from rag.store import conversations, vaults
 from rag.store.conversations import Conversation
 
@@ -28,9 +27,9 @@ class Terminal:
         self.engine = Engine(Settings.load())
         with self.engine.db.read() as session:
             vault_id = vaults.named(session, vault).id
-            self.scope = access.scope_for(session, access.Operator(vault_id))
+            self.scope = scopes.scope_for(session, scopes.Operator(vault_id))
             if document is not None:
-                self.scope = access.narrow_to_document(session, self.scope, document)
+                self.scope = scopes.narrow_to_document(session, self.scope, document)
         self._channel = f"terminal:{vault_id}"
 
     def ask(self, question: str, *, thread: str | None, skip: int, as_json: bool) -> Answer:
@@ -67,7 +66,7 @@ class Terminal:
 
     def turns(self, thread: str) -> list[Turn]:
         with self.engine.db.read() as session:
-            turns = transcripts.replay(session, self.scope, self._conversation(thread))
+            turns = dialogue.replay(session, self.scope, self._conversation(thread))
         if not turns:
             raise NotFoundError(
                 f"There is no conversation {thread!r}. `syncbot history VAULT` lists them."

@@ -8,7 +8,7 @@ from rich.table import Table
 from bot.cli.common import AsJson
 from bot.cli.output import err, out, print_json
 from bot.cli.vaults import checked_user_id
-from rag.errors import NotFoundError
+from rag.core.errors import NotFoundError
 
 if TYPE_CHECKING:
     from rag.store.database import Database
@@ -19,8 +19,8 @@ app.add_typer(token, name="token")
 
 
 def _database() -> "Database":
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.settings import Settings
 
     return Engine(Settings.load()).db
 

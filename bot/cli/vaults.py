@@ -7,7 +7,7 @@ import typer
 
 from bot.cli.common import VaultName, open_vault
 from bot.cli.output import out, progress_bars
-from rag.people import Role
+from rag.core.people import Role
 
 app = typer.Typer()
 
@@ -82,10 +82,10 @@ def configure(
 
 
 def _about_its_model(name: str) -> str:
+    from rag.core.settings import Settings
     from rag.engine import Engine
-    from rag.models import choosing
-    from rag.settings import Settings
+    from rag.ingest import indexer
     from rag.store import vaults
 
     with Engine(Settings.load()).db.read() as session:
-        return choosing.explain(vaults.named(session, name))
+        return indexer.explain_choice(vaults.named(session, name))

@@ -19,7 +19,7 @@ def worker(
     """Share the jobs and schedules of `serve`, without taking events from Slack."""
     from bot.monitoring import logs
     from bot.slack.server import serve_until_stopped
-    from rag.settings import Settings
+    from rag.core.settings import Settings
 
     for_metrics = address(metrics)
     logs.configure(Settings.load())

@@ -11,14 +11,14 @@ from bot.http.app import application
 from bot.http.backend import Backend, WithoutSlack
 from bot.http.serving import Address, serving
 from bot.monitoring.readiness import Readiness
+from rag.connectors import sync
+from rag.core.errors import ModelError, NotFoundError, SyncBotError
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.errors import ModelError, NotFoundError, SyncBotError
-from rag.outbound import destinations
-from rag.recovery import backups
-from rag.settings import Settings
-from rag.sources import following
+from rag.operations import backups
+from rag.operations.egress import destinations
+from rag.operations.upkeep import Upkeep
 from rag.store import membership, sources
-from rag.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def refresh_due_sources(engine: Engine, is_stopping: Callable[[], bool]) -> None
         due = sources.due(session)
     for source in due:
         with suppress(NotFoundError):  # it was removed meanwhile
-            for _ in following.refresh(engine, source.id):
+            for _ in sync.refresh(engine, source.id):
                 if is_stopping():
                     return
                 engine.yield_to_questions()

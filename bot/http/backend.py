@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple, Protocol
 from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
-from rag.access import Member
+from rag.access.scopes import Member
+from rag.core.people import Person
 from rag.engine import Engine
-from rag.people import Person
 
 
 class Profile(NamedTuple):

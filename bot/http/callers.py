@@ -12,14 +12,14 @@ from sqlalchemy.exc import OperationalError
 
 from bot.http.backend import Backend, TheBackend
 from bot.http.problems import Problem
-from rag import access
+from rag.access import scopes
+from rag.core.errors import SyncBotError
+from rag.core.people import Person, Role
+from rag.core.results import Document
 from rag.engine import Engine
-from rag.errors import SyncBotError
-from rag.people import Person, Role
-from rag.results import Document
 from rag.store import documents, tokens, usage
 from rag.store.tables import DocumentRow, VaultRow, now
-from rag.store.tables.tokens import TokenRow
+from rag.store.tables.vaults import TokenRow
 
 _USE_IS_NOTED_EVERY = timedelta(hours=1)
 _bearer = HTTPBearer(
@@ -31,7 +31,7 @@ _bearer = HTTPBearer(
 class Caller:
     backend: Backend
     token: TokenRow
-    member: access.Member
+    member: scopes.Member
 
     @property
     def engine(self) -> Engine:
@@ -51,13 +51,13 @@ class Caller:
             token = session.get(TokenRow, self.token.id)
         return _holder_of(self.backend, token)
 
-    def scope(self) -> access.Scope:
+    def scope(self) -> scopes.Scope:
         with self.engine.db.read() as session:
-            return access.scope_for(session, self.member)
+            return scopes.scope_for(session, self.member)
 
     def roles(self) -> dict[int, Role]:
         with self.engine.db.read() as session:
-            return access.roles(session, self.member)
+            return scopes.roles(session, self.member)
 
     def vault(self, vault_id: int, least: Role = Role.VIEWER) -> VaultRow:
         """Someone else's vault is refused in the same words as one that doesn't exist."""

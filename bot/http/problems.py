@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException as RoutingError
 
-from rag.errors import ModelError, NotFoundError, SyncBotError, Unavailable
-from rag.workers import describe
+from rag.core.errors import ModelError, NotFoundError, SyncBotError, Unavailable
+from rag.jobs.workers import describe
 
 log = logging.getLogger(__name__)
 

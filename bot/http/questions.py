@@ -10,14 +10,15 @@ from pydantic import Field
 from bot.http.callers import Caller
 from bot.http.problems import Problem
 from bot.http.shapes import LARGEST_ID, Citation, Cleaned, Id, Input, Output
-from rag.access import Scope
-from rag.asking import suggestions
-from rag.asking.answering import has_material
-from rag.asking.conversing import converse
-from rag.asking.naming import user_ids_in
-from rag.asking.request import Request
-from rag.retrieval.search import MAX_QUERY_CHARACTERS, checked_query
-from rag.store import conversations, inventory
+from rag.access import inventory
+from rag.access.scopes import Scope
+from rag.answers import suggestions
+from rag.answers.dialogue import converse
+from rag.answers.pipeline import has_material
+from rag.answers.request import Request
+from rag.query.message import MAX_QUERY_CHARACTERS, checked_query
+from rag.query.names import user_ids_in
+from rag.store import conversations
 from rag.store.conversations import Conversation
 
 CHANNEL = "api"

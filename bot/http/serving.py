@@ -10,7 +10,7 @@ from ipaddress import ip_address
 import uvicorn
 from fastapi import FastAPI
 
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 log = logging.getLogger(__name__)
 

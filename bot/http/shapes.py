@@ -8,8 +8,8 @@ from typing import Annotated, Generic, Protocol, Self, TypeVar
 from fastapi import Depends, Path, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from rag import results
-from rag.text.decoding import clean
+from rag.core import results
+from rag.core.text.encoding import clean
 
 T = TypeVar("T")
 

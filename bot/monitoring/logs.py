@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from rag.settings import Settings
-from rag.workers import describe
+from rag.core.settings import Settings
+from rag.jobs.workers import describe
 
 _DETAILS = re.compile(r"\s*[(:{].*", re.DOTALL)
 _fields: ContextVar[Mapping[str, object]] = ContextVar("log_fields")

@@ -15,13 +15,13 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from bot.monitoring import logs
+from rag.core.errors import SyncBotError
 from rag.engine import Engine
-from rag.errors import SyncBotError
-from rag.jobs import Job, Lane
-from rag.recovery import backups, incidents
-from rag.recovery.troubles import Kind
+from rag.jobs.queue import Job, Lane
+from rag.jobs.workers import RetryLater, describe
+from rag.operations import backups, incidents
+from rag.operations.incidents import Kind
 from rag.store.tables import DocumentRow, JobRow, TurnRow, now
-from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from rag.core.errors import ModelError, SyncBotError
 from rag.engine import Engine
-from rag.errors import ModelError, SyncBotError
 from rag.store.tables import FactRow
 
 

@@ -7,7 +7,7 @@ from bot.slack.blocks import Part, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.offers import Annotate, Outcome
 from bot.slack.tasks import Command, Interaction
-from rag import annotations
+from rag.ingest import annotations
 from rag.store import documents
 
 _ON_A_DOCUMENT = re.compile(

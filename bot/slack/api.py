@@ -10,9 +10,9 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
 
-from rag.errors import SyncBotError, Unavailable
-from rag.settings import Settings
-from rag.workers import RetryLater
+from rag.core.errors import SyncBotError, Unavailable
+from rag.core.settings import Settings
+from rag.jobs.workers import RetryLater
 
 log = logging.getLogger(__name__)
 

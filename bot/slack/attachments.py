@@ -17,13 +17,13 @@ from bot.slack.permissions import NotAllowed
 from bot.slack.rendering import some_names
 from bot.slack.routing import Refusal, route
 from bot.slack.tasks import Click, Message, ReadAttachments, Reply
-from rag import access, ingest
-from rag.errors import SyncBotError
-from rag.index import indexer
-from rag.jobs import Job
-from rag.people import Person, Role
+from rag.access import scopes
+from rag.core.errors import SyncBotError
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.ingest import indexer, intake
+from rag.jobs.queue import Job
 from rag.readers.base import Upload
-from rag.results import Addition
 from rag.store import documents, mirrors, vaults
 
 _EMBED_FIRST_SECONDS = 1.5
@@ -45,7 +45,7 @@ def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
             author_name=bot.directory.profile(message.user).name,
         )
         vault_id = _thread_vault(bot, message)
-        results = ingest.add_file(bot.engine, vault_id, identity, upload)
+        results = intake.add_file(bot.engine, vault_id, identity, upload)
         _embed_briefly(bot, vault_id)
         return results
 
@@ -76,7 +76,7 @@ def _embed_briefly(bot: Bot, vault_id: int) -> None:
 
 
 def offer_to_keep(
-    bot: Bot, message: Message, scope: access.Scope, read: Sequence[Addition]
+    bot: Bot, message: Message, scope: scopes.Scope, read: Sequence[Addition]
 ) -> list[Part]:
     if message.direct:
         return telling.under_uploads(bot, message, read)
@@ -125,7 +125,7 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
         identity = documents.Identity(
             file.origin, file.name, author=author, author_name=file.author_name
         )
-        results += ingest.add_file(bot.engine, vault.id, identity, Upload(file.name, data))
+        results += intake.add_file(bot.engine, vault.id, identity, Upload(file.name, data))
     if failed := next((result for result in results if result.status == "failed"), None):
         return Outcome([say(phrases.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
     return Outcome([say(phrases.KEPT if results else phrases.ALREADY_KEPT, **names)])

@@ -10,7 +10,7 @@ from enum import IntEnum, auto
 from itertools import groupby
 from typing import Any, Literal
 
-from rag.language import spoken
+from rag.core.i18n import spoken
 
 _BLOCKS_PER_MESSAGE = 45
 _CHARACTERS_PER_BLOCK = 2900

@@ -7,7 +7,7 @@ from bot.slack.blocks import Button, Row, say
 from bot.slack.context import Bot
 from bot.slack.offers import Ask, Outcome
 from bot.slack.tasks import Click, Message, Pressed, Receive
-from rag.asking.request import Choice
+from rag.answers.request import Choice
 from rag.store import offers
 
 

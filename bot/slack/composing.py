@@ -14,16 +14,17 @@ from bot.slack.notes import hooks as notes
 from bot.slack.rendering import addition_problems, answer_parts, some_names, zone_named
 from bot.slack.routing import Route, conversation_of
 from bot.slack.tasks import Message, Reply
-from rag.access import Scope
-from rag.asking import suggestions
-from rag.asking.answering import has_material
-from rag.asking.conversing import converse, has_open_form, needs_history
-from rag.asking.naming import user_ids_in
-from rag.asking.request import Choice, Request
-from rag.results import Answer
-from rag.store import documents, inventory
-from rag.store.posted import forget_turn
-from rag.tools import plugin_tools
+from rag.access import inventory
+from rag.access.scopes import Scope
+from rag.answers import suggestions
+from rag.answers.dialogue import converse, has_open_form, needs_history
+from rag.answers.pipeline import has_material
+from rag.answers.request import Choice, Request
+from rag.core.results import Answer
+from rag.query.names import user_ids_in
+from rag.store import documents
+from rag.store.conversations import forget_posted
+from rag.tools.registry import plugin_tools
 
 _PAGE_SIZE = 8
 _MOST_MENTIONS = 5
@@ -65,7 +66,7 @@ def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Pr
         draft.helped and draft.answer and draft.answer.citations
     ):
         with bot.engine.db.write() as session:
-            forget_turn(session, conversation_of(bot, message, routed), message.id)
+            forget_posted(session, conversation_of(bot, message, routed), message.id)
         return Draft([])
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
     if draft.answer:

@@ -8,12 +8,12 @@ from bot.slack.context import Bot
 from bot.slack.offers import ListDocuments, Outcome, RemoveDocument, RemoveSource
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Command, Interaction, plain_text
-from rag import files, removal
-from rag.results import Document
-from rag.sources.following import location_of
-from rag.store import documents, events, sources
-from rag.store.events import Deed
+from rag.connectors.sync import location_of
+from rag.core.results import Document
+from rag.ingest import files, intake
+from rag.store import documents, sources, vaults
 from rag.store.tables import SourceRow, VaultRow
+from rag.store.vaults import Deed
 
 _PAGE = 20
 _LONGEST_LABEL = 120
@@ -107,8 +107,8 @@ def remove_document(bot: Bot, interaction: Interaction, offer: RemoveDocument) -
         question = say(phrase, annotations=phrases.ANNOTATIONS.counted(notes), **names)
         return Outcome([question, confirmed.button(bot, phrases.REMOVE_IT)])
     with bot.engine.db.write() as session:
-        removal.remove_document(session, vault.id, offer.document_id)
-        events.record(session, vault.id, interaction.user, Deed.REMOVED_DOCUMENT, found[0].id)
+        intake.remove_document(session, vault.id, offer.document_id)
+        vaults.record_event(session, vault.id, interaction.user, Deed.REMOVED_DOCUMENT, found[0].id)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)
 
 
@@ -130,5 +130,5 @@ def remove_source(bot: Bot, interaction: Interaction, offer: RemoveSource) -> Ou
         return Outcome([say(phrases.CONFIRM_REMOVE_SOURCE, **names, **counts), button])
     with bot.engine.db.write() as session:
         sources.remove(session, sources.get(session, offer.source_id))
-        events.record(session, vault.id, interaction.user, Deed.REMOVED_SOURCE)
+        vaults.record_event(session, vault.id, interaction.user, Deed.REMOVED_SOURCE)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)

@@ -6,7 +6,7 @@ from bot.slack.api import Client, Identity
 from bot.slack.directory import Directory
 from bot.slack.tasks import Task
 from rag.engine import Engine
-from rag.jobs import JobQueue
+from rag.jobs.queue import JobQueue
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from bot.slack.directory import ChannelInfo
 from bot.slack.offers import Contribution, Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Interaction
-from rag.people import Person, Role
+from rag.core.people import Person, Role
 from rag.store.tables import VaultRow
 
 _MOST_BUTTONS = 20

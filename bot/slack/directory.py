@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 from cachetools import TTLCache
 
 from bot.slack.api import Client, Identity, SlackRefused, header, paged
-from rag.access import Member
-from rag.errors import SyncBotError
-from rag.people import Person
-from rag.workers import RetryLater
+from rag.access.scopes import Member
+from rag.core.errors import SyncBotError
+from rag.core.people import Person
+from rag.jobs.workers import RetryLater
 
 T = TypeVar("T")
 

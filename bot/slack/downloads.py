@@ -8,9 +8,9 @@ import httpx
 
 from bot.slack.api import Client, SlackRefused, SlackUnavailable, missing_scope
 from rag import readers
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.encoding import clean
 from rag.readers.base import MAX_FILE_BYTES, Upload
-from rag.text.decoding import clean
 
 _SLACK_HOSTS = ("files.slack.com", "files.slack-gov.com")
 _CANVAS = "application/vnd.slack-docs"

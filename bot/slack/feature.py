@@ -11,7 +11,7 @@ from bot.slack.context import Bot
 from bot.slack.modals import Modal
 from bot.slack.offers import Offer, Outcome
 from bot.slack.tasks import Click, Command, Task
-from rag.jobs import Job
+from rag.jobs.queue import Job
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from bot.slack import phrases
 from bot.slack.api import SlackUnavailable
 from bot.slack.context import Bot
 from bot.slack.downloads import download, file_info, file_name
-from rag import ingest
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.results import Addition
+from rag.ingest import intake
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater, describe
 from rag.readers.base import Upload
-from rag.results import Addition
-from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def read_with(
     except SyncBotError as error:
         if isinstance(error, SlackUnavailable) and job.attempts < _DOWNLOAD_ATTEMPTS:
             raise
-        return [ingest.failure(name, error)]
+        return [intake.failure(name, error)]
     except Exception as error:
         log.error("Job %s could not read a file: %s", job.id, describe(error))
-        return [ingest.failure(name, phrases.FILE_BROKE.filled(job=job.id))]
+        return [intake.failure(name, phrases.FILE_BROKE.filled(job=job.id))]

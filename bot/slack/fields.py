@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from rag.language import spoken
+from rag.core.i18n import spoken
 
 LONGEST_TEXT = 3000
 _MOST_RADIO_BUTTONS = 5

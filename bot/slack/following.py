@@ -13,15 +13,16 @@ from bot.slack.downloads import download, file_info, file_name
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import addition_problems
 from bot.slack.tasks import AddPostedFile, BackfillFile, CheckFiles, ForgetFile, Sweep, SyncThread
-from rag import ingest, readers
-from rag.errors import UnreadableError
-from rag.jobs import Job
-from rag.people import Person
+from rag import readers
+from rag.core.errors import UnreadableError
+from rag.core.people import Person
+from rag.core.results import Addition
+from rag.ingest import intake
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 from rag.readers.base import Upload
-from rag.results import Addition
 from rag.store import documents, mirrors
 from rag.store.tables import now
-from rag.workers import RetryLater
 
 _TURN_SECONDS = 5.0
 
@@ -115,7 +116,7 @@ def add_posted_file(bot: Bot, job: Job, task: AddPostedFile) -> None:
             return
         results = _add(bot, task, download(bot.client, file))
     except (UnreadableError, SlackRefused) as error:
-        results = [ingest.failure(name, error)]
+        results = [intake.failure(name, error)]
     forget_if_deleted(bot, task.file_id)  # the event may have come while it was being read
     problems = addition_problems(each for each in results if each.status != "skipped")
     if problems and not isinstance(task, BackfillFile):
@@ -131,7 +132,7 @@ def _add(bot: Bot, task: AddPostedFile, upload: Upload) -> list[Addition]:
         author_name=bot.directory.profile(task.user).name,
         automatic=True,
     )
-    results = list(ingest.add_upload(bot.engine, task.vault_id, identity, upload, among_many=True))
+    results = list(intake.add_upload(bot.engine, task.vault_id, identity, upload, among_many=True))
     place = {"channel_id": task.channel, "thread": task.thread, "checked_at": now()}
     with bot.engine.db.write() as session:
         for document_id in filter(None, (each.document_id for each in results)):

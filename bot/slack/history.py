@@ -7,9 +7,9 @@ from bot.slack.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.context import Bot
 from bot.slack.offers import ClearConversation, ExportConversation, ListConversations, Outcome
 from bot.slack.tasks import Command, Interaction
-from rag import access
-from rag.asking import transcripts
-from rag.asking.transcripts import Turn
+from rag.access import scopes
+from rag.answers import dialogue
+from rag.answers.dialogue import Turn
 from rag.store import conversations
 from rag.store.conversations import Conversation
 
@@ -38,7 +38,7 @@ def list_conversations(bot: Bot, interaction: Interaction, offer: ListConversati
             *(f"{turn.at:%Y-%m-%d}" for turn in turns[-1:]),
         ]
         about = Run(f" ({', '.join(facts)})")
-        parts.append(Paragraph([Run(f"{n}. "), bold(transcripts.title(turns)), about]))
+        parts.append(Paragraph([Run(f"{n}. "), bold(dialogue.title(turns)), about]))
         thread, reader = conversation.thread, conversation.reader
         parts.append(
             ExportConversation(thread=thread, reader=reader).button(
@@ -61,7 +61,7 @@ def export(bot: Bot, interaction: Interaction, offer: ExportConversation) -> Out
         return Outcome([say(phrases.CONVERSATION_GONE)])
     turns = _turns(bot, interaction, conversation)
     names = {turn.asker: bot.directory.profile(turn.asker).name for turn in turns}
-    text = transcripts.as_document(turns, names)
+    text = dialogue.as_document(turns, names)
     last = offer.skip + _MOST_EXPORTED
     parts: list[Part] = [Paragraph([Run(text[offer.skip : last] or "…")], preformatted=True)]
     if last < len(text):
@@ -91,9 +91,9 @@ def _own(bot: Bot, interaction: Interaction) -> list[Conversation]:
 def _turns(bot: Bot, interaction: Interaction, conversation: Conversation) -> list[Turn]:
     member = permissions.full_member(bot, interaction.user)
     where = (conversation.channel_id, conversation.thread)
-    audience: access.Audience = replace(member, direct_thread=where)
+    audience: scopes.Audience = replace(member, direct_thread=where)
     if not interaction.direct:
         permissions.this_channel(bot, interaction)
-        audience = access.Channel(bot.me.workspace, *where, full_members_only=True)
+        audience = scopes.Channel(bot.me.workspace, *where, full_members_only=True)
     with bot.engine.db.read() as session:
-        return transcripts.replay(session, access.scope_for(session, audience), conversation)
+        return dialogue.replay(session, scopes.scope_for(session, audience), conversation)

@@ -23,11 +23,11 @@ from bot.slack.permissions import NotAllowed
 from bot.slack.registry import COMMANDS, KINDS, MODALS, OFFERS
 from bot.slack.responding import reason_for, respond_with
 from bot.slack.tasks import Click, Command, RedrawHome, Save, SlowClick
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job
-from rag.language import speaking, spoken
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.i18n import speaking, spoken
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 from rag.store import offers
-from rag.workers import RetryLater
 
 _LONGEST_GUESS = 300
 

@@ -12,11 +12,11 @@ from bot.slack.offers import LinkVault, NewVault, OpenVault, Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Command, ForgetChannel, Greet, Interaction, Message, MoveChannel
-from rag.jobs import Job
-from rag.people import Role
-from rag.store import events, membership, vaults
-from rag.store.events import Deed
+from rag.core.people import Role
+from rag.jobs.queue import Job
+from rag.store import membership, vaults
 from rag.store.tables import VaultRow
+from rag.store.vaults import Deed
 
 _MOST_BUTTONS = 20
 
@@ -98,7 +98,7 @@ def new_vault(bot: Bot, interaction: Interaction, offer: NewVault) -> Outcome:
         vault = vaults.create(session, name, model)
         membership.set_role(session, vault.id, member.person, Role.OWNER)
         membership.link(session, vault.id, bot.me.workspace, info.id)
-        events.record(session, vault.id, interaction.user, Deed.CREATED)
+        vaults.record_event(session, vault.id, interaction.user, Deed.CREATED)
     return Outcome([say(phrases.CREATED, vault=bold(vault.name))])
 
 
@@ -114,7 +114,7 @@ def link_vault(bot: Bot, interaction: Interaction, offer: LinkVault) -> Outcome:
         return Outcome([say(phrase, people=people, **names), button])
     with bot.engine.db.write() as session:
         membership.link(session, vault.id, bot.me.workspace, info.id)
-        events.record(session, vault.id, interaction.user, Deed.LINKED, info.id)
+        vaults.record_event(session, vault.id, interaction.user, Deed.LINKED, info.id)
     return Outcome([say(phrases.LINKED, **names)], replaces_message=True)
 
 
@@ -127,7 +127,7 @@ def unlink_command(bot: Bot, command: Command) -> list[Part]:
 def unlink(bot: Bot, user: str, vault: VaultRow, channel_id: str) -> None:
     with bot.engine.db.write() as session:
         if membership.unlink(session, vault.id, bot.me.workspace, channel_id):
-            events.record(session, vault.id, user, Deed.UNLINKED, channel_id)
+            vaults.record_event(session, vault.id, user, Deed.UNLINKED, channel_id)
 
 
 def open_command(bot: Bot, command: Command) -> list[Part]:
@@ -176,7 +176,7 @@ def set_open(bot: Bot, user: str, vault: VaultRow, channel_id: str, *, is_open: 
         if links[0].open_to_guests != is_open:
             links[0].open_to_guests = is_open
             deed = Deed.OPENED if is_open else Deed.CLOSED
-            events.record(session, vault.id, user, deed, channel_id)
+            vaults.record_event(session, vault.id, user, deed, channel_id)
 
 
 def owned_and_linked(bot: Bot, command: Command) -> VaultRow:

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 from bot.slack.api import SlackRefused, paged
 from bot.slack.context import Bot
 from bot.slack.tasks import AddPostedFile, BackfillFile
-from rag.results import Addition
-from rag.store import documents, exclusions, locks, mirrors
+from rag.connectors import threads
+from rag.connectors.threads import Post, order
+from rag.core.results import Addition
+from rag.store import documents, locks, mirrors
 from rag.store.tables import LinkRow, MirrorRow, now
-from rag.threads import messages, saving
-from rag.threads.messages import Post, order
 
 NO_ACCESS = ("channel_not_found", "not_in_channel")
 
 
 class Fetched(NamedTuple):
-    thread: saving.Thread
+    thread: threads.Thread
     posts: list[Post]
 
 
@@ -49,10 +49,10 @@ def parsed(bot: Bot, channel: str, ts: str, raw: list[dict[str, Any]]) -> Fetche
 
     by_ts = {message["ts"]: message for message in raw}  # each page repeats the first message
     posts = [
-        post for each in by_ts.values() if (post := messages.parse(each, name_of, bot.me.user_id))
+        post for each in by_ts.values() if (post := threads.parse(each, name_of, bot.me.user_id))
     ]
     name = f"#{bot.directory.channel(channel).name}"
-    thread = saving.Thread(bot.me.workspace, bot.me.url, channel, name, ts)
+    thread = threads.Thread(bot.me.workspace, bot.me.url, channel, name, ts)
     return Fetched(thread, sorted(posts, key=lambda post: order(post.ts)))
 
 
@@ -62,7 +62,7 @@ def save(bot: Bot, vault_id: int, fetched: Fetched) -> Addition | None:
         return None
     with bot.engine.db.read() as session:
         held = mirrors.of_thread(session, fetched.thread.channel_id, fetched.thread.ts)
-    known = next((m for d, m in held if d.vault_id == vault_id and d.kind == saving.KIND), None)
+    known = next((m for d, m in held if d.vault_id == vault_id and d.kind == threads.KIND), None)
     indexed_until = known.indexed_until if known else None
     return _store(bot, vault_id, fetched, fetched.posts[-1].ts, indexed_until, automatic=False)
 
@@ -73,7 +73,7 @@ def update(bot: Bot, fetched: Fetched, followers: list[LinkRow], *, backfill: bo
     with bot.engine.db.read() as session:
         held = mirrors.of_thread(session, thread.channel_id, thread.ts)
     copies: dict[int, MirrorRow | None] = {
-        document.vault_id: mirror for document, mirror in held if document.kind == saving.KIND
+        document.vault_id: mirror for document, mirror in held if document.kind == threads.KIND
     }
     indexing = {link.vault_id for link in followers if link.messages_since}
     for vault_id in copies.keys() | indexing:
@@ -85,7 +85,7 @@ def update(bot: Bot, fetched: Fetched, followers: list[LinkRow], *, backfill: bo
 
     posted = {file_id for post in fetched.posts for file_id in post.file_ids}
     for document, _ in held:
-        if document.kind != saving.KIND and mirrors.file_id(document.origin) not in posted:
+        if document.kind != threads.KIND and mirrors.file_id(document.origin) not in posted:
             with bot.engine.db.write() as session:
                 documents.remove(session, document.vault_id, document.id)
     for link in followers:
@@ -109,7 +109,7 @@ def _store(
         if order(post.ts) <= order(saved_until)
         or (order(post.ts) <= order(indexed_until) and _may_add(bot, post))
     ]
-    added = saving.save(bot.engine, vault_id, fetched.thread, posts, automatic=automatic)
+    added = threads.save_thread(bot.engine, vault_id, fetched.thread, posts, automatic=automatic)
     if added and added.document_id:
         with bot.engine.db.write() as session:
             mirrors.record(
@@ -133,9 +133,9 @@ def _queue_files(bot: Bot, link: LinkRow, fetched: Fetched, task: type[AddPosted
         for file_id in post.file_ids if post.user and _may_add(bot, post) else ():
             origin = mirrors.file_origin(file_id)
             with bot.engine.db.read() as session:
-                settled = documents.from_origin(session, link.vault_id, origin) or exclusions.holds(
+                settled = documents.from_origin(
                     session, link.vault_id, origin
-                )
+                ) or documents.is_excluded(session, link.vault_id, origin)
             if not settled:
                 bot.enqueue(
                     task(

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from bot.slack.blocks import Button, Part
 from bot.slack.context import Bot
 from bot.slack.tasks import Followed
-from rag.language import spoken
+from rag.core.i18n import spoken
 from rag.store import offers
 
 

@@ -12,14 +12,14 @@ from bot.slack.context import Bot
 from bot.slack.linking import linked_here
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Command, Message, Overheard, Receive, plain_text
-from rag.asking.conversing import Said
-from rag.asking.kinds import recognise
-from rag.jobs import Job
-from rag.people import Role
-from rag.store import conversations, reply_rules
+from rag.answers.dialogue import Said
+from rag.connectors.threads import order
+from rag.core.people import Role
+from rag.jobs.queue import Job
+from rag.query.kinds import recognise
+from rag.store import conversations, membership
 from rag.store.conversations import Conversation
-from rag.store.reply_rules import Listens
-from rag.threads.messages import order
+from rag.store.membership import Listens
 
 _MESSAGES_OF_CONTEXT = 6
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -57,10 +57,10 @@ def replies_command(bot: Bot, command: Command) -> list[Part]:
         if not (here := {vault.id for vault in linked_here(bot, command.channel)}) & owned:
             raise NotAllowed(say(phrases.OWNERS_ONLY if here else phrases.CHANNEL_HAS_NO_VAULT))
     with bot.engine.db.write() as session:
-        rule = reply_rules.get(session, *where)
+        rule = membership.reply_rule(session, *where)
         for word in words:
             rule = rule._replace(**_SETTINGS[word.lower()])
-            reply_rules.put(session, *where, rule)
+            membership.set_reply_rule(session, *where, rule)
     readers = own_phrases.REPLIES_ARE_PRIVATE if rule.private else own_phrases.REPLIES_ARE_PUBLIC
     return [*map(say, (own_phrases.LISTENS[rule.listens], readers, own_phrases.HOW_TO_SET_REPLIES))]
 
@@ -71,7 +71,7 @@ def may_be_a_follow_up(bot: Bot, message: Message) -> bool:
         return False
     where = (bot.me.workspace, message.channel)
     with bot.engine.db.read() as session:
-        listens = reply_rules.get(session, *where).listens is not Listens.MENTIONS
+        listens = membership.reply_rule(session, *where).listens is not Listens.MENTIONS
         return listens and conversations.has_begun(session, *where, message.thread)
 
 

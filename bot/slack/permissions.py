@@ -6,8 +6,8 @@ from bot.slack.blocks import Paragraph, say
 from bot.slack.context import Bot
 from bot.slack.directory import ChannelInfo
 from bot.slack.tasks import Interaction
-from rag import access
-from rag.people import Role
+from rag.access import scopes
+from rag.core.people import Role
 from rag.store import vaults
 from rag.store.tables import VaultRow
 
@@ -17,7 +17,7 @@ class NotAllowed(Exception):
         self.reason = reason
 
 
-def full_member(bot: Bot, user: str) -> access.Member:
+def full_member(bot: Bot, user: str) -> scopes.Member:
     if member := bot.directory.member(user):
         return member
     raise NotAllowed(say(phrases.FULL_MEMBERS_ONLY))
@@ -40,14 +40,14 @@ def this_channel(bot: Bot, interaction: Interaction) -> ChannelInfo:
     return info
 
 
-def vaults_with_role(bot: Bot, member: access.Member, least: Role) -> list[VaultRow]:
+def vaults_with_role(bot: Bot, member: scopes.Member, least: Role) -> list[VaultRow]:
     with bot.engine.db.read() as session:
-        roles = access.roles(session, member)
+        roles = scopes.roles(session, member)
         found = [vaults.get(session, id_) for id_, role in roles.items() if role.includes(least)]
     return sorted(found, key=lambda vault: vault.key)
 
 
-def vault_for(bot: Bot, member: access.Member, vault_id: int, least: Role) -> VaultRow:
+def vault_for(bot: Bot, member: scopes.Member, vault_id: int, least: Role) -> VaultRow:
     vault, role = vault_and_role(bot, member, vault_id)
     if not role.includes(least):
         phrase = phrases.OWNERS_ONLY if least is Role.OWNER else phrases.CONTRIBUTORS_ONLY
@@ -55,9 +55,9 @@ def vault_for(bot: Bot, member: access.Member, vault_id: int, least: Role) -> Va
     return vault
 
 
-def vault_and_role(bot: Bot, member: access.Member, vault_id: int) -> tuple[VaultRow, Role]:
+def vault_and_role(bot: Bot, member: scopes.Member, vault_id: int) -> tuple[VaultRow, Role]:
     with bot.engine.db.read() as session:
-        vault, role = vaults.get(session, vault_id), access.roles(session, member).get(vault_id)
+        vault, role = vaults.get(session, vault_id), scopes.roles(session, member).get(vault_id)
     if not role:
         raise NotAllowed(say(phrases.MEMBERS_ONLY))
     return vault, role
@@ -79,11 +79,11 @@ def vault_to_change(bot: Bot, user: str, vault_id: int, author: str | None) -> V
     raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY if author == user else phrases.NOT_YOURS))
 
 
-def scope_here(bot: Bot, interaction: Interaction) -> access.Scope:
+def scope_here(bot: Bot, interaction: Interaction) -> scopes.Scope:
     """For a private response: the channel's vaults; or, in a direct message, the person's."""
-    audience: access.Audience = full_member(bot, interaction.user)
+    audience: scopes.Audience = full_member(bot, interaction.user)
     if not interaction.direct:
         this_channel(bot, interaction)
-        audience = access.Channel(bot.me.workspace, interaction.channel, "", full_members_only=True)
+        audience = scopes.Channel(bot.me.workspace, interaction.channel, "", full_members_only=True)
     with bot.engine.db.read() as session:
-        return access.scope_for(session, audience)
+        return scopes.scope_for(session, audience)

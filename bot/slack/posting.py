@@ -15,9 +15,9 @@ from bot.slack.api import SlackRefused, SlackUnavailable, paged
 from bot.slack.blocks import Button, Part, Payload, messages, say, with_buttons
 from bot.slack.context import Bot
 from bot.slack.tasks import Interaction
-from rag.jobs import Job
-from rag.threads.messages import OWN_POST_MARK
-from rag.workers import RetryLater
+from rag.connectors.threads import OWN_POST_MARK
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 
 _CLOCK_DRIFT_SECONDS = 600
 _USES_OF_A_RESPONSE_URL = 5

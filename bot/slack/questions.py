@@ -18,12 +18,12 @@ from bot.slack.routing import Refusal, Route, route, to_asker, usual_place
 from bot.slack.streaming import Stream
 from bot.slack.tasks import ClearSign, Message, ReadAttachments, Receive, Reply
 from bot.slack.waiting import queue
-from rag import access
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import DRAFT_NOTE, Job
-from rag.people import Person
+from rag.access import scopes
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.people import Person
+from rag.jobs.queue import DRAFT_NOTE, Job
+from rag.jobs.workers import RetryLater, describe
 from rag.store import usage
-from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 
@@ -120,9 +120,9 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
         bot.queue.note(job, readership=readership, helped=helped, **{DRAFT_NOTE: payloads})
 
 
-def _readers(bot: Bot, routed: Route) -> tuple[access.Scope, list[str | int]]:
+def _readers(bot: Bot, routed: Route) -> tuple[scopes.Scope, list[str | int]]:
     with bot.engine.db.read() as session:
-        scope = access.scope_for(session, routed.audience)
+        scope = scopes.scope_for(session, routed.audience)
     return scope, [*routed.to, *scope.grants]
 
 

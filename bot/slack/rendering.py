@@ -8,9 +8,9 @@ from bot.slack import markdown, phrases
 from bot.slack.answers import phrases as own_phrases
 from bot.slack.blocks import Paragraph, Run, bold, say
 from bot.slack.fields import shortened
-from rag.language import spoken
-from rag.phrases import AND_MORE
-from rag.results import Addition, Answer, Citation
+from rag.core.i18n import spoken
+from rag.core.phrases import AND_MORE
+from rag.core.results import Addition, Answer, Citation
 
 _LONGEST_URL = 2000
 _LONGEST_TITLE = 80

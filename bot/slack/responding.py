@@ -19,9 +19,9 @@ from bot.slack.offers import (
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post, respond
 from bot.slack.tasks import Click, Interaction
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job
-from rag.workers import RetryLater, describe
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 

@@ -8,14 +8,14 @@ from bot.slack.blocks import Paragraph, say
 from bot.slack.context import Bot
 from bot.slack.posting import Destination
 from bot.slack.tasks import Message
-from rag import access
-from rag.store import membership, reply_rules
+from rag.access import scopes
+from rag.store import membership
 from rag.store.conversations import Conversation
 
 
 class Route(NamedTuple):
     to: Destination
-    audience: access.Channel | access.Member
+    audience: scopes.Channel | scopes.Member
     closed_vaults: tuple[int, ...] = ()
     """The vaults that keep this reply private, until an owner opens them to the guests here."""
 
@@ -36,7 +36,7 @@ def to_asker(message: Message) -> Destination:
 def usual_place(bot: Bot, message: Message) -> Destination:
     """In the question's thread, unless the channel keeps replies private."""
     with bot.engine.db.read() as session:
-        rule = reply_rules.get(session, bot.me.workspace, message.channel)
+        rule = membership.reply_rule(session, bot.me.workspace, message.channel)
     is_private = message.direct or rule.private
     return to_asker(message) if is_private else Destination(message.channel, message.thread)
 
@@ -54,7 +54,7 @@ def route(bot: Bot, message: Message) -> Route | Refusal:
         return Route(to, replace(member, direct_thread=(message.channel, message.thread)))
 
     workspace, to = bot.me.workspace, usual_place(bot, message)
-    full_members = access.Channel(
+    full_members = scopes.Channel(
         workspace, message.channel, message.thread, full_members_only=True
     )
     everyone = replace(full_members, full_members_only=False)

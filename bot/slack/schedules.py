@@ -10,7 +10,7 @@ from apscheduler.schedulers.base import BaseScheduler
 from bot.slack.context import Bot
 from bot.slack.sources import refresh_source
 from bot.slack.tasks import CheckFiles, RefreshSource, Sweep
-from rag.jobs import Job, RetryLater
+from rag.jobs.queue import Job, RetryLater
 from rag.store import locks, mirrors, sources
 from rag.store.tables import SourceRow, now
 

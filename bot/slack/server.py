@@ -15,10 +15,10 @@ from bot.slack import (
     following,
     interactions,
     linking,
+    oauth_scopes,
     overhearing,
     questions,
     schedules,
-    scopes,
     sources,
     switches,
     tasks,
@@ -28,18 +28,18 @@ from bot.slack.api import Client, Identity, patiently
 from bot.slack.context import Bot
 from bot.slack.features import FEATURES
 from bot.slack.shared_directory import SharedDirectory
-from rag import grounding, writing
+from rag.citations.grounding import checker
+from rag.connectors.slack_export import OWN_USER_FACT
+from rag.core.errors import ModelError
+from rag.core.i18n import speaking
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.errors import ModelError
-from rag.jobs import Job, JobQueue
-from rag.language import speaking
-from rag.outbound import destinations
-from rag.settings import Settings
+from rag.jobs.queue import Job, JobQueue
+from rag.jobs.workers import Workers
+from rag.operations.egress import destinations
+from rag.operations.upkeep import Upkeep
 from rag.store import membership
 from rag.store.tables import FactRow
-from rag.threads.export import OWN_USER_FACT
-from rag.upkeep import Upkeep
-from rag.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
     task = kind.model_validate(job.payload)
     locale = bot.directory.locale(task.addressee)
-    with metrics.job(job), speaking(locale), scopes.explaining(bot, job, task):
+    with metrics.job(job), speaking(locale), oauth_scopes.explaining(bot, job, task):
         HANDLERS[kind](bot, job, task)
 
 
@@ -130,8 +130,8 @@ def serve_until_stopped(
             log.info("%s", line)
         try:
             engine.warm_up()
-            if writing.is_configured(engine.settings):
-                grounding.warm_up()
+            if engine.settings.writes_answers:
+                checker.warm_up()
         except ModelError as error:
             log.error("%s", error)
         log.info("Ready.")

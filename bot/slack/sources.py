@@ -12,16 +12,16 @@ from bot.slack.context import Bot
 from bot.slack.offers import AddSource, Outcome
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Command, Interaction, ReadPage, RedrawHome, RefreshSource
-from rag.errors import NotFoundError, UnreadableError
-from rag.jobs import Job
-from rag.language import speaking
-from rag.people import Role
-from rag.results import Addition
-from rag.sources import following
-from rag.sources.fetching import normalized
+from rag.connectors import sync
+from rag.connectors.web.client import normalized
+from rag.core.errors import NotFoundError, UnreadableError
+from rag.core.i18n import speaking
+from rag.core.people import Role
+from rag.core.results import Addition
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 from rag.store import membership, sources, vaults
 from rag.store.tables import SourceRow
-from rag.workers import RetryLater
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def add_source(bot: Bot, interaction: Interaction, offer: AddSource) -> Outcome:
     cleared = contributing.clear(bot, interaction, offer, bold(offer.url))
     if isinstance(cleared, Outcome):
         return cleared
-    source_id = following.register(
+    source_id = sync.register(
         bot.engine,
         cleared.vault.id,
         "site" if offer.site else "page",
@@ -98,7 +98,7 @@ def _work_for_a_turn(bot: Bot, source_id: int) -> Addition | None:
     with bot.engine.db.read() as session:
         source = sources.get(session, source_id)
     turn_ends, last = time.monotonic() + _TURN_SECONDS, None
-    for last in following.refresh(bot.engine, source_id):
+    for last in sync.refresh(bot.engine, source_id):
         bot.engine.yield_to_questions()
         if time.monotonic() > turn_ends and _can_pause(bot, source, last):
             raise RetryLater(1)

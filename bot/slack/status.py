@@ -1,12 +1,12 @@
 """`/syncbot status`: what this channel, or this person, can search."""
 
-from bot.slack import permissions, phrases, scopes
+from bot.slack import oauth_scopes, permissions, phrases
 from bot.slack.blocks import Part, Run, bold, listed, say
 from bot.slack.context import Bot
 from bot.slack.tasks import Command
-from rag import access
-from rag.language import spoken
-from rag.people import Role
+from rag.access import scopes
+from rag.core.i18n import spoken
+from rag.core.people import Role
 from rag.store import membership, sources
 
 _MOST_VAULTS = 60
@@ -14,18 +14,18 @@ _MOST_VAULTS = 60
 
 def status_command(bot: Bot, command: Command) -> list[Part]:
     member = permissions.full_member(bot, command.user)
-    return [*scopes.notice(bot), *_vaults(bot, command, member)]
+    return [*oauth_scopes.notice(bot), *_vaults(bot, command, member)]
 
 
-def _vaults(bot: Bot, command: Command, member: access.Member) -> list[Part]:
+def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:
     in_channel = not command.channel.startswith("D")
-    audience: access.Audience = member
+    audience: scopes.Audience = member
     if in_channel:
         permissions.this_channel(bot, command)
-        audience = access.Channel(bot.me.workspace, command.channel, "", full_members_only=True)
+        audience = scopes.Channel(bot.me.workspace, command.channel, "", full_members_only=True)
     with bot.engine.db.read() as session:
-        vaults = access.scope_for(session, audience).vaults
-        roles = access.roles(session, member)
+        vaults = scopes.scope_for(session, audience).vaults
+        roles = scopes.roles(session, member)
         members = {vault.id: membership.members(session, vault.id) for vault in vaults}
         links = membership.links_in(session, bot.me.workspace, command.channel)
         failing = {

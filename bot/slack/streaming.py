@@ -13,9 +13,9 @@ from bot.slack.blocks import Payload, inert
 from bot.slack.context import Bot
 from bot.slack.posting import Destination, is_marked, put_in_place_of
 from bot.slack.tasks import Message
-from rag.errors import SyncBotError
-from rag.jobs import Job
-from rag.workers import RetryLater
+from rag.core.errors import SyncBotError
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from bot.slack.offers import Follow, ForgetFollowed, Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Announce, Command, Followed, Interaction, Sweep
-from rag.jobs import Job
-from rag.people import Role
+from rag.connectors.threads import KIND
+from rag.core.people import Role
+from rag.jobs.queue import Job
 from rag.store import documents, mirrors, vaults
 from rag.store.tables import LinkRow, now
-from rag.threads.saving import KIND
 
 
 def switch_command(what: Followed, bot: Bot, command: Command) -> list[Part]:

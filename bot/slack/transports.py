@@ -22,7 +22,7 @@ from bot.slack.listeners import build_app
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.tokens.people import SlackPeople
 from bot.slack.watching import hearing
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 NO_APP_TOKEN = (
     "SLACK_APP_TOKEN is not set. Under the app's Basic Information, generate an app-level token "

@@ -10,8 +10,8 @@ from bot.slack.context import Bot
 from bot.slack.posting import Destination, post
 from bot.slack.routing import to_asker
 from bot.slack.tasks import Message, Receive
-from rag import access
-from rag.jobs import Job
+from rag.access import scopes
+from rag.jobs.queue import Job
 from rag.store.tables import ConversationRow, JobRow, TurnRow
 
 _HELLO = re.compile(
@@ -40,7 +40,7 @@ def answer_courtesy(bot: Bot, job: Job, message: Message) -> bool:
     if not (member := bot.directory.member(message.user)):
         return False
     with bot.engine.db.read() as session:
-        has_vaults = access.roles(session, member)
+        has_vaults = scopes.roles(session, member)
     text = (
         phrases.GREETING_IN_DIRECT_MESSAGE
         if has_vaults

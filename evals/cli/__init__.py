@@ -8,7 +8,7 @@ import typer
 
 from evals.cli import checker, drafting, matching, reporting, running
 from evals.cli.output import print_error
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 app = typer.Typer(
     help="Measures how far to trust SyncBot on your documents.",

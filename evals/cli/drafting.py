@@ -10,7 +10,7 @@ from evals.cli.output import err, print_error, progress_bars
 from evals.data.sheets import write_sheet
 from evals.extras import require
 from evals.files import check_writable
-from rag.errors import ModelError, SyncBotError
+from rag.core.errors import ModelError, SyncBotError
 
 app = typer.Typer()
 
@@ -29,15 +29,14 @@ def draft(
     require("eval")
     from evals.drafting import local, written
     from evals.drafting.passages import sources
-    from rag.settings import Settings
-    from rag.writing import is_configured
+    from rag.core.settings import Settings
 
     if out.exists():  # it may hold hours of corrections
         raise SyncBotError(f"{out} exists already. Choose another name with --out, or delete it.")
     check_writable(out.parent)
     settings = Settings.load()
     writer = None
-    if is_configured(settings) and not locally:
+    if settings.writes_answers and not locally:
         writer = written.Writer(settings)
         err.print(f"Passages of {vault!r} go to {writer.model} at {writer.host}.")
     drafted, failure = {}, None

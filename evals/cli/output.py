@@ -9,7 +9,7 @@ from rich import box, progress, table
 from rich.console import Console
 from rich.text import Text
 
-from rag.progress import Progress
+from rag.core.progress import Progress
 
 if TYPE_CHECKING:
     from evals.report.tables import Table

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from evals.files import LineError, json_lines
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 _POINTER = re.compile(
     r"(?i)(?:passages?|step|source)s? \d(?:(?:,| and|, and) \d)*|^\W*\d+[.)]|\[\d+\]"

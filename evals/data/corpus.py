@@ -12,7 +12,7 @@ from pathlib import Path
 from evals.files import LineError, cache_folder, json_lines
 from evals.fingerprints import digest, files_digest
 from rag import Document, Vault
-from rag.text.decoding import clean
+from rag.core.text.encoding import clean
 
 RECORDS_FILE = "corpus.jsonl"
 

@@ -15,8 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from rag.errors import SyncBotError
-from rag.text.decoding import clean
+from rag.core.errors import SyncBotError
+from rag.core.text.encoding import clean
 
 Text = Annotated[str, AfterValidator(lambda text: clean(text).strip())]
 

@@ -11,7 +11,7 @@ from evals.data.questions import Evidence, Question
 from evals.data.sheets import read_rows
 from evals.files import LineError, json_lines, read_text
 from evals.fingerprints import digest
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 
 def read_questions(path: Path) -> list[Question]:

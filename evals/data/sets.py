@@ -10,7 +10,7 @@ from evals.data.questions import Question
 from evals.data.reading import read_beir, read_questions
 from evals.files import LineError
 from rag import Vault
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 _QUESTION_FILES = ("questions.jsonl", "questions.csv")
 _QRELS = ("test", "dev", "train")

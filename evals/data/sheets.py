@@ -9,7 +9,7 @@ from typing import Any
 
 from evals.data.questions import Question
 from evals.files import LineError, read_text, write_text
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 COLUMNS = ("id", "question", "answer", "document", "page", "quote", "answerable", "labelled_by")
 

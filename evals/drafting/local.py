@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from evals.data.questions import Question
 from evals.drafting.passages import Source
-from rag.text.units import is_row, sentences
+from rag.core.text.units import is_row, sentences
 
 BIAS = (
     "These questions reuse the documents' own words, ask only for a number or a name, and are all "

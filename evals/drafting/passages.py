@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evals.data.questions import Evidence, Question
 from evals.fingerprints import digest
 from rag import Document, Vault
-from rag.text.units import is_heading, lines, size
+from rag.core.text.units import is_heading, lines, size
 
 _FEWEST_WORDS, _MOST_CHARACTERS = 8, 2000
 

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ValidationError
 from evals.data.questions import Question
 from evals.drafting.passages import Source
 from evals.metrics.relevance import letters
-from rag.errors import ModelError
-from rag.llm.messages import Chat
-from rag.llm.model import LanguageModel
-from rag.settings import Settings
-from rag.text.units import sentences
+from rag.core.errors import ModelError
+from rag.core.settings import Settings
+from rag.core.text.units import sentences
+from rag.models.chat.messages import Chat
+from rag.models.chat.model import LanguageModel
 
 BIAS = (
     "A model wrote each question from one paragraph, so all are answerable and none spans pages. "

@@ -17,9 +17,9 @@ from evals.records import Run
 from evals.report import plots
 from evals.systems.product import check_settings, product
 from rag import Document, Vault
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 from rag.models import hub
-from rag.models.embedding import LocalEmbedder
+from rag.models.embedder import LocalEmbedder
 
 CURRENT = "current settings"
 

@@ -10,8 +10,8 @@ from evals.metrics.judging import kind_of
 from evals.records import STAGES, Hit, Run
 from evals.report import plots, tables
 from rag import Answer, Passage, SearchResult, Vault
-from rag.grounding import check
-from rag.text.terms import terms
+from rag.citations.grounding.checker import check
+from rag.core.text.terms import terms
 
 pd.set_option("display.max_colwidth", 160)
 # Else a document's dollar signs are typeset as mathematics.

@@ -17,7 +17,7 @@ from evals.records import Run
 from evals.report.pages import draw_page
 from evals.systems.product import APART, live_product
 from rag import Library, RetrievalSettings
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 from rag.sample import SAMPLE_DOCS
 
 SAMPLE_QUESTIONS = Path(__file__).parent / "sample_questions.csv"

@@ -7,8 +7,8 @@ from enum import StrEnum
 from evals.metrics.originals import Originals
 from evals.metrics.relevance import is_right, places_hit
 from evals.records import Outcome
-from rag.grounding import check
-from rag.text.units import sentences
+from rag.citations.grounding.checker import check
+from rag.core.text.units import sentences
 
 _PREVIEW_CHARACTERS = 240
 _MARKERS = re.compile(r"((?:\s*(?<!\\)\[\d+\])+[.,;]?)")

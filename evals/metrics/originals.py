@@ -15,7 +15,7 @@ from pypdf import PdfReader
 
 from evals.metrics.relevance import letters
 from evals.records import Hit
-from rag.text.decoding import detect_encoding
+from rag.core.text.encoding import detect_encoding
 
 logging.getLogger("pypdf").setLevel(logging.ERROR)  # it remarks on every flaw of a readable file
 

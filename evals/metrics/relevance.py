@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evals.data.questions import Evidence, Question
 from evals.records import Hit
-from rag.text.terms import CJK
+from rag.core.text.terms import CJK
 
 _WORD = re.compile(rf"[{CJK}]|\d+(?:[.,]\d+)*|[^\W\d_{CJK}]+")
 _SHORTEST_EXCERPT = 40

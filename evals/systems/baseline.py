@@ -21,9 +21,9 @@ from evals.systems import stock_index
 from evals.systems.base import WARM_UP, System
 from evals.systems.scores import CachedReranker, ScoreCache, weights_key
 from evals.systems.stock_index import StockIndex
-from rag.errors import NotFoundError
-from rag.models.reranking import CrossEncoder
-from rag.progress import Progress, silent
+from rag.core.errors import NotFoundError
+from rag.core.progress import Progress, silent
+from rag.models.reranker import CrossEncoder
 
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 CANDIDATES = 20
@@ -42,7 +42,7 @@ def baseline(
     model = CrossEncoder(RERANK_MODEL, precision="float32")
     model.score(WARM_UP, [WARM_UP])
     index.vectors.as_retriever().retrieve(WARM_UP)
-    code = source_digest("rag.models.reranking", following="rag.models")
+    code = source_digest("rag.models.reranker", following="rag.models")
     key = digest(code, weights_key(RERANK_MODEL), "float32")
     with closing(ScoreCache()) as scores:
         reranker = CachedReranker(model, key, scores)

@@ -18,9 +18,9 @@ from evals.records import DEPTH, Build, Cited, Hit, Outcome
 from evals.systems.base import WARM_UP, System
 from evals.systems.scores import MeteredLibrary, weights_key
 from rag import Answer, Citation, Passage, RetrievalSettings, Vault
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
+from rag.core.progress import Progress, silent
 from rag.models.registry import Models
-from rag.progress import Progress, silent
 
 MODEL_SETTINGS = (
     "embedding_model",
@@ -58,7 +58,7 @@ def product(
     check_settings(settings)
     models = {name: value for name, value in settings.items() if name in MODEL_SETTINGS}
     # The folder's SQL keeps vectors by model and text, which makes it the embedding cache.
-    embedding = source_digest("rag.models.embedding", following="rag.models")
+    embedding = source_digest("rag.models.embedder", following="rag.models")
     home = cache_folder("product") / digest(corpus.fingerprint, embedding)
     with FileLock(home.with_suffix(".lock")):
         if rebuild:
@@ -83,7 +83,7 @@ def _index_name(library: MeteredLibrary, settings: dict[str, Any]) -> str:
     """Documents are read again when any code or setting that shapes the index has changed."""
     empty = library.vault("settings", create=True)  # resolves the defaults as the product does
     empty.configure(**settings)
-    code = source_digest("rag.files", "rag.readers", "rag.index", following="rag")
+    code = source_digest("rag.ingest", "rag.readers", "rag.index", following="rag")
     chunking = empty.settings.chunk_size, empty.settings.chunk_overlap
     model = Models(library.settings).default_embedding_model()
     return f"index-{digest(code, source_digest('rag.vault'), chunking, model)}"

@@ -12,12 +12,12 @@ from evals.files import cache_folder
 from evals.fingerprints import digest, source_digest
 from rag import Library
 from rag.models import hub
-from rag.models.reading import Finding, Reader
+from rag.models.reader import Finding, Reader
 from rag.models.registry import Models
-from rag.models.reranking import Reranker
+from rag.models.reranker import Reranker
 
 if TYPE_CHECKING:
-    from rag.settings import Settings
+    from rag.core.settings import Settings
 
 
 @dataclass

@@ -25,10 +25,10 @@ from evals.data.corpus import Corpus
 from evals.files import cache_folder, write_text
 from evals.fingerprints import digest, source_digest
 from evals.records import Build
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
+from rag.core.progress import Progress
+from rag.core.text.encoding import decode
 from rag.models.encoder import Encoder
-from rag.progress import Progress
-from rag.text.decoding import decode
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 CHUNK_SIZE, CHUNK_OVERLAP = 500, 100
@@ -65,7 +65,7 @@ class MiniLM(BaseEmbedding):
 class StockIndex:
     def __init__(self, corpus: Corpus, rebuild: bool, progress: Progress) -> None:
         libraries = [version(name) for name in ("llama-index-core", "pypdf", "bm25s")]
-        code = source_digest(__name__, "rag.models.encoder", "rag.models.convert")
+        code = source_digest(__name__, "rag.models.encoder")
         self.fingerprint = digest(corpus.fingerprint, code, libraries)
         home = cache_folder("baseline", self.fingerprint)
         record = home / "build.json"

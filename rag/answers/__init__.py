@@ -1,1 +1,1 @@
-"""Answers made of the sources' own words."""
+"""The kinds of answer, and the pipeline that tries them in order."""

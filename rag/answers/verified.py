@@ -1,29 +1,57 @@
-"""A verified answer may be a bare "Yes", which holds only for the question that it was given to."""
+"""Verified answers in answers: first for their own question, and labelled once overdue."""
 
-from rag.answers.opposites import are_opposed
+from rag.access import inventory
+from rag.access.scopes import Scope
+from rag.answers.request import Request, Response
+from rag.citations.extracts import Extract, as_markdown
+from rag.core.i18n import Phrase
+from rag.core.results import Answer
+from rag.core.text.units import Span
 from rag.engine import Engine
-from rag.errors import ModelError
-from rag.retrieval.nodes import node_of
-from rag.retrieval.search import Ranking
-from rag.text.terms import terms
+from rag.learning import verified
+from rag.query.message import Query
+from rag.store.tables import DocumentRow
 
-_SAME_QUESTION = 0.75
+OVERDUE = Phrase(
+    "[{n}] was due for review on {date}, and may be out of date.",
+    "[{n}] hätte am {date} geprüft werden sollen und ist vielleicht veraltet.",
+)
 
 
-def is_for_another_question(engine: Engine, ranking: Ranking, rank: int) -> bool:
-    """True of the answer to "Can I bring my dog?" when the question is "Can I bring my kids?"."""
-    stored = node_of(ranking.hits[rank]).stored
-    if stored.passage.kind != "verified":
-        return False
-    vault, plan = ranking.plans[stored.vault_id]
-    its_own = stored.passage.title or ""
-    if are_opposed(plan.wording, its_own):
-        return True
-    asked, answered = (set(terms(text, stored.language)) for text in (plan.wording, its_own))
-    if answered <= asked or asked <= answered | set(terms(stored.passage.text, stored.language)):
-        return False
-    try:
-        one, other = engine.embedder(vault.embedding_model).embed([plan.wording, its_own])
-    except ModelError:
-        return True
-    return bool(one @ other < _SAME_QUESTION)
+def answer_if_verified(request: Request, query: Query) -> Response | None:
+    answer = verified_answer(request.engine, request.scope, query.text)
+    return Response(answer) if answer else None
+
+
+def verified_answer(engine: Engine, scope: Scope, question: str) -> Answer | None:
+    """It is quoted whole. To a question in other words, it is found like any other document."""
+    with engine.db.read() as session:
+        found = verified.to_question(session, scope.vault_ids, question)
+        visible = (inventory.section(session, scope, each.version, 0) for each in found)
+        passage = next((each for each in visible if each and not each.superseded), None)
+    if not passage:
+        return None
+    citation = Extract(passage, Span(0, len(passage.text))).cited(1)
+    return Answer(
+        status="answered",
+        text=as_markdown(citation),
+        citations=[citation],
+        closest=[],
+        confidence=1,
+        passages=[passage.model_copy(update={"score": 1})],
+        stages={},
+        notices=[],
+        timings_ms={},
+    )
+
+
+def with_review_notices(engine: Engine, answer: Answer) -> Answer:
+    cited = {each.document_id: each.n for each in answer.citations if each.kind == verified.KIND}
+    if not cited:
+        return answer
+    with engine.db.read() as session:
+        overdue = verified.overdue(session, DocumentRow.id.in_(cited))
+    notices = [
+        OVERDUE.filled(n=cited[each.id], date=f"{each.review_at:%Y-%m-%d}") for each in overdue
+    ]
+    return answer.model_copy(update={"notices": [*answer.notices, *notices]})

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from rag.core.text.terms import terms, years_in
 from rag.store import vectors
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
-from rag.text.terms import terms, years_in
 
 # A shorter document is found by its first chunk, which answers to its name.
 _LABELLED_FROM_CHUNKS = 6

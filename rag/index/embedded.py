@@ -1,10 +1,15 @@
 """Chroma inside this process, in the data folder.
 
 That is unsafe across processes, so only the holder of a file lock opens it.
+
+Until a collection's first flush, each opening of it fills its graph's files with memory that was
+never initialised. That may hold the text and vectors of erased documents, so it is blanked.
 """
 
 import logging
+import os
 import shutil
+import struct
 import threading
 import time
 from collections.abc import Iterator
@@ -15,8 +20,42 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import SQLAlchemyError
 
-from rag.errors import SyncBotError
-from rag.index.blanking import Blanker
+from rag.core.errors import SyncBotError
+
+# The format's version, an offset, the capacity, and how many elements the files hold.
+_HEADER = struct.Struct("<iQQQ")
+_KNOWN_VERSION = 1
+_SPILLED = ("data_level0.bin", "length.bin")
+
+
+class Blanker:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._seen_as_of: dict[str, int] = {}
+
+    def blank(self) -> None:
+        """Nothing may be writing to Chroma meanwhile.
+
+        It follows every search, so it spends no more than a `stat` on a file that is unchanged.
+        """
+        with suppress(OSError):
+            for graph in os.listdir(self._folder):  # noqa: PTH208
+                for name in _SPILLED:
+                    file = f"{self._folder}/{graph}/{name}"
+                    # A graph that is being opened comes next time.
+                    with suppress(OSError, struct.error):
+                        if self._seen_as_of.get(file) != os.stat(file).st_mtime_ns:  # noqa: PTH116
+                            self._seen_as_of[file] = _blank_if_unflushed(Path(file))
+
+
+def _blank_if_unflushed(path: Path) -> int:
+    """Gives the time of the file's last change."""
+    version, _, _, count = _HEADER.unpack_from(path.with_name("header.bin").read_bytes())
+    if version == _KNOWN_VERSION and not count:
+        with path.open("r+b") as file:
+            file.write(bytes(path.stat().st_size))
+    return path.stat().st_mtime_ns
+
 
 log = logging.getLogger(__name__)
 

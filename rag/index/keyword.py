@@ -1,29 +1,119 @@
-"""A vault's BM25 index. It holds terms and ids, and no text.
+"""A vault's BM25 index. It holds terms and ids, and no text is ever parsed as a query.
 
 Any process may bring it up to date, under a file lock, and any number may read it.
 """
 
 import errno
+import math
 import re
 import shutil
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import tantivy
 from filelock import FileLock
 from sqlalchemy import select
 from sqlalchemy.orm import Session
+from tantivy import Occur, Query, Searcher
 
-from rag.errors import StorageUnavailable
-from rag.index.bm25 import SCHEMA, KeywordQuery, count, phrase, rarity_in_vault, scored
-from rag.rush import RUSH
+from rag.core.errors import StorageUnavailable
+from rag.core.rush import RUSH
+from rag.core.text.terms import terms
+from rag.core.text.units import is_heading
 from rag.store import vaults
 from rag.store.database import Database
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
-from rag.text.terms import terms
-from rag.text.units import is_heading
+
+_HEADING_WEIGHT = 0.2
+_PAIR_WEIGHT = 0.2
+_SYNONYM_WEIGHT = 0.4
+
+Documents = Collection[int] | None
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("chunk", fast=True)
+    builder.add_integer_field("document", indexed=True)
+    builder.add_text_field("terms", tokenizer_name="whitespace")
+    builder.add_text_field("headings", tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class KeywordQuery(NamedTuple):
+    runs: Sequence[Sequence[str]]
+    """The query's terms in order, once for each language of the vault."""
+    synonyms: Sequence[Sequence[str]] = ()
+    """Phrases that the query doesn't use, but means."""
+    headings: Sequence[Sequence[str]] = ()
+    """Sets of terms to look for in headings only."""
+
+
+def scored(searcher: Searcher, query: KeywordQuery, within: Documents) -> Query:
+    clauses = [(Occur.Should, clause) for clause in _clauses(searcher, query, within)]
+    return _restricted(Query.boolean_query(clauses), within)
+
+
+def _clauses(searcher: Searcher, query: KeywordQuery, within: Documents) -> Iterator[Query]:
+    """Each term, again if it is in a heading, and each pair of neighbours as a phrase."""
+    weights = _weights(searcher, sorted({term for run in query.runs for term in run}), within)
+    for term, weight in weights.items():
+        yield Query.boost_query(_term("terms", term), weight)
+        yield Query.boost_query(_term("headings", term), weight * _HEADING_WEIGHT)
+    for pair in sorted({pair for run in query.runs for pair in pairwise(run)}):
+        yield Query.boost_query(phrase(pair), min(weights[term] for term in pair) * _PAIR_WEIGHT)
+    for run in filter(None, query.synonyms):
+        yield Query.boost_query(phrase(run), _SYNONYM_WEIGHT)
+    for run in query.headings:
+        yield Query.boolean_query([(Occur.Must, _term("headings", term)) for term in run])
+
+
+def _weights(searcher: Searcher, wanted: list[str], within: Documents) -> dict[str, float]:
+    """Within some documents, a term counts by how rare it is in them, not in the whole vault."""
+    if within is None:
+        return dict.fromkeys(wanted, 1.0)
+    size = count(searcher, Query.all_query(), within)
+    return {
+        term: _rarity(count(searcher, phrase([term]), within), size)
+        / rarity_in_vault(searcher, term)
+        for term in wanted
+    }
+
+
+def rarity_in_vault(searcher: Searcher, term: str) -> float:
+    return _rarity(searcher.doc_freq("terms", term), searcher.num_docs)
+
+
+def _rarity(holding: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(total - holding, 0) + 0.5) / (holding + 0.5))
+
+
+def count(searcher: Searcher, query: Query, within: Documents) -> int:
+    return int(searcher.search(_restricted(query, within), 1).count)  # type: ignore[attr-defined]
+
+
+def phrase(run: Sequence[str]) -> Query:
+    return Query.phrase_query(SCHEMA, "terms", list(run)) if run[1:] else _term("terms", run[0])
+
+
+def _restricted(query: Query, within: Documents) -> Query:
+    if within is None:
+        return query
+    listed = Query.term_set_query(SCHEMA, "document", list(within))
+    return query.and_must_match(Query.const_score_query(listed, 0))
+
+
+def _term(field: str, term: str) -> Query:
+    return Query.term_query(SCHEMA, field, term, index_option="freq")
+
 
 # Raise this when the schema or the analysis changes. Each index then rebuilds itself.
 _FORMAT = 1

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from rag import outages
-from rag.errors import SyncBotError
-from rag.faults import Fault
+from rag.core import health
+from rag.core.errors import SyncBotError
+from rag.core.health import Fault
 from rag.index.embedded import NOT_CHROMAS, client_settings
 from rag.store import locks
 from rag.store.database import Database
@@ -63,7 +63,7 @@ class ChromaServer:
                 self._failed(error)
             else:
                 self.fault.end()
-                outages.worked(SUBJECT)
+                health.worked(SUBJECT)
         return self.fault.cause is None
 
     @contextmanager
@@ -99,7 +99,7 @@ class ChromaServer:
             "slower. Check that it is running, and that SYNCBOT_CHROMA_URL is right."
         )
         self.fault.begin(cause)
-        outages.failed(SUBJECT, f"The {SUBJECT} does not answer: {cause}")
+        health.failed(SUBJECT, f"The {SUBJECT} does not answer: {cause}")
 
     def _client(self, timeout: float) -> Any:
         import chromadb

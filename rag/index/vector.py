@@ -14,7 +14,7 @@ import numpy as np
 from cachetools import TTLCache
 from sqlalchemy import select
 
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 from rag.index.embedded import EmbeddedChroma
 from rag.index.remote import ChromaServer
 from rag.store import vaults, vectors

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from rag.access import Operator, scope_for
+from rag.access.scopes import Operator, scope_for
+from rag.core.errors import ModelError
 from rag.engine import Engine
-from rag.errors import ModelError
-from rag.learning import asked, verified, wording
-from rag.learning.asked import Asked
+from rag.learning import questions, verified
+from rag.learning.questions import Asked
 from rag.learning.verified import Verified
+from rag.query import equivalence
 from rag.store import sources
 from rag.store.tables import DocumentRow, SourceRow, VaultRow, now
 
@@ -47,14 +48,14 @@ def compile_for(
     since, until = period
     with engine.db.read() as session:
         scope = scope_for(session, Operator(vault.id))
-        recent = asked.of_vault(session, vault.id, since)
+        recent = questions.of_vault(session, vault.id, since)
         followed = sources.of_vault(session, vault.id)
         answers = verified.matching(session, DocumentRow.vault_id == vault.id)
     recent = [each for each in recent if reads(each.channel_id)]
-    settled = {wording.key(each.question): each.version for each in answers}
+    settled = {equivalence.key(each.question): each.version for each in answers}
 
     def still_open(found: Sequence[Asked]) -> list[Entry]:
-        entries = (Entry(asked.standing_alone(engine, scope, each), each) for each in found)
+        entries = (Entry(questions.standing_alone(engine, scope, each), each) for each in found)
         return [entry for entry in entries if not _is_settled(entry, settled)]
 
     new = [each for each in recent if since <= each.turn.created_at < until]
@@ -82,7 +83,7 @@ def compile_for(
 
 def _is_settled(entry: Entry, settled: dict[str, int]) -> bool:
     """Not if it was the verified answer itself that people voted down."""
-    version = settled.get(wording.key(entry.question))
+    version = settled.get(equivalence.key(entry.question))
     cited = {place.get("version") for place in entry.asked.turn.answer["citations"]}
     return version is not None and version not in cited
 

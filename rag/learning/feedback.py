@@ -1,17 +1,47 @@
-"""Channel feedback as a set of labelled questions, in the form that `syncbot-eval` reads."""
+"""Thumbs up and down, and the labelled questions that `syncbot-eval` reads from them."""
 
 import json
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from rag.access import Operator, Scope, scope_for
+from rag.access import inventory
+from rag.access.scopes import Operator, Scope, scope_for
+from rag.core.people import Person
+from rag.core.text.encoding import clean
 from rag.engine import Engine
-from rag.learning import asked, verified, wording
-from rag.learning.asked import Asked
-from rag.store import documents, inventory
-from rag.store.tables import DocumentRow
+from rag.learning import verified
+from rag.learning.questions import Asked, of_vault, standing_alone
+from rag.query import equivalence
+from rag.store import documents, vaults
+from rag.store.tables import DocumentRow, now
+from rag.store.tables.learning import VoteRow
+
+LONGEST_REASON = 1000
+_NO_VAULT = 0
+
+
+def cast_vote(
+    session: Session, turn_id: int, person: Person, *, helpful: bool, reason: str | None = None
+) -> None:
+    """Without a new reason, the same vote again keeps the one that it had."""
+    vote = session.get(VoteRow, (turn_id, *person)) or VoteRow(turn_id=turn_id, **person._asdict())
+    if reason is not None or vote.helpful != helpful:
+        vote.reason = clean(reason or "").strip()[:LONGEST_REASON]
+    vote.helpful, vote.at = helpful, now()
+    session.add(vote)
+
+
+def votes_of(session: Session, person: Person) -> list[VoteRow]:
+    return list(session.scalars(select(VoteRow).filter_by(**person._asdict()).order_by(VoteRow.at)))
+
+
+def erase_votes(session: Session, person: Person) -> None:
+    session.execute(delete(VoteRow).filter_by(**person._asdict()))
+    vaults.mark_unpurged(session, _NO_VAULT)
+
 
 Record = dict[str, Any]
 
@@ -31,25 +61,27 @@ def question_set(
     """An expert's answer outranks a vote, and a later vote an earlier one."""
     with engine.db.read() as session:
         scope = scope_for(session, Operator(vault_id))
-        questions = asked.of_vault(session, vault_id)
+        questions = of_vault(session, vault_id)
     labelled: dict[str, Record] = {}
     missed = set()
     for each in questions:
         if not reads(each.channel_id) or (each.status == "answered" and not each.balance):
             continue
-        question = asked.standing_alone(engine, scope, each)
+        question = standing_alone(engine, scope, each)
         if each.balance <= 0 or each.status != "answered":
-            missed.add(wording.key(question))
-            labelled.pop(wording.key(question), None)
+            missed.add(equivalence.key(question))
+            labelled.pop(equivalence.key(question), None)
             continue
         with engine.db.read() as session:
             if evidence := list(_evidence(session, scope, each)):
-                labelled[wording.key(question)] = _record(question, evidence, "thumbs up")
+                labelled[equivalence.key(question)] = _record(question, evidence, "thumbs up")
     with engine.db.read() as session:
         for answer in verified.matching(session, DocumentRow.vault_id == vault_id):
             [document] = documents.listing(session, vault_id, [answer.id])
             evidence = [{"document": document.name, "quote": answer.reply.text}]
-            labelled[wording.key(answer.question)] = _record(answer.question, evidence, "expert")
+            labelled[equivalence.key(answer.question)] = _record(
+                answer.question, evidence, "expert"
+            )
     return QuestionSet(list(labelled.values()), len(missed - set(labelled)))
 
 
@@ -66,7 +98,7 @@ def _evidence(session: Session, scope: Scope, each: Asked) -> Iterator[Record]:
 
 def _record(question: str, evidence: list[Record], labelled_by: str) -> Record:
     return {
-        "id": wording.key(question)[:8],
+        "id": equivalence.key(question)[:8],
         "question": question,
         "evidence": evidence,
         "meta": {"labelled_by": labelled_by},

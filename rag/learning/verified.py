@@ -6,15 +6,15 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
-from rag import annotations, ingest
+from rag.core.people import Person
+from rag.core.text.encoding import clean
 from rag.engine import Engine
-from rag.learning import wording
-from rag.people import Person
+from rag.ingest import annotations, intake
+from rag.query import equivalence
 from rag.readers.base import Reading, Section
 from rag.store.documents import Identity
 from rag.store.tables import DocumentRow, SectionRow, VersionRow, now
 from rag.store.tables.learning import VerifiedRow
-from rag.text.decoding import clean
 
 KIND = "verified"
 _NAME_CHARACTERS = 80
@@ -42,7 +42,7 @@ class Verified(NamedTuple):
 
 def save(engine: Engine, vault_id: int, question: str, reply: Reply) -> datetime:
     """Replaces the vault's earlier answer to the same question. Gives the date for a review."""
-    text, key = clean(reply.text).strip(), wording.key(question)
+    text, key = clean(reply.text).strip(), equivalence.key(question)
     annotations.check(text, None, None)
     short = question[:_NAME_CHARACTERS] + "…" * (len(question) > _NAME_CHARACTERS)
     identity = Identity(
@@ -55,7 +55,7 @@ def save(engine: Engine, vault_id: int, question: str, reply: Reply) -> datetime
     )
     reading = Reading([Section(text, link=reply.link)], title=question)
     original = "\n\n".join([question, text, reply.author_name, reply.link or ""]).encode()
-    added = ingest.add_content(engine, vault_id, identity, original, lambda: reading)
+    added = intake.add_content(engine, vault_id, identity, original, lambda: reading)
     review_at = _next_review(engine)
     with engine.db.write() as session:
         place = {"channel_id": reply.channel_id, "ts": reply.ts, "review_at": review_at}
@@ -85,7 +85,7 @@ def from_message(session: Session, channel_id: str, ts: str) -> list[Verified]:
 
 
 def to_question(session: Session, vault_ids: list[int], question: str) -> list[Verified]:
-    same = VerifiedRow.wording == wording.key(question)
+    same = VerifiedRow.wording == equivalence.key(question)
     return matching(session, same, DocumentRow.vault_id.in_(vault_ids))
 
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from rag import outages
-from rag.errors import ModelError
-from rag.models.embedding import normalized
+from rag.core import health
+from rag.core.errors import ModelError
+from rag.core.settings import Settings
+from rag.models.embedder import normalized
 from rag.models.encoder import Array
-from rag.settings import Settings
 
 _NAME = re.compile(r"(openai|cohere):(.+?)(?:@(\d+))?")
 _KNOWN_PREFIXES = {"text-embedding-": "openai", "gemini-embedding": "openai", "embed-": "cohere"}
@@ -97,9 +97,9 @@ class HostedEmbedder:
             rows = call([text if text.strip() else "-" for text in texts], purpose, patience)
             matrix = np.array(rows, dtype=np.float32)
         except Exception as error:  # the SDKs let httpx's and pydantic's errors through
-            outages.failed(str(self._name), self._explain(error), error)
+            health.failed(str(self._name), self._explain(error), error)
             raise ModelError(self._explain(error)) from None
-        outages.worked(str(self._name))
+        health.worked(str(self._name))
         if matrix.ndim != 2 or len(matrix) != len(texts) or not np.isfinite(matrix).all():
             raise ModelError(f"{self._name} sent unusable vectors. Check {self._url_name}.")
         if self._name.dimensions not in (None, matrix.shape[1]):

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from rag.errors import ModelError
+from rag.core.errors import ModelError
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from rag.errors import ModelError
-from rag.models.embedding import Embedder, LocalEmbedder
+from rag.core.errors import ModelError
+from rag.core.settings import Settings
+from rag.models.embedder import Embedder, LocalEmbedder
 from rag.models.hosted import HostedEmbedder, HostedName
-from rag.models.reading import Reader, SpanReader
-from rag.models.reranking import CohereReranker, CrossEncoder, Reranker
-from rag.settings import Settings
+from rag.models.reader import Reader, SpanReader
+from rag.models.reranker import CohereReranker, CrossEncoder, Reranker
 
 log = logging.getLogger(__name__)
 

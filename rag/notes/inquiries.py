@@ -10,14 +10,14 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.people import Person
 from rag.engine import Engine
-from rag.errors import NotFoundError, SyncBotError
-from rag.notes import ledger, matching
+from rag.notes import ledger, matches
 from rag.notes.ledger import Action
-from rag.notes.matching import MOST_OWNERS, IsColleague, Match
+from rag.notes.matches import MOST_OWNERS, IsColleague, Match
 from rag.notes.records import Event, Findable, Inquiry, InquiryState, RequestState
-from rag.people import Person
-from rag.retrieval.search import checked_query
+from rag.query.message import checked_query
 from rag.store.tables import now
 from rag.store.tables.notes import AuditRow, InquiryRow, NoteRow, PieceRow, RequestRow
 
@@ -102,10 +102,10 @@ def send(engine: Engine, inquiry_id: str, is_colleague: IsColleague) -> None:
         return
     asker, found = Person(seen.workspace, seen.asker), []
     if seen.named:
-        named = matching.matches(engine, asker, seen.question, is_colleague, [Findable.NAMED])
+        named = matches.matches(engine, asker, seen.question, is_colleague, [Findable.NAMED])
         found += [match for match in named if match.owner in seen.named]
     if seen.to_anyone:
-        found += matching.matches(engine, asker, seen.question, is_colleague)
+        found += matches.matches(engine, asker, seen.question, is_colleague)
     with engine.db.write() as session:
         row = session.get(InquiryRow, inquiry_id)
         if not row or row.state != InquiryState.WAITING:
@@ -121,7 +121,7 @@ def _request(session: Session, inquiry: InquiryRow, match: Match) -> None:
     asker, piece = Person(inquiry.workspace, inquiry.asker), session.get(PieceRow, match.piece_id)
     if not piece or not session.get_one(NoteRow, piece.note_id).offered:
         return
-    if matching.is_settled(session, asker, inquiry.question, piece):
+    if matches.is_settled(session, asker, inquiry.question, piece):
         return
     recent = select(RequestRow).where(
         RequestRow.workspace == asker.workspace, RequestRow.expires_at > now()

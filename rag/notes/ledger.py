@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from rag.notes.records import Event, InquiryState, RequestState
-from rag.store import unpurged
+from rag.store import vaults
 from rag.store.tables import now
 from rag.store.tables.notes import AuditRow, InquiryRow, NotificationRow, RequestRow, ShareRow
 
@@ -36,7 +36,7 @@ def key_of(text: str) -> str:
 
 
 def text_was_deleted(session: Session) -> None:
-    unpurged.mark(session, _NO_VAULT)
+    vaults.mark_unpurged(session, _NO_VAULT)
 
 
 def log(session: Session, action: Action, request: RequestRow) -> None:

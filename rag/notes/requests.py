@@ -5,12 +5,14 @@ from datetime import timedelta
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.people import Person
+from rag.core.text.encoding import clean
+from rag.core.text.terms import detect_language
 from rag.engine import Engine
-from rag.errors import NotFoundError, SyncBotError
-from rag.notes import indexing, ledger
+from rag.notes import ledger, pieces
 from rag.notes.ledger import Action
 from rag.notes.records import Event, InquiryState, Request, RequestState
-from rag.people import Person
 from rag.store.tables import now
 from rag.store.tables.notes import (
     InquiryRow,
@@ -20,8 +22,6 @@ from rag.store.tables.notes import (
     RequestRow,
     ShareRow,
 )
-from rag.text.decoding import clean
-from rag.text.terms import detect_language
 
 MAX_SHARE_CHARACTERS = 3000
 REMIND_AFTER = timedelta(days=3)
@@ -95,7 +95,7 @@ def share(
                     recipient=row.asker,
                     note_id=row.note_id,
                     request_id=row.id,
-                    **indexing.searchable(granted, inquiry.question, language),
+                    **pieces.searchable(granted, inquiry.question, language),
                 )
             )
             _mark_answered(session, row)

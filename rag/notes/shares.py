@@ -3,13 +3,13 @@
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
-from rag.access import Scope
+from rag.access.scopes import Scope
+from rag.core.errors import NotFoundError
+from rag.core.people import Person
 from rag.engine import Engine
-from rag.errors import NotFoundError
 from rag.notes import inquiries, ledger
 from rag.notes.ledger import Action
 from rag.notes.records import RequestState, Share
-from rag.people import Person
 from rag.store.tables.notes import InquiryRow, RequestRow, ShareRow
 
 

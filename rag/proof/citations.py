@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from rag.access import Scope
-from rag.asking.extracts import Extract
+from rag.access import inventory
+from rag.access.scopes import Scope
+from rag.citations.extracts import Extract
+from rag.core.errors import NotFoundError
+from rag.core.results import Citation, Passage
+from rag.core.text.units import Span, units
 from rag.engine import Engine
-from rag.errors import NotFoundError
-from rag.notes import reading
+from rag.notes import search
 from rag.proof import pages
-from rag.results import Citation, Passage
-from rag.store import inventory
 from rag.store.tables import DocumentRow, OriginalRow
 from rag.store.tables.notes import NoteRow, PieceRow
-from rag.text.units import Span, units
 
 _CHARACTERS_AROUND = 450
 _PDF_MARK = b"%PDF-"
@@ -67,15 +67,15 @@ def look_up(session: Session, scope: Scope, cited: Cited) -> Proof | None:
 
 def _section(session: Session, scope: Scope, cited: Cited) -> Passage | None:
     key = (cited.version, cited.section)
-    if cited.version not in (reading.NOTE, reading.SHARE):
+    if cited.version not in (search.NOTE, search.SHARE):
         return inventory.section(session, scope, *key)
-    loaded = reading.passages(session, scope, [key])
+    loaded = search.passages(session, scope, [key])
     return loaded[key].passage if loaded else None
 
 
 def _original(citation: Citation) -> Select[Any]:
     """The file's bytes, in pieces. A share has none: it is all that its owner agreed to give."""
-    if citation.version == reading.NOTE:
+    if citation.version == search.NOTE:
         note_id = select(PieceRow.note_id).filter_by(id=citation.section).scalar_subquery()
         return select(NoteRow.original).where(NoteRow.id == note_id)
     pieces = select(OriginalRow.data).filter_by(version_id=citation.version)

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers.isolation import call_in_child
 
-_PAINTER = "rag.proof.painting:paint"
+_PAINTER = "rag.proof.highlights:paint"
 _TIME_LIMIT_SECONDS = 90
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import isolation, ocr
 from rag.readers.base import MAX_FILE_BYTES, NoTextError, Reading, Upload
 

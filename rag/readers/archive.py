@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from zipfile import ZipFile, ZipInfo
 
 from rag import readers
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.encoding import detect_encoding
 from rag.readers import ocr
 from rag.readers.base import Upload
 from rag.readers.tables import one_line
 from rag.readers.zipped import Allowance, blocks
-from rag.text.decoding import detect_encoding
 
 _NOT_DOCUMENTS = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 _UTF8_NAME = 0x800

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_PAGES = 5_000

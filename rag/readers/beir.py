@@ -2,9 +2,9 @@
 
 import json
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.encoding import clean
 from rag.readers.base import Reading, Section
-from rag.text.decoding import clean
 
 _FORM = 'Each line needs the form {"_id": "...", "title": "...", "text": "..."}.'
 

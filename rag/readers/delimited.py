@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from rag.core.text.encoding import decode
 from rag.readers.base import MAX_FILE_BYTES, Reading, Upload
 from rag.readers.tables import filled_cells, sheet_section
-from rag.text.decoding import decode
 
 # On a tie the earlier one wins, because commas also stand inside numbers and names.
 _SEPARATORS = "\t;|,"

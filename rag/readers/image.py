@@ -5,11 +5,10 @@ import time
 
 from PIL import Image, ImageOps
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import ocr
 from rag.readers.base import MAX_PIXELS, Reading, Section, Upload, check_page_count
-from rag.readers.pdf.hyphens import with_hyphens_resolved
-from rag.readers.pdf.reflow import reflow
+from rag.readers.pdf.reflow import reflow, with_hyphens_resolved
 from rag.readers.pdf.scans import recognised_lines
 
 _FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF"]

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers.base import SAVE_AGAIN, NoTextError, Reading, Section, Upload
 
 TIME_LIMIT_SECONDS = 300.0

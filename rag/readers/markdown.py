@@ -6,12 +6,12 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from rag.core.text.encoding import clean, decode
+from rag.core.text.terms import CJK
 from rag.readers.base import Reading, Upload
 from rag.readers.html import from_html
 from rag.readers.outline import Outline
 from rag.readers.tables import one_line
-from rag.text.decoding import clean, decode
-from rag.text.terms import CJK
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title:\s*[\"']?(.+?)[\"']?\s*$", re.MULTILINE)

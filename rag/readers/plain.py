@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
+from rag.core.text.encoding import decode
+from rag.core.text.units import LIST_MARKER, is_row
 from rag.readers.base import Reading, Section, Upload
-from rag.text.decoding import decode
-from rag.text.units import LIST_MARKER, is_row
 
 _SHORTEST_WRAPPED_LINE = 50
 _LABELLED = re.compile(r"[\w ]{1,30}: |\W*\d[\d:./-]{4,}")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from rag.core.text.encoding import clean
 from rag.readers.base import Section
-from rag.text.decoding import clean
 
 Cells = dict[int, str]
 """One row's filled cells, by column."""

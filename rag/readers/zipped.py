@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers.base import MAX_MEMBERS, MAX_UNPACKED_BYTES
 
 _BROKEN = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)

@@ -5,16 +5,16 @@ from llama_index.core.schema import NodeWithScore, QueryBundle
 from pydantic import SkipValidation
 from sqlalchemy import select
 
-from rag.access import Scope
+from rag.access import passages
+from rag.access.scopes import Scope
+from rag.core.text.synonyms import other_words_for
+from rag.core.text.terms import terms
+from rag.core.text.units import is_heading
 from rag.engine import Engine
+from rag.query.question import Question
 from rag.retrieval.nodes import PassageNode, node_of
 from rag.retrieval.plan import Plan
-from rag.retrieval.question import Question
-from rag.store import passages
 from rag.store.tables import ChunkRow, DocumentRow, SectionRow
-from rag.text.synonyms import other_words_for
-from rag.text.terms import terms
-from rag.text.units import is_heading
 
 # Added to a fused score, which is at most 1.
 _ON_THE_PAGE = 1.5

@@ -1,22 +1,23 @@
-"""The two first-stage retrievers. Each searches one vault and loads text through the scope."""
+"""The two first-stage retrievers, which load text through the scope, and their fusion."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
-from rag.access import Scope
+from rag.access import passages
+from rag.access.scopes import Scope
+from rag.core.text.synonyms import related_terms
+from rag.core.text.terms import terms
+from rag.core.text.units import Span
 from rag.engine import Engine
-from rag.index.bm25 import KeywordQuery
+from rag.index.keyword import KeywordQuery
 from rag.retrieval.nodes import PassageNode, node_of
 from rag.retrieval.plan import Plan
 from rag.retrieval.pointers import place_names
-from rag.store import passages
 from rag.store.tables import VaultRow
-from rag.text.synonyms import related_terms
-from rag.text.terms import terms
-from rag.text.units import Span
 
 _SEGMENTS_PER_CHUNK = 3
 _MOST_HITS = 2000
@@ -139,3 +140,21 @@ class VectorRetriever(_VaultRetriever):
                     key.chunk_id, _Hit(key.chunk_id, cosine, (Span(key.start, key.end),))
                 )
         return list(best.values())[:limit]
+
+
+_RANK_OFFSET = 10
+
+
+def fuse(rankings: Sequence[tuple[float, Sequence[NodeWithScore]]]) -> list[NodeWithScore]:
+    """Takes each ranking with its weight. What is first in all of them scores 1."""
+    total = sum(weight for weight, hits in rankings if hits)
+    scores: dict[str, float] = {}
+    nodes: dict[str, PassageNode] = {}
+    for weight, hits in rankings:
+        for rank, hit in enumerate(hits if weight else ()):
+            share = weight / total * _RANK_OFFSET / (_RANK_OFFSET + rank)
+            scores[hit.node_id] = scores.get(hit.node_id, 0) + share
+            if hit.node_id not in nodes or node_of(hit).matches:
+                nodes[hit.node_id] = node_of(hit)
+    best_first = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [NodeWithScore(node=nodes[id_], score=scores[id_]) for id_ in best_first]

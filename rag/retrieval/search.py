@@ -8,28 +8,25 @@ from statistics import multimode
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
-from rag import phrases
-from rag.access import Scope
+from rag.access.scopes import Scope
+from rag.core import phrases
+from rag.core.errors import ModelError, SyncBotError
+from rag.core.progress import Stopwatch
+from rag.core.results import SearchResult
 from rag.engine import Engine
-from rag.errors import ModelError, SyncBotError
 from rag.index.catalog import Catalog
-from rag.results import SearchResult
-from rag.retrieval.fusion import fuse
-from rag.retrieval.merging import MergeOverlapping
-from rag.retrieval.nodes import node_of, passage_of
+from rag.query.message import checked_query
+from rag.query.question import Question, question_in
+from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
 from rag.retrieval.plan import Plan, plan_for
 from rag.retrieval.pointers import FavourPointedPlaces, with_pointed_page
-from rag.retrieval.question import Question, understand
-from rag.retrieval.rerank import Rerank, choose_scorer
-from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever
-from rag.stopwatch import Stopwatch
+from rag.retrieval.reranking import Rerank, choose_scorer
+from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse
 from rag.store import documents
 from rag.store.tables import VaultRow
-from rag.text.decoding import clean
 
 log = logging.getLogger(__name__)
 
-MAX_QUERY_CHARACTERS = 4000
 _FIRST_STAGE_HITS = 30
 
 
@@ -55,21 +52,9 @@ class Ranking:
         )
 
 
-def checked_query(query: str) -> str:
-    query = " ".join(clean(query).split())
-    if not query:
-        raise SyncBotError("The question is empty. Write what you want to know.")
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise SyncBotError(
-            f"The question has {len(query):,} characters, over the limit of "
-            f"{MAX_QUERY_CHARACTERS:,}. Shorten it, or add the long text as a file."
-        )
-    return query
-
-
 def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> Ranking:
     ranking = Ranking()
-    question = understand(checked_query(query))
+    question = question_in(checked_query(query))
     if top_k is not None and top_k < 1:
         raise SyncBotError("top_k must be at least 1.")
     vaults = [vault for vault in scope.vaults if engine.catalog(vault).document_count]

@@ -1,13 +1,15 @@
-"""What was asked in each thread, and which places answered it."""
+"""What was asked in each thread, which places answered it, and where the answer was posted."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from rag.results import Answer
-from rag.store import unpurged
+from rag.core.results import Answer
+from rag.store import vaults
 from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, now
+from rag.store.tables.activity import PostedAnswerRow
 
 _PLACE_WITHOUT_TEXT = {"n", "document_id", "version", "section", "start", "end", "highlight"}
 _NO_VAULT = 0
@@ -97,7 +99,7 @@ def clear(session: Session, conversation: Conversation, asker: str) -> None:
         FormRow.conversation_id == id_
     )
     session.execute(delete(ConversationRow).where(ConversationRow.id == id_, ~in_use))
-    unpurged.mark(session, _NO_VAULT)
+    vaults.mark_unpurged(session, _NO_VAULT)
 
 
 def status_of(session: Session, workspace: str, channel_id: str, message: str) -> str | None:
@@ -114,7 +116,7 @@ def forget_turn(session: Session, workspace: str, channel_id: str, message: str)
     session.execute(
         delete(TurnRow).filter_by(message=message).where(TurnRow.conversation_id.in_(here))
     )
-    unpurged.mark(session, _NO_VAULT)
+    vaults.mark_unpurged(session, _NO_VAULT)
 
 
 def open_form(session: Session, conversation: Conversation, user: str) -> dict[str, Any] | None:
@@ -149,3 +151,37 @@ def erase_removed_text(session: Session) -> None:
     for turn_id, answer in session.execute(stored).all():
         if not drawn_on(answer) <= versions:
             session.execute(update(TurnRow).filter_by(id=turn_id).values(text=None))
+
+
+RETRACTED = "(This answer was retracted.)"
+
+
+def find_posted(session: Session, answer_id: str) -> PostedAnswerRow | None:
+    return session.get(PostedAnswerRow, answer_id)
+
+
+def set_posts(session: Session, answer_id: str, posts: Sequence[str]) -> None:
+    session.execute(update(PostedAnswerRow).filter_by(id=answer_id).values(posts=" ".join(posts)))
+
+
+def retract(session: Session, answer: PostedAnswerRow, channel_id: str, user: str) -> bool:
+    """True for the first person to do it, also if they try again. Follow-ups no longer see it."""
+    free = PostedAnswerRow.retracted_by.is_(None) | (PostedAnswerRow.retracted_by == user)
+    claim = update(PostedAnswerRow).filter_by(id=answer.id).where(free).values(retracted_by=user)
+    if session.scalar(claim.returning(PostedAnswerRow.id)) is None:
+        return False
+    where = Conversation(answer.workspace, channel_id, answer.thread, answer.reader)
+    if turn := _turn_of(session, where, answer.message):
+        turn.answer = {"status": "retracted", "style": "quoted", "citations": []}
+        turn.text = RETRACTED
+    return True
+
+
+def forget_posted(session: Session, conversation: Conversation, message: str) -> None:
+    """For an answer that was made, and then not posted."""
+    if turn := _turn_of(session, conversation, message):
+        session.delete(turn)
+
+
+def _turn_of(session: Session, conversation: Conversation, message: str) -> TurnRow | None:
+    return next((turn for turn in turns(session, conversation) if turn.message == message), None)

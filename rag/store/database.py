@@ -13,9 +13,9 @@ from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.settings import Settings
-from rag.store import connecting, folder, schema, snapshots
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.settings import Settings
+from rag.store import connections, folder, schema, snapshots
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +31,10 @@ class Failure(NamedTuple):
 
 class Database:
     def __init__(self, url: str | None, home: Path, backup_folder: Path | None = None) -> None:
-        address = connecting.address_of(url, home)
+        address = connections.address_of(url, home)
         refuse_newer_file(address)
-        folder.make_private(home, connecting.file_of(address))
-        self.engine = connecting.connect(address)
+        folder.make_private(home, connections.file_of(address))
+        self.engine = connections.connect(address)
         self._writer = self.engine.execution_options(writes=True)
         self._lone_writer = self._writer.execution_options(in_turn=False)
         self.failure: Failure | None = None
@@ -44,7 +44,7 @@ class Database:
                 self._migrate(backup_folder or home / folder.BACKUPS)
         except (DBAPIError, sqlite3.Error) as error:
             self.close()
-            raise connecting.unopenable(address, error) from None
+            raise connections.unopenable(address, error) from None
         except SyncBotError:
             self.close()
             raise
@@ -107,7 +107,7 @@ class Database:
             self.failure = Failure(time.time(), str(error))
             raise
         except DBAPIError as error:
-            if not (message := connecting.outage(error.orig or error)):
+            if not (message := connections.outage(error.orig or error)):
                 raise
             self.failure = Failure(time.time(), message)
             raise StorageUnavailable(message) from None
@@ -132,7 +132,7 @@ class Database:
 
 def refuse_newer_file(address: URL) -> None:
     """Looks without writing, which an ordinary connection does even to close."""
-    if (file := connecting.file_of(address)) and file.is_file():
+    if (file := connections.file_of(address)) and file.is_file():
         # What keeps it from being read is reported when it is opened in earnest.
         with suppress(DBAPIError), snapshots.opened(file) as connection:
             schema.version_of(connection)

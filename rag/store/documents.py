@@ -1,5 +1,6 @@
 """Documents: saving, replacing, listing and removing them."""
 
+import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -9,13 +10,39 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
-from rag.errors import NotFoundError
-from rag.people import Person
+from rag.core.errors import NotFoundError
+from rag.core.people import Person
+from rag.core.results import Document
 from rag.readers.base import Reading, Section
-from rag.results import Document
-from rag.store import exclusions, unpurged, vaults
+from rag.store import vaults
 from rag.store.database import Database
-from rag.store.tables import Base, ChunkRow, DocumentRow, OriginalRow, SectionRow, VersionRow, now
+from rag.store.tables import (
+    Base,
+    ChunkRow,
+    DocumentRow,
+    ExclusionRow,
+    OriginalRow,
+    SectionRow,
+    VersionRow,
+    now,
+)
+
+
+def _hashed(origin: str) -> str:
+    return hashlib.sha256(origin.encode()).hexdigest()
+
+
+def exclude(session: Session, vault_id: int, origin: str) -> None:
+    session.merge(ExclusionRow(vault_id=vault_id, origin_hash=_hashed(origin)))
+
+
+def is_excluded(session: Session, vault_id: int, origin: str) -> bool:
+    return session.get(ExclusionRow, (vault_id, _hashed(origin))) is not None
+
+
+def lift_exclusion(session: Session, vault_id: int, origin: str) -> None:
+    session.execute(delete(ExclusionRow).filter_by(vault_id=vault_id, origin_hash=_hashed(origin)))
+
 
 _BYTES_PER_TRANSACTION = 4 * 2**20
 
@@ -109,12 +136,12 @@ def _switch(session: Session, identity: Identity, version: VersionRow) -> int:
         document.author_name, document.written_at = identity.author_name, identity.written_at
         document.parent_id, document.parent_page = identity.parent_id, identity.parent_page
     if not found and not identity.automatic:
-        exclusions.lift(session, version.vault_id, identity.origin)
+        lift_exclusion(session, version.vault_id, identity.origin)
     session.add(document)
     session.flush()
     if found:
         session.execute(delete(VersionRow).where(VersionRow.id == found[1].id))
-        unpurged.mark(session, version.vault_id)
+        vaults.mark_unpurged(session, version.vault_id)
     vaults.log_change(session, version.vault_id, [document.id])
     return document.id
 
@@ -138,7 +165,7 @@ def remove(session: Session, vault_id: int, document_id: int) -> None:
     if version_id is not None:
         session.execute(delete(VersionRow).where(VersionRow.id == version_id))
         vaults.log_change(session, vault_id, [document_id])
-        unpurged.mark(session, vault_id)
+        vaults.mark_unpurged(session, vault_id)
 
 
 def set_superseded(session: Session, vault_id: int, document_id: int, superseded: bool) -> bool:

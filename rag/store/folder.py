@@ -4,8 +4,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from rag.errors import SyncBotError
-from rag.settings import Settings
+from rag.core.errors import SyncBotError
+from rag.core.settings import Settings
 
 BACKUPS = "backups"
 

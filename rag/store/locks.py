@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import func, select
 
-from rag.errors import StorageUnavailable
+from rag.core.errors import StorageUnavailable
 from rag.store.database import Database
 
 _POLL_SECONDS = 0.05

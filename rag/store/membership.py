@@ -1,12 +1,57 @@
-"""Explicit roles, and the links between channels and vaults."""
+"""Explicit roles, the links between channels and vaults, and how the bot replies there."""
+
+from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import delete, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from rag.errors import SyncBotError
-from rag.people import Person, Role
-from rag.store import mirrors, reply_rules, vaults
-from rag.store.tables import ConversationRow, FactRow, LinkRow, MemberRow, VaultRow
+from rag.core.errors import SyncBotError
+from rag.core.people import Person, Role
+from rag.store import mirrors, vaults
+from rag.store.tables import ConversationRow, FactRow, LinkRow, MemberRow, ReplyRuleRow, VaultRow
+
+
+class Listens(StrEnum):
+    """Each includes those above it."""
+
+    MENTIONS = "mentions"
+    THREADS = "threads"
+    """Follow-ups in the bot's threads."""
+    QUESTIONS = "questions"
+    """Any top-level question that it is sure of."""
+
+
+class Rule(NamedTuple):
+    listens: Listens = Listens.MENTIONS
+    private: bool = False
+    """Only the asker sees a reply."""
+
+
+def reply_rule(session: Session, workspace: str, channel_id: str) -> Rule:
+    row = session.get(ReplyRuleRow, (workspace, channel_id), populate_existing=True)
+    return Rule(Listens(row.listens), row.private) if row else Rule()
+
+
+def set_reply_rule(session: Session, workspace: str, channel_id: str, rule: Rule) -> None:
+    is_sqlite = session.get_bind().dialect.name == "sqlite"
+    insert = sqlite.insert(ReplyRuleRow) if is_sqlite else postgresql.insert(ReplyRuleRow)
+    key = {"workspace": workspace, "channel_id": channel_id}
+    values = {"listens": rule.listens.value, "private": rule.private}
+    session.execute(
+        insert.values(key | values).on_conflict_do_update(index_elements=list(key), set_=values)
+    )
+
+
+def move_reply_rule(session: Session, workspace: str, old_id: str, new_id: str) -> None:
+    if (rule := reply_rule(session, workspace, old_id)) != Rule():
+        set_reply_rule(session, workspace, new_id, rule)
+    forget_reply_rule(session, workspace, old_id)
+
+
+def forget_reply_rule(session: Session, workspace: str, channel_id: str) -> None:
+    session.execute(delete(ReplyRuleRow).filter_by(workspace=workspace, channel_id=channel_id))
 
 
 def home_workspace(session: Session) -> str:
@@ -87,7 +132,7 @@ def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> 
         moved.files_since, moved.messages_since = row.files_since, row.messages_since
         session.delete(row)
     mirrors.move_channel(session, old_id, new_id)
-    reply_rules.move(session, workspace, old_id, new_id)
+    move_reply_rule(session, workspace, old_id, new_id)
     vaults.move_threads(session, workspace, old_id, new_id)
     begun_since = select(ConversationRow.thread).where(ConversationRow.channel_id == new_id)
     session.execute(
@@ -100,7 +145,7 @@ def move_channel(session: Session, workspace: str, old_id: str, new_id: str) -> 
 
 def forget_channel(session: Session, workspace: str, channel_id: str) -> None:
     mirrors.forget_channel(session, channel_id)
-    reply_rules.forget(session, workspace, channel_id)
+    forget_reply_rule(session, workspace, channel_id)
     session.execute(
         delete(LinkRow).where(LinkRow.workspace == workspace, LinkRow.channel_id == channel_id)
     )

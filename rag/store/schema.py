@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 
 class NewerDataError(SyncBotError):

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from rag.errors import NotFoundError
-from rag.people import Person
-from rag.results import Source
-from rag.store import documents, unpurged
+from rag.core.errors import NotFoundError
+from rag.core.people import Person
+from rag.core.results import Source
+from rag.store import documents, vaults
 from rag.store.tables import SourceItemRow, SourceRow, now
 
 
@@ -104,5 +104,5 @@ def remove(session: Session, source: SourceRow) -> int:
     for document_id in ids:
         documents.remove(session, source.vault_id, document_id)
     session.delete(source)
-    unpurged.mark(session, source.vault_id)
+    vaults.mark_unpurged(session, source.vault_id)
     return len(ids)

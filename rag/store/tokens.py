@@ -7,10 +7,10 @@ from typing import NamedTuple
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
+from rag.core.text.encoding import clean
 from rag.store.tables import now
-from rag.store.tables.tokens import TokenRow
-from rag.text.decoding import clean
+from rag.store.tables.vaults import TokenRow
 
 PREFIX = "syncbot_"
 """Lets a secret scanner recognise a token."""

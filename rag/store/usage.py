@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from rag.people import Person
+from rag.core.people import Person
 from rag.store.tables import UsageRow, now
 
 

@@ -1,16 +1,36 @@
-"""Vault records and their change log."""
+"""Vault records, their change log, and what people did to them."""
 
 import difflib
 import secrets
 import unicodedata
 from collections.abc import Iterable
+from enum import StrEnum, auto
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from rag.errors import NotFoundError, SyncBotError
-from rag.store import unpurged
-from rag.store.tables import ChangeRow, DocumentRow, SegmentRow, VaultRow
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.store.tables import ChangeRow, DocumentRow, FactRow, SegmentRow, VaultRow
+from rag.store.tables.vaults import EventRow
+
+_PREFIX = "unpurged "
+
+
+def mark_unpurged(session: Session, vault_id: int) -> None:
+    session.merge(FactRow(name=f"{_PREFIX}{vault_id}", value=secrets.token_hex(8)))
+
+
+def unpurged_marks(session: Session) -> dict[int, str]:
+    """By vault id. A deleted vault keeps its mark."""
+    rows = session.scalars(select(FactRow).where(FactRow.name.startswith(_PREFIX)))
+    return {int(row.name.removeprefix(_PREFIX)): row.value for row in rows}
+
+
+def clear_unpurged(session: Session, seen: dict[int, str]) -> None:
+    """A vault that has been marked again meanwhile stays marked."""
+    for vault_id, value in seen.items():
+        session.execute(delete(FactRow).filter_by(name=f"{_PREFIX}{vault_id}", value=value))
+
 
 MAX_NAME_LENGTH = 80
 
@@ -106,7 +126,7 @@ def _insert(session: Session, **fields: object) -> VaultRow:
 def remove(session: Session, vault_id: int) -> None:
     session.execute(delete(DocumentRow).where(DocumentRow.vault_id == vault_id))
     session.execute(delete(VaultRow).where(VaultRow.id == vault_id))
-    unpurged.mark(session, vault_id)
+    mark_unpurged(session, vault_id)
 
 
 def set_model(session: Session, vault: VaultRow, model: str, chosen_by: str | None) -> None:
@@ -144,3 +164,32 @@ def changed_documents(
     if not with_vectors:
         query = query.where(~ChangeRow.vectors_only)
     return sorted(session.scalars(query.distinct()))
+
+
+class Deed(StrEnum):
+    CREATED = auto()
+    RENAMED = auto()
+    TOOK_OVER = auto()
+    MADE_VIEWER = auto()
+    MADE_CONTRIBUTOR = auto()
+    MADE_OWNER = auto()
+    REMOVED_MEMBER = auto()
+    LINKED = auto()
+    UNLINKED = auto()
+    OPENED = auto()
+    CLOSED = auto()
+    REMOVED_DOCUMENT = auto()
+    REMOVED_SOURCE = auto()
+    SUPERSEDED = auto()
+    RESTORED = auto()
+
+
+def record_event(
+    session: Session, vault_id: int, actor: str, deed: Deed, subject: object = ""
+) -> None:
+    session.add(EventRow(vault_id=vault_id, actor=actor, deed=deed.value, subject=str(subject)))
+
+
+def latest_events(session: Session, vault_id: int, most: int) -> list[EventRow]:
+    query = select(EventRow).filter_by(vault_id=vault_id).order_by(EventRow.id.desc())
+    return list(session.scalars(query.limit(most)))

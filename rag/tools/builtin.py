@@ -9,11 +9,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from rag.errors import NotFoundError
-from rag.results import Document
-from rag.tools.base import Tool, ToolResult
+from rag.core.errors import NotFoundError
+from rag.core.results import Document
+from rag.tools.base import Tool, ToolContext, ToolResult
 from rag.tools.calculator import CALCULATE
-from rag.tools.context import ToolContext
 
 _LISTED = 40
 _ROWS = 20

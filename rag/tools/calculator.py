@@ -8,13 +8,12 @@ from decimal import Decimal, DecimalException, localcontext
 
 from pydantic import BaseModel, Field
 
-from rag.errors import SyncBotError
-from rag.grounding.numbers import numbers_in
-from rag.results import Passage
-from rag.text.units import units
-from rag.tools.base import Tool, ToolResult
-from rag.tools.context import ToolContext
-from rag.tools.slicing import part_of
+from rag.citations.extracts import part_of
+from rag.citations.grounding.exact import numbers_in
+from rag.core.errors import SyncBotError
+from rag.core.results import Passage
+from rag.core.text.units import units
+from rag.tools.base import Tool, ToolContext, ToolResult
 
 _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,

@@ -4,7 +4,7 @@
     while prompt := next_prompt(tool, form):
         form, problems = take(tool, form, input(prompt.text))
     print(summary(tool, form))
-    written = run(engine, scope, form, today=date.today())
+    result = run(engine, scope, form, today=date.today())
 
 All texts are plain, and may repeat what a person or a model wrote: escape them for display.
 """
@@ -16,15 +16,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import JsonValue
 
-from rag.errors import SyncBotError
-from rag.tools.base import Form, Tool
-from rag.tools.fields import Field, fields_of, problems, shown
+from rag.core.errors import SyncBotError
+from rag.tools.arguments import Field, fields_of, problems, run_tool, shown
+from rag.tools.base import Form, Tool, ToolContext, ToolResult
 from rag.tools.registry import find_tool
 
 if TYPE_CHECKING:
-    from rag.access import Scope
+    from rag.access.scopes import Scope
     from rag.engine import Engine
-    from rag.writing.results import Written
 
 __all__ = [
     "Form",
@@ -152,13 +151,9 @@ def summary(tool: Tool[Any], form: Form) -> list[Line]:
     ]
 
 
-def run(engine: "Engine", scope: "Scope", form: Form, *, today: date) -> "Written":
-    """The tool's own words, with citations. Raises `SyncBotError` if the tool is no longer
+def run(engine: "Engine", scope: "Scope", form: Form, *, today: date) -> ToolResult:
+    """What the tool finds. Raises `SyncBotError` if the tool is no longer
     enabled in this scope, the form is incomplete, or the tool has no result."""
-    from rag.tools.calling import run_tool
-    from rag.tools.context import ToolContext
-    from rag.writing.reporting import as_written
-
     tool = find_tool(engine, scope, form.tool)
     if missing := [field.label for field in _open(tool, form) if field.required]:
         raise SyncBotError(f"The form is not complete. Still needed: {', '.join(missing)}.")
@@ -166,8 +161,7 @@ def run(engine: "Engine", scope: "Scope", form: Form, *, today: date) -> "Writte
         raise SyncBotError(" ".join(wrong.values()))
     typed = " ".join(map(shown, form.values.values()))
     context = ToolContext(engine, scope, today, given=[typed])
-    result = run_tool(tool, context, tool.arguments.model_validate(form.values))
-    return as_written(engine, scope, result)
+    return run_tool(tool, context, tool.arguments.model_validate(form.values))
 
 
 def _field(tool: Tool[Any], name: str) -> Field:

@@ -5,12 +5,12 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
 
-from rag.errors import NotFoundError, SyncBotError
-from rag.settings import NO_TOOLS
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.settings import NO_TOOLS
 from rag.tools.base import Tool
 
 if TYPE_CHECKING:
-    from rag.access import Scope
+    from rag.access.scopes import Scope
     from rag.engine import Engine
 
 log = logging.getLogger(__name__)

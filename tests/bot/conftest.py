@@ -9,10 +9,11 @@ from sqlalchemy import func, select
 
 from bot.slack.manifest import app_manifest
 from bot.slack.server import running
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.settings import Settings
 from rag.store.tables import JobRow
-from rag.tools import Tool, ToolResult, registry
+from rag.tools import registry
+from rag.tools.base import Tool, ToolResult
 from tests.standins.llm import FakeLLM
 from tests.standins.slack import FakeSlack
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rag import Library, SyncBotError
-from rag.index import indexer
-from rag.models.embedding import LocalEmbedder
+from rag.ingest import indexer
+from rag.models.embedder import LocalEmbedder
 from rag.store import documents
 from tests.pdfs import make_pdf
 
@@ -103,7 +103,7 @@ def test_a_document_that_changes_while_it_is_embedded_ends_with_its_new_vectors(
     ]
 
 
-def test_case_12_a_rare_keyword_is_found_after_a_restart(write, embedded):
+def test_a_rare_keyword_is_found_after_a_restart(write, embedded):
     with Library() as before:
         before.vault("docs", create=True).add(write("a.txt", "The part number is ZX9031Q."))
     with Library() as after:
@@ -112,7 +112,7 @@ def test_case_12_a_rare_keyword_is_found_after_a_restart(write, embedded):
 
 
 @pytest.mark.slow
-def test_case_19_a_document_of_6000_chunks_goes_in_and_out_whole(vault, write, monkeypatch):
+def test_a_document_of_6000_chunks_goes_in_and_out_whole(vault, write, monkeypatch):
     import chromadb
 
     # Repeated texts keep the embedding short. Each chunk still gets its own entries.

@@ -4,9 +4,10 @@ from datetime import date
 
 import pytest
 
-from rag import Library, writing
-from rag.store import rows
-from rag.tools.context import ToolContext
+from rag import Library
+from rag.access import rows
+from rag.answers.written import composer
+from rag.tools.base import ToolContext
 from tests.standins.llm import FakeLLM
 
 TODAY = date(2026, 3, 2)
@@ -46,7 +47,7 @@ class Desk:
         if "passages" not in options:
             options["passages"] = [p for each in context.documents() for p in context.read(each.id)]
         self.streamed = []
-        return writing.write(
+        return composer.write(
             self.engine,
             scope or self.scope,
             question,

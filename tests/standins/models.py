@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rag.core.text.terms import terms
 from rag.models import registry
-from rag.models.embedding import normalized
+from rag.models.embedder import normalized
 from rag.models.encoder import Array
-from rag.models.reading import Finding
-from rag.text.terms import terms
+from rag.models.reader import Finding
 
 _DIMENSIONS = 384
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|$)", re.MULTILINE)

@@ -10,7 +10,7 @@ from ipaddress import ip_address
 
 import httpcore
 
-from rag.sources import guard
+from rag.connectors.web import client
 from tests.standins.loopback import LoopbackServer, Response
 
 PUBLIC = "93.184.216.34"
@@ -28,8 +28,8 @@ class FakeWeb:
         self.pages, self.requests, self.connected_to = {}, [], []
         self.addresses = {"docs.test": [PUBLIC], "other.test": [PUBLIC]}
         self._server = LoopbackServer(self._route)
-        monkeypatch.setattr(guard, "resolve", self._resolve)
-        monkeypatch.setattr(guard, "connect", self._connect)
+        monkeypatch.setattr(client, "resolve", self._resolve)
+        monkeypatch.setattr(client, "connect", self._connect)
 
     def __enter__(self):
         return self

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from bot.http.callers import Reader
 from bot.http.shapes import Output, Page, Paged
-from rag.people import Role
+from rag.core.people import Role
 from rag.store import documents
 
 router = APIRouter(prefix="/v1", tags=["account"])

@@ -10,9 +10,9 @@ from bot.http.problems import Problem
 from bot.http.routes.documents import Removed, remove
 from bot.http.routes.files import Key, origin_key
 from bot.http.shapes import Cleaned, Document, Id, Input, PathId
-from rag import annotations, results
-from rag.index import indexer
-from rag.people import Role
+from rag.core import results
+from rag.core.people import Role
+from rag.ingest import annotations, indexer
 
 router = APIRouter(prefix="/v1", tags=["annotations"])
 

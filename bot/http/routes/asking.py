@@ -13,8 +13,8 @@ from bot.http import problems, questions
 from bot.http.callers import Reader
 from bot.http.questions import Admitted, Answer, Question, Within, Words
 from bot.http.shapes import Output, Passage
-from rag.asking import searching
-from rag.retrieval.search import checked_query
+from rag.answers import search as searching
+from rag.query.message import checked_query, read_message
 
 router = APIRouter(prefix="/v1", tags=["asking"])
 
@@ -84,7 +84,7 @@ async def search(caller: Reader, given: Search) -> Found:
     await to_thread.run_sync(caller.count_a_question)
 
     def look() -> Found:
-        reading = searching.understand(caller.engine, scope, query, ())
+        reading = read_message(caller.engine, scope, query, ())
         found = searching.search(caller.engine, scope, reading, given.top_k)
         questions.check_access(caller, scope)
         return Found.model_validate(found)

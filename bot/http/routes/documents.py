@@ -9,7 +9,7 @@ from sqlalchemy import select
 from bot.http.callers import Caller, Reader, Writer
 from bot.http.problems import Problem
 from bot.http.shapes import LARGEST_ID, Cleaned, Document, Output, Page, Paged, PathId
-from rag import removal
+from rag.ingest import intake
 from rag.store import documents
 from rag.store.tables import DocumentRow
 
@@ -120,7 +120,7 @@ def remove(caller: Caller, document_id: int, *, with_annotations: bool = False) 
                 "Add ?with_annotations=true to agree.",
             )
         gone = documents.listing(session, vault_id, [document_id, *notes])
-        removal.remove_document(session, vault_id, document_id)
+        intake.remove_document(session, vault_id, document_id)
     return Removed(
         documents=[Document.of(vault_id, each) for each in gone],
         chunks=sum(each.chunks for each in gone),

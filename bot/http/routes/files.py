@@ -14,18 +14,18 @@ from bot.http.callers import Caller, Writer
 from bot.http.problems import Problem
 from bot.http.routes.documents import BYTES
 from bot.http.shapes import Cleaned, Document, Input, Output, PathId
-from rag import ingest, readers
-from rag.errors import UnreadableError
-from rag.index import indexer
-from rag.people import Person, Role
+from rag import readers
+from rag.connectors import sync
+from rag.connectors.web.client import normalized
+from rag.core.errors import UnreadableError
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.core.text.encoding import clean
+from rag.ingest import indexer, intake
 from rag.readers import archive
 from rag.readers.base import MAX_FILE_BYTES, Upload
-from rag.results import Addition
-from rag.sources import following
-from rag.sources.fetching import normalized
 from rag.store import documents
 from rag.store.documents import Identity
-from rag.text.decoding import clean
 
 router = APIRouter(prefix="/v1", tags=["documents"])
 
@@ -121,8 +121,8 @@ async def add_source(caller: Writer, vault_id: PathId, source: Source) -> Proces
         except UnreadableError as error:
             raise Problem(422, f"The address can't be used: {error}") from None
         about = (source.title, source.description, caller.person, caller.name)
-        source_id = following.register(caller.engine, vault_id, "page", url, *about)
-        return _processed(caller, vault_id, following.refresh(caller.engine, source_id))
+        source_id = sync.register(caller.engine, vault_id, "page", url, *about)
+        return _processed(caller, vault_id, sync.refresh(caller.engine, source_id))
 
     return await to_thread.run_sync(fetch, limiter=caller.backend.reading)
 
@@ -148,7 +148,7 @@ async def _take_file(
 
     def read(data: bytes) -> Processed:
         vault_id, identity = place(caller.again())
-        results = ingest.add_file(caller.engine, vault_id, identity, Upload(identity.name, data))
+        results = intake.add_file(caller.engine, vault_id, identity, Upload(identity.name, data))
         return _processed(caller, vault_id, results)
 
     # Spooled, so that uploads that wait their turn take no memory.

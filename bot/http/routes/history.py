@@ -10,7 +10,7 @@ from bot.http.callers import Caller, Reader, Writer
 from bot.http.problems import Problem
 from bot.http.questions import CHANNEL, CONVERSATION_ID, NO_CONVERSATION, conversation_of
 from bot.http.shapes import Output, Page, Paged
-from rag.asking import transcripts
+from rag.answers import dialogue
 from rag.store import conversations
 from rag.store.tables import ConversationRow
 
@@ -53,11 +53,11 @@ def _one(caller: Caller, conversation_id: str) -> ConversationRow:
 def _transcripts(caller: Caller, rows: list[ConversationRow]) -> list[Transcript]:
     scope = caller.scope()
     with caller.engine.db.read() as session:
-        read = [transcripts.replay(session, scope, conversation_of(caller, r.thread)) for r in rows]
+        read = [dialogue.replay(session, scope, conversation_of(caller, r.thread)) for r in rows]
     return [
         Transcript(
             id=row.thread,
-            title=transcripts.title(turns),
+            title=dialogue.title(turns),
             started_at=row.created_at,
             turns=[Turn.model_validate(turn) for turn in turns],
         )

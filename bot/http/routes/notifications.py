@@ -8,7 +8,7 @@ from pydantic import AliasChoices, Field
 
 from bot.http.callers import Reader, Writer
 from bot.http.shapes import RANDOM_ID, Input, Output, Page, Paged
-from rag.notes import notifications
+from rag.notes import outbox
 
 router = APIRouter(prefix="/v1/notifications", tags=["notifications"])
 
@@ -39,11 +39,11 @@ class Read(Input):
 @router.get("")
 def list_notifications(caller: Reader, paging: Paged, unread: bool = False) -> Page[Notification]:
     """Yours, the newest first. Each also comes as a direct message in Slack."""
-    found = notifications.of(caller.engine, caller.person, unread_only=unread)
+    found = outbox.notifications_of(caller.engine, caller.person, unread_only=unread)
     return paging.by_time(Notification, found)
 
 
 @router.post("/read", status_code=204)
 def mark_notifications_read(caller: Writer, given: Read) -> None:
     """Ids that are not yours are passed over."""
-    notifications.mark_read(caller.engine, caller.person, given.ids)
+    outbox.mark_read(caller.engine, caller.person, given.ids)

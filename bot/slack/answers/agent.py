@@ -13,12 +13,12 @@ from bot.slack.context import Bot
 from bot.slack.fields import shortened
 from bot.slack.manifest import AGENT_SCOPE
 from bot.slack.tasks import Message
-from rag import access
-from rag.asking import suggestions
-from rag.errors import SyncBotError
-from rag.jobs import Job
-from rag.language import spoken
-from rag.workers import RetryLater
+from rag.access import scopes
+from rag.answers import suggestions
+from rag.core.errors import SyncBotError
+from rag.core.i18n import spoken
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 
 _SECONDS_BETWEEN_LOOKS = 600
 _LONGEST_TITLE = 75
@@ -68,7 +68,7 @@ def suggest_prompts(bot: Bot, job: Job, task: SuggestPrompts) -> None:
     if not is_on(bot) or not (member := bot.directory.member(task.user)):
         return
     with bot.engine.db.read() as session:
-        scope = access.scope_for(session, member)
+        scope = scopes.scope_for(session, member)
     # Slack sends a prompt as the person's own message, where it would parse markup.
     prompts = [
         {"title": shortened(choice.label, _LONGEST_TITLE), "message": choice.question}

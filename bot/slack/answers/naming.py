@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.slack.context import Bot
 from bot.slack.tasks import Message
-from rag import access
+from rag.access import scopes
 from rag.store.tables import VaultRow
 
 _LEAD = re.compile(r"(?:i[nm] +(?:(?:the|dem|der) +)?)?(vault +)?", re.IGNORECASE)
@@ -22,7 +22,7 @@ class Named(NamedTuple):
     question: str
 
 
-def named_vault(message: Message, scope: access.Scope) -> Named | None:
+def named_vault(message: Message, scope: scopes.Scope) -> Named | None:
     """None also for "In Berlin: who has the key?", unless they have a vault named Berlin."""
     text = message.text
     lead = _LEAD.match(text)
@@ -45,4 +45,4 @@ def names_a_vault(bot: Bot, message: Message) -> bool:
     if not (member := bot.directory.member(message.user)):
         return False
     with bot.engine.db.read() as session:
-        return named_vault(message, access.scope_for(session, member)) is not None
+        return named_vault(message, scopes.scope_for(session, member)) is not None

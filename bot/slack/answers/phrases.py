@@ -1,6 +1,6 @@
 """Sources, proof, taking back, and how the bot behaves in a channel."""
 
-from rag.language import Noun, Phrase
+from rag.core.i18n import Noun, Phrase
 
 HELP = Phrase(
     "`/syncbot ask QUESTION` asks in private, and `in VAULT: QUESTION` searches one vault, there "

@@ -12,11 +12,11 @@ from bot.slack.context import Bot
 from bot.slack.permissions import NotAllowed
 from bot.slack.routing import Route, conversation_of
 from bot.slack.tasks import Interaction, Message
-from rag import access
+from rag.access import scopes
+from rag.core.results import Answer
 from rag.proof.citations import Cited, Proof, look_up
-from rag.results import Answer
-from rag.store import membership, posted
-from rag.store.tables.answers import PostedAnswerRow
+from rag.store import conversations, membership
+from rag.store.tables.activity import PostedAnswerRow
 
 
 def answer_id(message: Message) -> str:
@@ -46,12 +46,12 @@ def with_actions(
 
 def note_posts(bot: Bot, message: Message, posts: Sequence[str]) -> None:
     with bot.engine.db.write() as session:
-        posted.set_posts(session, answer_id(message), posts)
+        conversations.set_posts(session, answer_id(message), posts)
 
 
 def clicked(bot: Bot, click: Interaction, id_: str) -> PostedAnswerRow:
     with bot.engine.db.read() as session:
-        row = posted.find(session, id_)
+        row = conversations.find_posted(session, id_)
     if not row or row.reader not in ("", click.user):
         raise NotAllowed(say(phrases.NOT_YOUR_ANSWER))
     return row
@@ -76,15 +76,15 @@ def proof_for(bot: Bot, click: Interaction, row: PostedAnswerRow, cited: Cited) 
     """By what the person may read now, whatever they could when the answer was given."""
     audiences = _audiences(bot, click, row)
     with bot.engine.db.read() as session:
-        found = (look_up(session, access.scope_for(session, each), cited) for each in audiences)
+        found = (look_up(session, scopes.scope_for(session, each), cited) for each in audiences)
         return next(filter(None, found), None)
 
 
-def _audiences(bot: Bot, click: Interaction, row: PostedAnswerRow) -> list[access.Audience]:
+def _audiences(bot: Bot, click: Interaction, row: PostedAnswerRow) -> list[scopes.Audience]:
     member, channel = bot.directory.member(click.user), channel_of(row, click)
     if is_direct(row):
         return [replace(member, direct_thread=(channel, row.thread))] if member else []
-    here = access.Channel(bot.me.workspace, channel, row.thread, full_members_only=bool(member))
+    here = scopes.Channel(bot.me.workspace, channel, row.thread, full_members_only=bool(member))
     is_here = _is_in(bot, click.user, channel)
     if member:
         return [member, here] if is_here else [member]

@@ -10,8 +10,8 @@ from bot.slack.modals import Window
 from bot.slack.offers import Outcome
 from bot.slack.rendering import source_line
 from bot.slack.tasks import Click, Interaction
-from rag.language import spoken
-from rag.people import Role
+from rag.core.i18n import spoken
+from rag.core.people import Role
 from rag.proof.citations import Proof
 
 _SOURCES_AT_A_TIME = 3

@@ -11,9 +11,9 @@ from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import replace_post
 from bot.slack.tasks import Click
-from rag.people import Role
-from rag.store.posted import retract as store_retraction
-from rag.store.tables.answers import PostedAnswerRow
+from rag.core.people import Role
+from rag.store.conversations import retract as store_retraction
+from rag.store.tables.activity import PostedAnswerRow
 
 _LONGEST_REASON = 500
 

@@ -17,11 +17,11 @@ from bot.slack.context import Bot
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import source_line
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater, describe
 from rag.proof import citations
 from rag.proof.citations import Proof
-from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from bot.slack.blocks import Button, bold, say
 from bot.slack.context import Bot
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click
-from rag.people import Role
-from rag.store import documents, events
-from rag.store.events import Deed
+from rag.core.people import Role
+from rag.store import documents, vaults
+from rag.store.vaults import Deed
 
 
 def button(bot: Bot, vault_id: int, document_id: int, *, undo: bool) -> Button:
@@ -23,7 +23,7 @@ def supersede(bot: Bot, click: Click, offer: Supersede) -> Outcome:
     with bot.engine.db.write() as session:
         if documents.set_superseded(session, vault.id, offer.document_id, not offer.undo):
             deed = Deed.RESTORED if offer.undo else Deed.SUPERSEDED
-            events.record(session, vault.id, click.user, deed, offer.document_id)
+            vaults.record_event(session, vault.id, click.user, deed, offer.document_id)
         found = documents.listing(session, vault.id, [offer.document_id])
     if not found:
         return Outcome([say(phrases.DOCUMENT_GONE)])

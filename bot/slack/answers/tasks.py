@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bot.slack.tasks import Interaction, Reply, Task
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 
 class Volunteer(Reply):

@@ -9,14 +9,14 @@ from bot.slack.answers.tasks import Volunteer
 from bot.slack.context import Bot
 from bot.slack.routing import Refusal, route
 from bot.slack.tasks import Message
-from rag import access
-from rag.answers import quoted
-from rag.errors import ModelError
-from rag.jobs import Job
-from rag.learning import citing
-from rag.people import Person
-from rag.store import conversations, reply_rules, usage
-from rag.store.reply_rules import Listens
+from rag.access import scopes
+from rag.answers.quoted.answer import quoted_answer
+from rag.answers.verified import verified_answer
+from rag.core.errors import ModelError
+from rag.core.people import Person
+from rag.jobs.queue import Job
+from rag.store import conversations, membership, usage
+from rag.store.membership import Listens
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def volunteer(bot: Bot, job: Job, task: Volunteer) -> None:
 
 def _is_wanted(bot: Bot, message: Message) -> bool:
     with bot.engine.db.read() as session:
-        rule = reply_rules.get(session, bot.me.workspace, message.channel)
+        rule = membership.reply_rule(session, bot.me.workspace, message.channel)
     return rule.listens is Listens.QUESTIONS
 
 
@@ -77,10 +77,10 @@ def _is_sure(bot: Bot, task: Volunteer) -> bool:
         was_asked = conversations.has_begun(session, workspace, message.channel, message.thread)
         if was_asked or not usage.admit(session, channel, task.key, limit):
             return False
-        scope = access.scope_for(session, routed.audience)
+        scope = scopes.scope_for(session, routed.audience)
     try:
-        verified = citing.verified_answer(engine, scope, message.text)
-        answer = verified or quoted.answer(engine, scope, message.text)
+        verified = verified_answer(engine, scope, message.text)
+        answer = verified or quoted_answer(engine, scope, message.text)
     except ModelError as error:
         log.warning("%s", error)
         return False

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, one_line
 from bot.slack.home.visit import Visit, day
-from rag.people import Role
-from rag.store import browsing, documents, events
-from rag.store.events import Deed
+from rag.core.people import Role
+from rag.store import documents, summaries, vaults
 from rag.store.tables import DocumentRow, VaultRow
-from rag.store.tables.events import EventRow
+from rag.store.tables.vaults import EventRow
+from rag.store.vaults import Deed
 
 _MOST = 200
 _LONGEST_NAME = 90
@@ -28,8 +28,8 @@ class Happening(NamedTuple):
 def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
     bot = visit.bot
     with bot.engine.db.read() as session:
-        changed = browsing.last_changed(session, vault.id, _MOST)
-        done = events.latest(session, vault.id, _MOST)
+        changed = summaries.last_changed(session, vault.id, _MOST)
+        done = vaults.latest_events(session, vault.id, _MOST)
         ids = [int(event.subject) for event in done if event.deed in _ON_A_DOCUMENT]
         names = {str(each.id): each.name for each in documents.listing(session, vault.id, ids)}
     people = {event.subject for event in done if event.deed in _ON_A_PERSON}

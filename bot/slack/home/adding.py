@@ -19,11 +19,11 @@ from bot.slack.permissions import NotAllowed
 from bot.slack.rendering import some_names
 from bot.slack.sources import add_source
 from bot.slack.tasks import Click
-from rag import annotations, ingest
-from rag.errors import StorageUnavailable, SyncBotError, UnreadableError
-from rag.people import Person, Role
-from rag.results import Addition
-from rag.sources.fetching import normalized
+from rag.connectors.web.client import normalized
+from rag.core.errors import StorageUnavailable, SyncBotError, UnreadableError
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.ingest import annotations, intake
 from rag.store.documents import Identity, matching, with_content
 from rag.store.tables import VaultRow
 
@@ -88,7 +88,7 @@ def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Add
     except (SlackUnavailable, StorageUnavailable):
         raise
     except SyncBotError as error:
-        return [ingest.failure(name, error)]
+        return [intake.failure(name, error)]
     with bot.engine.db.read() as session:
         if with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
             return [Addition(name=name, status="unchanged")]
@@ -98,7 +98,7 @@ def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Add
         author=Person(bot.me.workspace, click.user),
         author_name=bot.directory.profile(click.user).name,
     )
-    return ingest.add_file(bot.engine, vault.id, identity, upload)
+    return intake.add_file(bot.engine, vault.id, identity, upload)
 
 
 def show_address(bot: Bot, click: Click, offer: AddAddress) -> Window:

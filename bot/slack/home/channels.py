@@ -15,9 +15,9 @@ from bot.slack.modals import Window
 from bot.slack.offers import LinkVault, OpenVault, Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click
-from rag.people import Role
-from rag.store import membership, reply_rules
-from rag.store.reply_rules import Listens, Rule
+from rag.core.people import Role
+from rag.store import membership
+from rag.store.membership import Listens, Rule
 from rag.store.tables import LinkRow, VaultRow
 
 
@@ -48,7 +48,7 @@ def _name(visit: Visit, channel_id: str) -> str:
 
 def _rule(bot: Bot, channel_id: str) -> Rule:
     with bot.engine.db.read() as session:
-        return reply_rules.get(session, bot.me.workspace, channel_id)
+        return membership.reply_rule(session, bot.me.workspace, channel_id)
 
 
 def _switches(link: LinkRow) -> list[str | None]:
@@ -115,7 +115,7 @@ def set_up(bot: Bot, click: Click, offer: SetUpChannel) -> Outcome:
     permissions.this_channel(bot, click.model_copy(update={"channel": offer.channel}))
     rule = Rule(Listens(click.entered("listens")), private=click.entered("seen_by") == "asker")
     with bot.engine.db.write() as session:
-        reply_rules.put(session, bot.me.workspace, offer.channel, rule)
+        membership.set_reply_rule(session, bot.me.workspace, offer.channel, rule)
     return Outcome([])
 
 

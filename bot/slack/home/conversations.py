@@ -16,9 +16,9 @@ from bot.slack.home.visit import Visit, day
 from bot.slack.modals import Window
 from bot.slack.offers import ClearConversation, ExportConversation
 from bot.slack.tasks import Click
-from rag import access
-from rag.asking import transcripts
-from rag.store import browsing, conversations
+from rag.access import scopes
+from rag.answers import dialogue
+from rag.store import conversations, summaries
 from rag.store.conversations import Conversation
 
 _MOST_QUESTIONS_LISTED = 2000
@@ -31,11 +31,11 @@ def draw(visit: Visit) -> Content:
     with suppress(SlackRefused):
         channels.add(bot.directory.direct_channel(visit.user))
     with bot.engine.db.read() as session:
-        every = browsing.conversations_of(
+        every = summaries.conversations_of(
             session, visit.member.person, channels, _MOST_QUESTIONS_LISTED
         )
 
-    def entry(asked: browsing.Asked) -> Content:
+    def entry(asked: summaries.Asked) -> Content:
         _, channel, thread, reader = asked.conversation
         in_channel = channel in visit.member.channels
         facts = [
@@ -59,8 +59,8 @@ def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
         own = conversations.of_asker(session, bot.me.workspace, click.channel, click.user)
         if conversation not in own:
             return Window(phrases.CONVERSATION, [say(common.CONVERSATION_GONE)])
-        scope = access.scope_for(session, audience)
-        turns = transcripts.replay(session, scope, conversation, _TURNS_SHOWN + 1)
+        scope = scopes.scope_for(session, audience)
+        turns = dialogue.replay(session, scope, conversation, _TURNS_SHOWN + 1)
     parts: Content = [Facts([phrases.ONLY_THE_LATEST] if len(turns) > _TURNS_SHOWN else [])]
     for turn in turns[-_TURNS_SHOWN:]:
         asker = bot.directory.profile(turn.asker).name
@@ -84,9 +84,9 @@ def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
     return Window(phrases.CONVERSATION, parts)
 
 
-def _audience(bot: Bot, click: Click, thread: str) -> access.Audience:
+def _audience(bot: Bot, click: Click, thread: str) -> scopes.Audience:
     member = permissions.full_member(bot, click.user)
     if click.direct:
         return replace(member, direct_thread=(click.channel, thread))
     permissions.this_channel(bot, click)
-    return access.Channel(bot.me.workspace, click.channel, thread, full_members_only=True)
+    return scopes.Channel(bot.me.workspace, click.channel, thread, full_members_only=True)

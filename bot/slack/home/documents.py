@@ -20,11 +20,11 @@ from bot.slack.modals import Window
 from bot.slack.offers import Outcome, RemoveDocument
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click
-from rag import annotations
+from rag.core.people import Role
+from rag.core.results import Document
+from rag.ingest import annotations
 from rag.learning import verified
-from rag.people import Role
-from rag.results import Document
-from rag.store import browsing, documents
+from rag.store import documents, summaries
 from rag.store.tables import SectionRow, VaultRow
 
 _OPENING_CHARACTERS = 500
@@ -34,8 +34,8 @@ def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
     bot, section = visit.bot, visit.page.section
     kind = section if section in phrases.KINDS else None
     with bot.engine.db.read() as session:
-        ids = browsing.document_ids(session, vault.id, kind, visit.page.text)
-        warnings = browsing.warnings(session, vault.id)
+        ids = summaries.document_ids(session, vault.id, kind, visit.page.text)
+        warnings = summaries.warnings(session, vault.id)
     if section == "warnings":
         ids = [id_ for id_ in ids if id_ in warnings]
     waiting = bot.engine.catalog(vault).without_vectors
@@ -83,7 +83,7 @@ def find(bot: Bot, vault_id: int, document_id: int) -> Document:
 
 def _opening(bot: Bot, offer: OnDocument) -> SectionRow | None:
     with bot.engine.db.read() as session:
-        return browsing.first_section(session, offer.vault_id, offer.document_id)
+        return summaries.first_section(session, offer.vault_id, offer.document_id)
 
 
 def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
@@ -91,7 +91,7 @@ def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
     vault, role = permissions.vault_and_role(bot, member, offer.vault_id)
     document = find(bot, vault.id, offer.document_id)
     with bot.engine.db.read() as session:
-        warning = browsing.warnings(session, vault.id).get(document.id)
+        warning = summaries.warnings(session, vault.id).get(document.id)
         notes = len(documents.annotation_ids(session, [document.id]))
     facts = _facts(bot, click.user, document)
     facts += [common.ANNOTATIONS.counted(notes) if notes else None, f"#{document.id}"]

@@ -17,9 +17,9 @@ from bot.slack.home.visit import Visit
 from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click, RedrawHome, Task
-from rag.errors import NotFoundError, StorageUnavailable
-from rag.jobs import Job
-from rag.workers import RetryLater, describe
+from rag.core.errors import NotFoundError, StorageUnavailable
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from bot.slack.home.layout import Content, Controls, Entry, Heading
 from bot.slack.home.offers import Page
 from bot.slack.home.visit import Visit, day
 from bot.slack.notes.offers import MarkRead, ShowRequest, Withdraw
-from rag.notes import inquiries, notifications, requests
+from rag.notes import inquiries, outbox, requests
 from rag.notes.records import Inquiry, Notification, Request
 
 _ON_THE_FIRST_PAGE = 3
@@ -16,7 +16,7 @@ Item = Request | Notification | Inquiry
 def _for_them(visit: Visit) -> list[Item]:
     """The notification of a request is left out, since the request itself is listed."""
     engine, person = visit.bot.engine, visit.member.person
-    unread = notifications.of(engine, person, unread_only=True)
+    unread = outbox.notifications_of(engine, person, unread_only=True)
     news = [each for each in unread if each.kind in phrases.NEWS]
     return [*requests.to_owner(engine, person, pending_only=True), *news]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.slack.blocks import OFFER_ACTION, Button, Paragraph, Part, Run
 from bot.slack.fields import Json, Piece, plain, shortened
-from rag.language import spoken
+from rag.core.i18n import spoken
 
 LONGEST_SEARCH = 100
 _LONGEST_TITLE = 150

@@ -14,10 +14,10 @@ from bot.slack.modals import Window
 from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click, RedrawHome
-from rag.errors import SyncBotError
-from rag.people import Role
-from rag.store import documents, events, membership, vaults
-from rag.store.events import Deed
+from rag.core.errors import SyncBotError
+from rag.core.people import Role
+from rag.store import documents, membership, vaults
+from rag.store.vaults import Deed
 
 
 def _name_field(label: str, name: str = "", hint: str = "") -> Text:
@@ -51,7 +51,7 @@ def create(bot: Bot, click: Click, offer: CreateVault) -> Outcome:
         if not vault or membership.members(session, vault.id).get(person) is not Role.OWNER:
             vault = vaults.create(session, name, model)
             membership.set_role(session, vault.id, person, Role.OWNER)
-            events.record(session, vault.id, click.user, Deed.CREATED)
+            vaults.record_event(session, vault.id, click.user, Deed.CREATED)
     turn_to(bot, click.user, Page(section="documents", vault_id=vault.id))
     return Outcome([])
 
@@ -66,7 +66,7 @@ def rename(bot: Bot, click: Click, offer: RenameVault) -> Outcome:
     vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.OWNER)
     with bot.engine.db.write() as session:
         if vaults.rename(session, vault.id, click.entered("name")):
-            events.record(session, vault.id, click.user, Deed.RENAMED)
+            vaults.record_event(session, vault.id, click.user, Deed.RENAMED)
     return Outcome([])
 
 

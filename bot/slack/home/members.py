@@ -14,8 +14,8 @@ from bot.slack.home.visit import Visit
 from bot.slack.modals import Window
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click
+from rag.core.people import Person, Role
 from rag.learning import experts
-from rag.people import Person, Role
 from rag.store.tables import VaultRow
 
 

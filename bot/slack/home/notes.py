@@ -12,9 +12,9 @@ from bot.slack.notes import overview, people
 from bot.slack.notes import phrases as of_notes
 from bot.slack.notes.offers import ForgetNotes, OfferNotes, Revoke, ShowData
 from bot.slack.tasks import Click
-from rag.notes import keepers, keeping, shares
+from rag.core.people import Person
+from rag.notes import notebook, shares
 from rag.notes.records import Findable, Note, Share
-from rag.people import Person
 
 _LONGEST_SHOWN = 20_000
 
@@ -41,7 +41,7 @@ def _notes(visit: Visit) -> Content:
             Entry(note.file_name or note.text, _note_facts(visit.bot, visit.user, note), button)
         ]
 
-    every = keeping.notes_of(visit.bot.engine, visit.member.person)
+    every = notebook.notes_of(visit.bot.engine, visit.member.person)
     found = visit.matching(every, lambda note: [note.file_name, note.text])
     return visit.paged(found, entry, phrases.NO_NOTES)
 
@@ -55,7 +55,7 @@ def _note_facts(bot: Bot, user: str, note: Note) -> list[str | None]:
 
 
 def show_note(bot: Bot, click: Click, offer: ShowNote) -> Window:
-    note = keeping.get(bot.engine, people.acting(bot, click.user), offer.note_id)
+    note = notebook.get(bot.engine, people.acting(bot, click.user), offer.note_id)
     offering = OfferNotes(note_ids=(note.id,), offered=not note.offered)
     parts: Content = [
         people.quoted(shortened(note.file_name or note.text, _LONGEST_SHOWN)),
@@ -68,7 +68,7 @@ def show_note(bot: Bot, click: Click, offer: ShowNote) -> Window:
 
 
 def show_findability(bot: Bot, click: Click, offer: ShowFindability) -> Window:
-    how = keepers.findable(bot.engine, people.acting(bot, click.user))
+    how = notebook.findable(bot.engine, people.acting(bot, click.user))
     others = overview.findable_buttons(bot, [each for each in Findable if each is not how])
     return Window(phrases.FINDABILITY, [say(of_notes.FINDABLE[how]), *others])
 

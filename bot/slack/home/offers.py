@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 from bot.slack.blocks import Button
 from bot.slack.context import Bot
 from bot.slack.offers import Offer
-from rag.language import spoken
-from rag.people import Role
+from rag.core.i18n import spoken
+from rag.core.people import Role
 from rag.store import offers
 from rag.store.tables import now
 

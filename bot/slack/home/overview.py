@@ -1,6 +1,6 @@
 """The first page: what is waiting, the person's vaults, and questions to begin with."""
 
-from bot.slack import choices, permissions, scopes
+from bot.slack import choices, oauth_scopes, permissions
 from bot.slack import phrases as common
 from bot.slack.blocks import Run, bold, say
 from bot.slack.context import Bot
@@ -10,9 +10,9 @@ from bot.slack.home.offers import AskStarter, CreateVault, Page
 from bot.slack.home.visit import Visit
 from bot.slack.offers import Ask, Outcome
 from bot.slack.tasks import Click
-from rag import access
-from rag.asking import suggestions
-from rag.people import Role
+from rag.access import scopes
+from rag.answers import suggestions
+from rag.core.people import Role
 from rag.store import membership, sources
 from rag.store.tables import VaultRow
 
@@ -22,13 +22,13 @@ _NO_MESSAGE = "0"
 def draw(visit: Visit) -> Content:
     bot = visit.bot
     with bot.engine.db.read() as session:
-        scope = access.scope_for(session, visit.member)
-        roles = access.roles(session, visit.member)
+        scope = scopes.scope_for(session, visit.member)
+        roles = scopes.roles(session, visit.member)
     mine = sorted((vault for vault in scope.vaults if vault.id in roles), key=lambda v: v.key)
     found = visit.matching(mine, lambda vault: [vault.name])
     create = CreateVault().button(bot, phrases.NEW_VAULT)
     return [
-        *scopes.notice(bot),
+        *oauth_scopes.notice(bot),
         *ownership.reminder(visit),
         *inbox.summary(visit),
         Heading(phrases.YOUR_VAULTS),
@@ -52,7 +52,7 @@ def _entry(bot: Bot, vault: VaultRow, role: Role) -> Entry:
     return Entry(vault.name, facts, button, channels)
 
 
-def _starters(bot: Bot, scope: access.Scope) -> Content:
+def _starters(bot: Bot, scope: scopes.Scope) -> Content:
     buttons = [
         AskStarter(text=choice.question, version=choice.version).button(bot, choice.label)
         for choice in suggestions.starters(bot.engine, scope)

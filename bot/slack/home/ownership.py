@@ -11,14 +11,14 @@ from bot.slack.home.visit import Visit
 from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click
-from rag import access
-from rag.people import Role
-from rag.store import events, membership, vaults
-from rag.store.events import Deed
+from rag.access import scopes
+from rag.core.people import Role
+from rag.store import membership, vaults
 from rag.store.tables import VaultRow
+from rag.store.vaults import Deed
 
 
-def _ownerless(bot: Bot, admin: access.Member) -> list[tuple[VaultRow, set[str]]]:
+def _ownerless(bot: Bot, admin: scopes.Member) -> list[tuple[VaultRow, set[str]]]:
     """Each with its former owners.
 
     One that never had any is the operator's, and counts only if the admin can read it anyway.
@@ -27,7 +27,7 @@ def _ownerless(bot: Bot, admin: access.Member) -> list[tuple[VaultRow, set[str]]
         raise NotAllowed(say(phrases.ADMINS_ONLY))
     with bot.engine.db.read() as session:
         every, owners = vaults.visible(session), membership.owners_by_vault(session)
-        readable = access.roles(session, admin)
+        readable = scopes.roles(session, admin)
     bot.directory.prefetch(set().union(*owners.values()))
     return [
         (vault, owners.get(vault.id, set()))
@@ -72,6 +72,6 @@ def take_over(bot: Bot, click: Click, offer: TakeOver) -> Outcome:
         if not membership.owners_by_vault(session).get(vault.id, set()) <= former:
             raise NotAllowed(say(phrases.HAS_AN_OWNER))
         membership.set_role(session, vault.id, admin.person, Role.OWNER)
-        events.record(session, vault.id, click.user, Deed.TOOK_OVER)
+        vaults.record_event(session, vault.id, click.user, Deed.TOOK_OVER)
     turn_to(bot, click.user, Page(section="members", vault_id=vault.id))
     return Outcome([say(phrases.TAKEN_OVER, vault=bold(vault.name))])

@@ -14,10 +14,10 @@ from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Click, RedrawHome
-from rag.jobs import Job
-from rag.people import Person, Role
-from rag.store import events, membership, vaults
-from rag.store.events import Deed
+from rag.core.people import Person, Role
+from rag.jobs.queue import Job
+from rag.store import membership, vaults
+from rag.store.vaults import Deed
 
 
 class TellOfRole(RedrawHome):
@@ -92,7 +92,7 @@ def _store(bot: Bot, actor: str, offer: SetRole, staying: Collection[str]) -> No
             if now.get(user) is not offer.role:
                 person = Person(bot.me.workspace, user)
                 membership.set_role(session, offer.vault_id, person, offer.role)
-                events.record(session, offer.vault_id, actor, deed, user)
+                vaults.record_event(session, offer.vault_id, actor, deed, user)
 
 
 def _shared_channels(bot: Bot, vault_id: int, user: str) -> list[str]:

@@ -12,8 +12,8 @@ from bot.slack.home.visit import Visit, day
 from bot.slack.modals import Window
 from bot.slack.offers import Outcome, RemoveSource
 from bot.slack.tasks import Click, ReadPage, RefreshSource
-from rag.people import Role
-from rag.sources import following
+from rag.connectors import sync
+from rag.core.people import Role
 from rag.store import sources
 from rag.store.tables import SourceRow, VaultRow
 
@@ -96,7 +96,7 @@ def _read_again(bot: Bot, click: Click, source: SourceRow) -> None:
 
 def label_fields(title: str = "", description: str = "") -> Content:
     return [
-        Text("title", phrases.TITLE, title, optional=True, longest=2 * following.LONGEST_TITLE),
+        Text("title", phrases.TITLE, title, optional=True, longest=2 * sync.LONGEST_TITLE),
         Text(
             "description",
             phrases.DESCRIPTION,
@@ -119,6 +119,6 @@ def show_editor(bot: Bot, click: Click, offer: EditSource) -> Window:
 
 def edit(bot: Bot, click: Click, offer: EditSource) -> Outcome:
     source = _to_change(bot, click, offer)
-    following.relabel(bot.engine, source.id, click.entered("title"), click.entered("description"))
+    sync.relabel(bot.engine, source.id, click.entered("title"), click.entered("description"))
     _read_again(bot, click, source)
     return Outcome([say(common.EDITED, name=bold(click.entered("title") or source.location))])

@@ -9,10 +9,10 @@ from bot.slack.home import activity, channels, documents, members, offers, phras
 from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu
 from bot.slack.home.offers import OnVault, Page, Section
 from bot.slack.home.visit import Visit
-from rag.language import spoken
+from rag.core.i18n import spoken
+from rag.core.people import Role
 from rag.learning import experts
-from rag.people import Role
-from rag.store import browsing, membership, pace
+from rag.store import membership, summaries, vectors
 from rag.store import sources as store_sources
 from rag.store.tables import VaultRow
 
@@ -45,10 +45,10 @@ def draw(visit: Visit) -> Content:
         links = sorted(link.channel_id for link in membership.links_of(session, vault.id))
         followed = store_sources.of_vault(session, vault.id)
         named = experts.of_vault(session, vault.id)
-        kinds = browsing.kinds(session, vault.id)
+        kinds = summaries.kinds(session, vault.id)
         counts = dict(kinds) | {
             "documents": kinds.total(),
-            "warnings": len(browsing.warnings(session, vault.id)),
+            "warnings": len(summaries.warnings(session, vault.id)),
             "sources": len(followed),
             "members": len(membership.members(session, vault.id)),
             "channels": len(links),
@@ -74,7 +74,7 @@ def _progress(visit: Visit, vault: VaultRow) -> Content:
     if not catalog.without_vectors:
         return []
     with visit.bot.engine.db.read() as session:
-        minutes = max(1, math.ceil(pace.seconds_to_embed(session, vault) / 60))
+        minutes = max(1, math.ceil(vectors.seconds_to_embed(session, vault) / 60))
     total = catalog.document_count
     title = phrases.INDEXING.filled(done=total - len(catalog.without_vectors), all=total)
     sign, outlook = "⏳", phrases.MINUTES_LEFT.filled(minutes=minutes)

@@ -12,9 +12,9 @@ from bot.slack.context import Bot
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Controls, Facts, SearchBox
 from bot.slack.home.offers import Page
-from rag import access
-from rag.language import in_german
-from rag.store.browsing import has_words
+from rag.access import scopes
+from rag.core.i18n import in_german
+from rag.store.summaries import has_words
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ PER_PAGE = 10
 @dataclass(frozen=True)
 class Visit:
     bot: Bot
-    member: access.Member
+    member: scopes.Member
     page: Page
 
     @property

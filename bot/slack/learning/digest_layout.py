@@ -8,11 +8,11 @@ from bot.slack.blocks import Paragraph, Run, bold, channel, say
 from bot.slack.context import Bot
 from bot.slack.learning import phrases
 from bot.slack.learning.referring import shortened
-from rag.language import spoken
+from rag.connectors.threads import Thread
+from rag.core.i18n import spoken
 from rag.learning.digest import Digest, Entry
 from rag.learning.verified import Verified
 from rag.store.tables import SourceRow, VaultRow
-from rag.threads.saving import Thread
 
 T = TypeVar("T")
 

@@ -16,10 +16,10 @@ from bot.slack.learning.tasks import SendDigest, SendFeedback
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Command
-from rag.access import Member
-from rag.jobs import Job
+from rag.access.scopes import Member
+from rag.core.people import Role
+from rag.jobs.queue import Job
 from rag.learning import digest, feedback
-from rag.people import Role
 from rag.store.tables import MemberRow, VaultRow, now
 from rag.store.tables.learning import MutedDigestRow
 

@@ -8,9 +8,9 @@ from bot.slack.learning import phrases
 from bot.slack.learning.offers import AskAPerson, Vote
 from bot.slack.routing import Route
 from bot.slack.tasks import Message
-from rag import access
-from rag.learning import asked
-from rag.results import Answer
+from rag.access import scopes
+from rag.core.results import Answer
+from rag.learning import questions
 from rag.store.conversations import Conversation
 
 
@@ -23,11 +23,11 @@ def reply_parts(bot: Bot, message: Message, routed: Route, answer: Answer) -> li
     # Whatever is said to one person by a button was never in the channel.
     in_the_open = not message.direct and not (message.pressed and reader)
     with bot.engine.db.write() as session:
-        if not (turn_id := asked.turn_id(session, where, message.id)):
+        if not (turn_id := questions.turn_id(session, where, message.id)):
             return []
-        searched = access.scope_for(session, routed.audience).vaults if in_the_open else ()
+        searched = scopes.scope_for(session, routed.audience).vaults if in_the_open else ()
         vault_ids = [vault.id for vault in searched if not vault.hidden]
-        asked.record(session, turn_id, vault_ids)
+        questions.record(session, turn_id, vault_ids)
     buttons = []
     if answer.status != "answered":
         if vault_ids:

@@ -1,6 +1,6 @@
 """What the bot says about votes, experts, verified answers and the digest."""
 
-from rag.language import Noun, Phrase
+from rag.core.i18n import Noun, Phrase
 
 HELP = Phrase(
     "`/syncbot digest` shows owners the last week's open questions; add `off` or `on` for the "

@@ -11,13 +11,13 @@ from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Click
-from rag.access import Scope
-from rag.jobs import Job
-from rag.learning import asked, experts, referrals, verified
-from rag.learning.asked import Asked
+from rag.access.scopes import Scope
+from rag.connectors.threads import Post, order
+from rag.jobs.queue import Job
+from rag.learning import experts, questions, verified
+from rag.learning.questions import Asked
 from rag.store import membership
 from rag.store.tables import VaultRow
-from rag.threads.messages import Post, order
 
 _MOST_TAGGED = 5
 _LONGEST_SHOWN = 600
@@ -32,7 +32,7 @@ def ask_a_person(bot: Bot, click: Click, offer: AskAPerson) -> Outcome:
     if not (tagged := _people_to_ask(bot, question, click.user)):
         return Outcome([say(phrases.NO_EXPERT_HERE)])
     with bot.engine.db.write() as session:
-        if not referrals.refer(session, offer.turn_id, click.key):
+        if not experts.refer(session, offer.turn_id, click.key):
             return Outcome([say(phrases.ALREADY_ASKED)])
     bot.enqueue(TagExperts(user=click.user, turn_id=offer.turn_id, experts=tagged[:_MOST_TAGGED]))
     return Outcome([])
@@ -64,7 +64,7 @@ def _vaults_vouched_for(bot: Bot, question: Asked, user: str) -> list[VaultRow]:
 
 def tag_experts(bot: Bot, job: Job, task: TagExperts) -> None:
     with bot.engine.db.read() as session:
-        if not (question := asked.get(session, task.turn_id)):
+        if not (question := questions.get(session, task.turn_id)):
             return
     name = bot.directory.profile(task.user).name
     save = Verify(turn_id=task.turn_id, channel=question.channel_id)
@@ -79,7 +79,7 @@ def tag_experts(bot: Bot, job: Job, task: TagExperts) -> None:
 
 def offer_to_verify(bot: Bot, job: Job, task: OfferToVerify) -> None:
     with bot.engine.db.read() as session:
-        question = asked.get(session, task.turn_id)
+        question = questions.get(session, task.turn_id)
     if not question or not _vaults_vouched_for(bot, question, task.user):
         return
     if task.user == question.turn.asker or not bot.directory.is_full_member(task.user):
@@ -104,7 +104,7 @@ def verify(bot: Bot, click: Click, offer: Verify) -> Outcome:
     if isinstance(cleared, Outcome):
         return cleared
     vault, person, name = cleared
-    wording = asked.standing_alone(bot.engine, Scope((vault,)), question)
+    wording = questions.standing_alone(bot.engine, Scope((vault,)), question)
     link = fetched.thread.permalink(reply.ts)
     written = verified.Reply(reply.text, person, name, question.channel_id, reply.ts, link)
     review_at = verified.save(bot.engine, vault.id, wording, written)

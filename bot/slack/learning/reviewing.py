@@ -16,11 +16,11 @@ from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Click
-from rag.jobs import Job
-from rag.language import speaking
+from rag.core.i18n import speaking
+from rag.core.people import Person
+from rag.jobs.queue import Job
 from rag.learning import experts, verified
 from rag.learning.verified import Verified
-from rag.people import Person
 from rag.store import documents
 from rag.store.tables import VaultRow
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from bot.slack.tasks import ChannelTask, Task
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 
 class ForOnePerson(Task):

@@ -11,9 +11,9 @@ from bot.slack.notes import hooks as notes
 from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click, Message
-from rag.learning import asked, votes
-from rag.learning.asked import Asked
-from rag.people import Person
+from rag.core.people import Person
+from rag.learning import feedback, questions
+from rag.learning.questions import Asked
 from rag.store.tables import TurnRow
 
 
@@ -21,7 +21,7 @@ def question_of(bot: Bot, click: Click, offer: OnATurn) -> Asked:
     """A guest has a say on their own question only."""
     permissions.this_channel(bot, click)
     with bot.engine.db.read() as session:
-        found = asked.get(session, offer.turn_id)
+        found = questions.get(session, offer.turn_id)
     if not found or found.channel_id != click.channel:
         raise NotAllowed(say(phrases.ANSWER_GONE))
     if found.turn.asker != click.user:
@@ -49,7 +49,7 @@ def vote(bot: Bot, click: Click, offer: Vote) -> Outcome:
 
 def ask_why(bot: Bot, click: Click, offer: SayWhy) -> Window:
     question_of(bot, click, offer)
-    field = Text("reason", phrases.WHAT_WAS_WRONG, multiline=True, longest=votes.LONGEST_REASON)
+    field = Text("reason", phrases.WHAT_WAS_WRONG, multiline=True, longest=feedback.LONGEST_REASON)
     return Window(phrases.SAY_WHY, [field], submit=phrases.SEND)
 
 
@@ -66,7 +66,7 @@ def _cast(
         if not (turn := session.get(TurnRow, offer.turn_id)):
             raise NotAllowed(say(phrases.ANSWER_GONE))
         voter = Person(bot.me.workspace, click.user)
-        votes.cast(session, turn.id, voter, helpful=helpful, reason=reason)
+        feedback.cast_vote(session, turn.id, voter, helpful=helpful, reason=reason)
     return turn
 
 

@@ -11,8 +11,8 @@ from bot.slack.feature import Feature
 from bot.slack.learning import digests, offers, phrases, referring, reviewing, tasks, voting
 from bot.slack.modals import Modal
 from bot.slack.tasks import Task
-from rag.jobs import Job
-from rag.learning import asked, referrals, verified
+from rag.jobs.queue import Job
+from rag.learning import experts, questions, verified
 from rag.store.tables import now
 
 
@@ -26,10 +26,10 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]
                 yield tasks.FollowMessage(event_id=event_id, channel=channel, ts=ts)
             # A deleted message with replies stays behind as a tombstone.
             is_gone = not changed or changed.get("subtype") == "tombstone"
-            if is_gone and asked.turns_of_message(session, channel, ts):
+            if is_gone and questions.turns_of_message(session, channel, ts):
                 yield tasks.WithdrawQuestion(event_id=event_id, channel=channel, ts=ts)
         elif "thread_ts" in event and "user" in event and event.get("text"):
-            referral = referrals.latest_in(session, channel, event["thread_ts"])
+            referral = experts.latest_referral(session, channel, event["thread_ts"])
             if referral and f"<@{bot.me.user_id}" not in event["text"]:
                 turn_id = referral.turn_id
                 yield tasks.OfferToVerify(user=event["user"], turn_id=turn_id, ts=event["ts"])
@@ -37,7 +37,7 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]
 
 def _withdraw(bot: Bot, job: Job, task: tasks.WithdrawQuestion) -> None:
     with bot.engine.db.write() as session:
-        asked.withdraw(session, task.channel, task.ts)
+        questions.withdraw(session, task.channel, task.ts)
 
 
 def _schedule(bot: Bot, scheduler: BaseScheduler) -> None:

@@ -5,9 +5,9 @@ from bot.slack.context import Bot
 from bot.slack.notes import people
 from bot.slack.notes import sharing_phrases as phrases
 from bot.slack.notes.offers import AddToVault, Approve, Decline, EditAndShare, Revoke, ShowContext
+from rag.core.people import Person
 from rag.notes import requests
 from rag.notes.records import Request, RequestState
-from rag.people import Person
 from rag.store.tables import VaultRow
 
 _CONTEXT_CHARACTERS = 150

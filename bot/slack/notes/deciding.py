@@ -23,18 +23,18 @@ from bot.slack.notes.offers import (
 from bot.slack.offers import Outcome
 from bot.slack.permissions import NotAllowed
 from bot.slack.tasks import Click
-from rag import annotations
-from rag.notes import notifications, requests, shares
+from rag.core.people import Person, Role
+from rag.ingest import annotations
+from rag.notes import outbox, requests, shares
 from rag.notes.records import Request, RequestState
-from rag.people import Person, Role
 
 _MOST_VAULTS = 10
 
 
 def show(bot: Bot, click: Click, offer: ShowRequest) -> Outcome:
     owner, request = _request(bot, click, offer)
-    unread = notifications.of(bot.engine, owner, unread_only=True)
-    notifications.mark_read(bot.engine, owner, [n.id for n in unread if n.request_id == request.id])
+    unread = outbox.notifications_of(bot.engine, owner, unread_only=True)
+    outbox.mark_read(bot.engine, owner, [n.id for n in unread if n.request_id == request.id])
     return Outcome(cards.parts(bot, owner, request))
 
 

@@ -16,15 +16,16 @@ from bot.slack.notes.tasks import Notify, SendInquiry, UpdateCard
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
 from bot.slack.tasks import RedrawHome
-from rag.jobs import Job
-from rag.notes import indexing, inquiries, outbox, recall, requests
+from rag.answers import private
+from rag.core.people import Person
+from rag.jobs.queue import Job
+from rag.jobs.scheduler import IN_EVERY_PROCESS
+from rag.jobs.workers import RetryLater, describe
+from rag.notes import inquiries, outbox, pieces, requests
 from rag.notes.records import Event, Notification, RequestState
-from rag.people import Person
-from rag.scheduling import IN_EVERY_PROCESS
 from rag.store import conversations
 from rag.store.conversations import Conversation
 from rag.store.tables import now
-from rag.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def _quietly(work: Callable[[Bot], None], bot: Bot) -> None:
 
 
 def _embed(bot: Bot) -> None:
-    indexing.embed_waiting(bot.engine, _EMBED_SECONDS)
+    pieces.embed_waiting(bot.engine, _EMBED_SECONDS)
 
 
 def remind_and_expire(bot: Bot) -> None:
@@ -109,15 +110,15 @@ def _tell_owner(bot: Bot, job: Job, to: Destination, owner: Person, news: Notifi
 def _answer_from_share(
     bot: Bot, job: Job, to: Destination, asker: Person, news: Notification
 ) -> None:
-    indexing.embed_waiting(bot.engine, 0)
+    pieces.embed_waiting(bot.engine, 0)
     scope = people.private_scope(bot, asker.user_id)
-    found = recall.from_share(bot.engine, scope, news.share_id or 0)
+    found = private.from_share(bot.engine, scope, news.share_id or 0)
     name = people.name(bot, news.colleague or "")
     if not found:
         return
     if people.private_scope(bot, asker.user_id).grants != scope.grants:
         raise RetryLater(0)
-    answer = recall.as_answer(found)
+    answer = private.as_answer(found)
     parts: list[Part] = [
         say(phrases.SHARED_WITH_YOU, name=name, question=people.brief(news.question)),
         *answer_parts(answer),

@@ -19,13 +19,14 @@ from bot.slack.notes.tasks import (
 )
 from bot.slack.posting import Destination, post
 from bot.slack.tasks import Message, Receive, Task
-from rag.errors import NotFoundError, StorageUnavailable, SyncBotError
-from rag.jobs import Job
-from rag.notes import intent, keeping, shares
-from rag.people import Person
+from rag.core.errors import NotFoundError, StorageUnavailable, SyncBotError
+from rag.core.people import Person
+from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
+from rag.notes import notebook, shares
+from rag.query import intent
 from rag.store import conversations
 from rag.store.tables import JobRow
-from rag.workers import RetryLater
 
 _MOST_SHARES_SHOWN = 5
 
@@ -62,12 +63,12 @@ def edit(bot: Bot, job: Job, task: EditNote) -> None:
             raise RetryLater(1)  # the note is still on its way
     person, parts = Person(bot.me.workspace, task.user), list[Part]()
     text = people.with_names(bot, intent.without_preamble(task.text))
-    for note in keeping.notes_of(bot.engine, person, message=origin(task), file_id=""):
+    for note in notebook.notes_of(bot.engine, person, message=origin(task), file_id=""):
         try:
             if any(map(str.isalnum, text)):
-                keeping.edit(bot.engine, person, note.id, text, task.as_of)
+                notebook.edit(bot.engine, person, note.id, text, task.as_of)
             else:
-                keeping.forget(bot.engine, person, [note.id])
+                notebook.forget(bot.engine, person, [note.id])
         except NotFoundError:
             continue
         except StorageUnavailable:
@@ -100,15 +101,15 @@ def forget_if_deleted(bot: Bot, message: Message) -> bool:
 
 def _forget(bot: Bot, task: DeleteNote) -> None:
     person = Person(bot.me.workspace, task.user)
-    notes = keeping.notes_of(bot.engine, person, message=origin(task))
-    keeping.forget(bot.engine, person, [note.id for note in notes])
+    notes = notebook.notes_of(bot.engine, person, message=origin(task))
+    notebook.forget(bot.engine, person, [note.id for note in notes])
     with bot.engine.db.write() as session:
         conversations.forget_turn(session, person.workspace, task.channel, task.ts)
     delivery.queue_waiting(bot)
 
 
 def forget_upload(bot: Bot, job: Job, task: ForgetUpload) -> None:
-    keeping.forget_file(bot.engine, bot.me.workspace, task.id)
+    notebook.forget_file(bot.engine, bot.me.workspace, task.id)
     delivery.queue_waiting(bot)
 
 

@@ -13,12 +13,12 @@ from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
 from bot.slack.routing import to_asker
 from bot.slack.tasks import Click, Message
-from rag.asking import privately, searching
-from rag.asking.followups import telling_terms
-from rag.jobs import Job
-from rag.notes import inquiries, matching, recall
-from rag.people import Person
-from rag.retrieval.search import MAX_QUERY_CHARACTERS
+from rag.answers import private
+from rag.core.people import Person
+from rag.jobs.queue import Job
+from rag.notes import inquiries, matches
+from rag.query.followups import telling_terms
+from rag.query.message import MAX_QUERY_CHARACTERS, read_message
 from rag.store import conversations
 from rag.store.conversations import Conversation
 
@@ -64,24 +64,24 @@ def _add_privately(bot: Bot, job: Job, task: FollowUp) -> bool:
         thread = Conversation(bot.me.workspace, message.channel, message.thread, "")
         turns = conversations.turns(session, thread, _EARLIER_QUESTIONS)
     history = [{"role": "user", "content": t.question} for t in turns if t.message < message.id]
-    least = recall.THRESHOLD_BESIDE_AN_ANSWER if task.helped else recall.THRESHOLD
+    least = private.THRESHOLD_BESIDE_AN_ANSWER if task.helped else private.THRESHOLD
     while True:
         scope = people.private_scope(bot, message.user)
-        asked = searching.understand(engine, scope, message.text, history)
-        found = [e for e in privately.recalled(engine, scope, asked) if e.passage.score >= least]
+        asked = read_message(engine, scope, message.text, history)
+        found = [e for e in private.recalled(engine, scope, asked) if e.passage.score >= least]
         if not found:
             return False
         question = people.brief(people.with_names(bot, message.text))
         heading = say(phrases.PRIVATE_ADDITION, channel=channel(message.channel), question=question)
         to = Destination(bot.directory.direct_channel(message.user))
         if people.private_scope(bot, message.user).grants == scope.grants:
-            post(bot, job, to, messages([heading, *answer_parts(recall.as_answer(found))]))
+            post(bot, job, to, messages([heading, *answer_parts(private.as_answer(found))]))
             return True
 
 
 def _hint(bot: Bot, message: Message) -> list[Part]:
     asker, question = Person(bot.me.workspace, message.user), people.with_names(bot, message.text)
-    owners = matching.who_may_know(bot.engine, asker, question, bot.directory.is_full_member)
+    owners = matches.who_may_know(bot.engine, asker, question, bot.directory.is_full_member)
     if not owners:
         return []
     parts: list[Part] = [say(phrases.MAY_KNOW, names=listed(people.name(bot, o) for o in owners))]

@@ -8,11 +8,11 @@ from bot.slack.notes import finding, people, telling
 from bot.slack.notes.tasks import FollowUp, KeepNote, KeepUpload
 from bot.slack.routing import Route
 from bot.slack.tasks import Message
-from rag.asking import privately
-from rag.jobs import Job
-from rag.notes import intent
-from rag.notes.phrases import COLLEAGUE_MAY_KNOW
-from rag.results import Answer
+from rag.answers import private
+from rag.core.phrases import COLLEAGUE_MAY_KNOW
+from rag.core.results import Answer
+from rag.jobs.queue import Job
+from rag.query import intent
 from rag.store import conversations
 from rag.store.conversations import Conversation
 
@@ -46,9 +46,7 @@ def reply_parts(bot: Bot, message: Message, routed: Route, answer: Answer | None
 
 def after_reply(bot: Bot, message: Message, *, helped: bool) -> None:
     """Looks for what the asker alone may be told. Calling it again does no harm."""
-    if helped and (
-        message.direct or not privately.has_any(people.private_scope(bot, message.user))
-    ):
+    if helped and (message.direct or not private.has_any(people.private_scope(bot, message.user))):
         return
     if _is_a_question(bot, message):
         bot.enqueue(FollowUp(message=message, helped=helped))

@@ -9,7 +9,7 @@ from bot.slack.api import SlackRefused
 from bot.slack.context import Bot
 from bot.slack.notes.tasks import DeleteNote, EditNote, RecheckNote
 from bot.slack.tasks import Message
-from rag.jobs import Job
+from rag.jobs.queue import Job
 from rag.store.tables.notes import NoteRow
 
 # A first message may be followed by nothing but the bot's reply.

@@ -9,13 +9,13 @@ from bot.slack.notes import delivery, people, phrases
 from bot.slack.notes.offers import EraseData, ExportData, ShowData
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click, Interaction
-from rag.notes import personal
+from rag.operations import personal_data
 
 _FILE = "syncbot-my-data.json"
 
 
 def show(bot: Bot, interaction: Interaction, offer: ShowData) -> Outcome:
-    held = personal.held_about(bot.engine, permissions.full_member(bot, interaction.user))
+    held = personal_data.held_about(bot.engine, permissions.full_member(bot, interaction.user))
     lines = (f"• {label.filled()}: {len(held[kind])}" for kind, label in phrases.KINDS_HELD.items())
     return Outcome(
         [
@@ -28,7 +28,7 @@ def show(bot: Bot, interaction: Interaction, offer: ShowData) -> Outcome:
 
 
 def export(bot: Bot, click: Click, offer: ExportData) -> Outcome:
-    held = personal.held_about(bot.engine, permissions.full_member(bot, click.user))
+    held = personal_data.held_about(bot.engine, permissions.full_member(bot, click.user))
     direct = bot.directory.direct_channel(click.user)
     bot.client.files_upload_v2(channel=direct, filename=_FILE, content=to_json(held, indent=2))
     return Outcome([say(phrases.EXPORTED, file=bold(_FILE))])
@@ -39,6 +39,6 @@ def erase(bot: Bot, click: Click, offer: EraseData) -> Outcome:
     if not offer.only_for:
         sure = EraseData(only_for=click.user).button(bot, phrases.ERASE_EVERYTHING)
         return Outcome([say(phrases.CONFIRM_ERASE), sure])
-    personal.erase(bot.engine, person)
+    personal_data.erase(bot.engine, person)
     delivery.queue_waiting(bot)
     return Outcome([say(phrases.ERASED)], replaces_message=True)

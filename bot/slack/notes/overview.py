@@ -23,9 +23,9 @@ from bot.slack.notes.offers import (
 )
 from bot.slack.offers import Outcome
 from bot.slack.tasks import Click, Interaction
-from rag.notes import inquiries, keepers, keeping, notifications, requests, shares
+from rag.core.people import Person
+from rag.notes import inquiries, notebook, outbox, requests, shares
 from rag.notes.records import Findable, Inquiry, Note, Request, Share
-from rag.people import Person
 
 T = TypeVar("T")
 
@@ -35,12 +35,12 @@ _MOST_NEWS = 5
 
 def list_notes(bot: Bot, interaction: Interaction, offer: ListNotes) -> Outcome:
     person = people.acting(bot, interaction.user)
-    notes, parts = keeping.notes_of(bot.engine, person), list[Part]()
+    notes, parts = notebook.notes_of(bot.engine, person), list[Part]()
     if page := _page(notes, offer):
         parts.append(say(phrases.NOTES, first=page[0][0], last=page[-1][0], all=len(notes)))
     for n, note in page:
         parts += _note_parts(bot, n, note)
-    how = keepers.findable(bot.engine, person)
+    how = notebook.findable(bot.engine, person)
     parts = [*(parts or [say(phrases.NO_NOTES)]), *_more(bot, notes, offer)]
     others = [each for each in Findable if each is not how]
     return Outcome([*parts, say(phrases.FINDABLE[how]), *findable_buttons(bot, others)])
@@ -123,7 +123,7 @@ def _waiting(bot: Bot, page: Sequence[tuple[int, Request | Inquiry]]) -> list[Pa
 
 def _news(bot: Bot, person: Person) -> list[Part]:
     """What came of the person's own questions. A request to them is news until it is decided."""
-    unread = notifications.of(bot.engine, person, unread_only=True)
+    unread = outbox.notifications_of(bot.engine, person, unread_only=True)
     shown = [each for each in unread if each.kind in sharing_phrases.UNREAD][:_MOST_NEWS]
     parts: list[Part] = [
         say(
@@ -138,7 +138,7 @@ def _news(bot: Bot, person: Person) -> list[Part]:
 
 
 def mark_read(bot: Bot, click: Click, offer: MarkRead) -> Outcome:
-    notifications.mark_read(bot.engine, people.acting(bot, click.user), offer.ids)
+    outbox.mark_read(bot.engine, people.acting(bot, click.user), offer.ids)
     return Outcome([] if click.from_home and not click.in_modal else [say(common.DONE)])
 
 

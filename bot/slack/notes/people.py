@@ -5,10 +5,10 @@ from datetime import datetime
 from bot.slack import permissions
 from bot.slack.blocks import Paragraph, Run, bold
 from bot.slack.context import Bot
-from rag import access
-from rag.asking.naming import user_ids_in
-from rag.language import in_german
-from rag.people import Person
+from rag.access import scopes
+from rag.core.i18n import in_german
+from rag.core.people import Person
+from rag.query.names import user_ids_in
 
 _MOST_MENTIONS = 20
 
@@ -18,14 +18,14 @@ def acting(bot: Bot, user: str) -> Person:
     return permissions.full_member(bot, user).person
 
 
-def private_scope(bot: Bot, user: str) -> access.Scope:
+def private_scope(bot: Bot, user: str) -> scopes.Scope:
     """The person's notes and shares, without their vaults. It is empty for a guest."""
     if not bot.directory.is_full_member(user):
-        return access.Scope(())
+        return scopes.Scope(())
     person = Person(bot.me.workspace, user)
-    member = access.Member(person, frozenset(), is_colleague=bot.directory.is_full_member)
+    member = scopes.Member(person, frozenset(), is_colleague=bot.directory.is_full_member)
     with bot.engine.db.read() as session:
-        return access.Scope((), private=access.scope_for(session, member).private)
+        return scopes.Scope((), private=scopes.scope_for(session, member).private)
 
 
 def name(bot: Bot, user: str) -> Run:

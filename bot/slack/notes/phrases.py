@@ -1,6 +1,6 @@
 """What the bot says about a person's own notes and data."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 from rag.notes.records import Findable
 
 HELP = Phrase(

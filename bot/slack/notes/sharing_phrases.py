@@ -1,6 +1,6 @@
 """What the bot says to those who ask a colleague, and to those who are asked."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 from rag.notes.records import Event, RequestState
 
 ASK_COLLEAGUES = Phrase(

@@ -1,7 +1,7 @@
 """The jobs about notes and requests."""
 
 from bot.slack.tasks import MessageTask, Task
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 
 class KeepNote(MessageTask):

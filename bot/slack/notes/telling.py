@@ -12,12 +12,13 @@ from bot.slack.offers import Outcome
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import addition_problems, some_names
 from bot.slack.tasks import Click, Message, Pressed, Receive
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job
-from rag.notes import intent, keepers, keeping
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.people import Person
+from rag.core.results import Addition
+from rag.jobs.queue import Job
+from rag.notes import notebook
 from rag.notes.records import Findable, Note
-from rag.people import Person
-from rag.results import Addition
+from rag.query import intent
 from rag.store import conversations
 
 
@@ -47,13 +48,13 @@ def keep(bot: Bot, job: Job, task: KeepNote) -> None:
 
 def _remember(bot: Bot, message: Message, text: str) -> Note:
     person, name = Person(bot.me.workspace, message.user), bot.directory.profile(message.user).name
-    return keeping.remember(bot.engine, person, name, editing.origin(message), text)
+    return notebook.remember(bot.engine, person, name, editing.origin(message), text)
 
 
 def what_is_kept(bot: Bot, message: Message) -> list[Part]:
     """Under the reply to a person's first direct message."""
     person = Person(bot.me.workspace, message.user)
-    if not keepers.is_first(bot.engine, person, "told_at", message.id):
+    if not notebook.is_first(bot.engine, person, "told_at", message.id):
         return []
     to_the_model = bot.engine.settings.syncbot_notes_to_hosted_models
     return [say(phrases.WHAT_IS_KEPT), *([say(phrases.GOES_TO_THE_MODEL)] if to_the_model else [])]
@@ -79,20 +80,22 @@ def _under_a_note(
         parts.append(instead.button(bot, phrases.SEARCH_INSTEAD))
     never = OfferNotes(note_ids=ids, offered=False)
     parts.append(never.button(bot, phrases.NEVER_OFFER))
-    if keepers.is_first(bot.engine, Person(bot.me.workspace, message.user), "asked_at", message.id):
+    if notebook.is_first(
+        bot.engine, Person(bot.me.workspace, message.user), "asked_at", message.id
+    ):
         parts += [say(phrases.HOW_TO_BE_FOUND), *overview.findable_buttons(bot, list(Findable))]
     return parts
 
 
 def be_found(bot: Bot, click: Click, offer: BeFound) -> Outcome:
-    keepers.set_findable(bot.engine, people.acting(bot, click.user), offer.how)
+    notebook.set_findable(bot.engine, people.acting(bot, click.user), offer.how)
     return Outcome([say(phrases.FINDABLE[offer.how])])
 
 
 def offer_notes(bot: Bot, click: Click, offer: OfferNotes) -> Outcome:
     person = people.acting(bot, click.user)
     for note_id in offer.note_ids:
-        keeping.set_offered(bot.engine, person, note_id, offer.offered)
+        notebook.set_offered(bot.engine, person, note_id, offer.offered)
     if offer.offered:
         return Outcome([say(phrases.OFFERED_AGAIN)])
     back = offer.model_copy(update={"offered": True}).button(bot, phrases.OFFER_AGAIN)
@@ -102,22 +105,22 @@ def offer_notes(bot: Bot, click: Click, offer: OfferNotes) -> Outcome:
 def forget_notes(bot: Bot, click: Click, offer: ForgetNotes) -> Outcome:
     person = people.acting(bot, click.user)
     if offer.asks_first:
-        note = keeping.get(bot.engine, person, offer.note_ids[0])
+        note = notebook.get(bot.engine, person, offer.note_ids[0])
         sure = ForgetNotes(note_ids=offer.note_ids).button(bot, phrases.DELETE_IT)
         shown = people.quoted(people.brief(note.file_name or note.text))
         return Outcome([say(phrases.CONFIRM_DELETE), shown, sure])
-    keeping.forget(bot.engine, person, offer.note_ids)
+    notebook.forget(bot.engine, person, offer.note_ids)
     delivery.queue_waiting(bot)
     return Outcome([say(phrases.FORGOTTEN)], replaces_message=True)
 
 
 def search_instead(bot: Bot, click: Click, offer: SearchInstead) -> Outcome:
     person = people.acting(bot, click.user)
-    note = keeping.get(bot.engine, person, offer.note_id)
+    note = notebook.get(bot.engine, person, offer.note_id)
     pressed = Pressed(trigger=click.trigger, skip=0, version=None, of_form=False)
     message = _message(offer, click.user, note.text).model_copy(update={"pressed": pressed})
     bot.enqueue(Receive(message=message))
-    keeping.forget(bot.engine, person, [note.id])
+    notebook.forget(bot.engine, person, [note.id])
     delivery.queue_waiting(bot)
     return Outcome([say(phrases.SEARCHING_INSTEAD)], replaces_message=True)
 

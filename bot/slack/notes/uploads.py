@@ -12,12 +12,12 @@ from bot.slack.notes.offers import AddUploads
 from bot.slack.offers import Outcome
 from bot.slack.rendering import some_names
 from bot.slack.tasks import Click, Message
-from rag import ingest
-from rag.jobs import Job
-from rag.notes import keeping
-from rag.people import Person, Role
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.ingest import intake
+from rag.jobs.queue import Job
+from rag.notes import notebook
 from rag.readers.base import Upload
-from rag.results import Addition
 from rag.store import documents, mirrors
 
 _MOST_BUTTONS = 10
@@ -29,7 +29,7 @@ def read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
     def keep(upload: Upload) -> list[Addition]:
         person, origin = Person(bot.me.workspace, message.user), editing.origin(message)
         name = bot.directory.profile(message.user).name
-        note, warning = keeping.remember_file(bot.engine, person, name, origin, file_id, upload)
+        note, warning = notebook.remember_file(bot.engine, person, name, origin, file_id, upload)
         if editing.forget_if_deleted(bot, message):
             return []
         return [Addition(name=upload.name, status="added", document_id=note.id, message=warning)]
@@ -52,7 +52,7 @@ def vault_buttons(bot: Bot, message: Message, read: Sequence[Addition]) -> list[
 
 def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
     person = people.acting(bot, click.user)
-    files = [keeping.original(bot.engine, person, note_id) for note_id in offer.note_ids]
+    files = [notebook.original(bot.engine, person, note_id) for note_id in offer.note_ids]
     names = Run(some_names(upload.name for _, upload in files))
     cleared = contributing.clear(bot, click, offer, names)
     if isinstance(cleared, Outcome):
@@ -65,7 +65,7 @@ def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
         identity = documents.Identity(
             mirrors.file_origin(file_id), upload.name, author=person, author_name=cleared.name
         )
-        results += ingest.add_file(bot.engine, vault.id, identity, upload)
+        results += intake.add_file(bot.engine, vault.id, identity, upload)
     if failed := next((result for result in results if result.status == "failed"), None):
         return Outcome([say(common.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
     said = common.KEPT if results else common.ALREADY_KEPT

@@ -1,6 +1,6 @@
 """Links, guests and permissions."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 # Guests
 PRIVATE_BECAUSE_OF_GUESTS = Phrase(

@@ -1,6 +1,6 @@
 """Greetings, help, questions and conversations."""
 
-from rag.language import Noun, Phrase
+from rag.core.i18n import Noun, Phrase
 
 HELP = Phrase(
     "Mention me with a question, or send me a direct message. I answer with the document, page "

@@ -1,6 +1,6 @@
 """What vaults hold, and how it gets there."""
 
-from rag.language import Noun, Phrase
+from rag.core.i18n import Noun, Phrase
 
 # Files
 FILE_UNREADABLE = Phrase(

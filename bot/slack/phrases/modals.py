@@ -1,6 +1,6 @@
 """What every modal may say."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 CANCEL = Phrase("Cancel", "Abbrechen")
 CLOSE = Phrase("Close", "Schließen")

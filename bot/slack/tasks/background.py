@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bot.slack.tasks.base import Task
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 Followed = Literal["files", "messages"]
 

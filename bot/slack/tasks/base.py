@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 
 class Value(BaseModel):

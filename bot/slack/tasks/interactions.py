@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from bot.slack.tasks.base import Task, Value
 from bot.slack.tasks.messages import unescape
-from rag.jobs import Lane
+from rag.jobs.queue import Lane
 
 LONGEST_TITLE = 24
 

@@ -4,8 +4,8 @@ import re
 from typing import Any, Self
 
 from bot.slack.tasks.base import Task, Value
-from rag.jobs import Lane
-from rag.results import Addition
+from rag.core.results import Addition
+from rag.jobs.queue import Lane
 
 
 class Pressed(Value):

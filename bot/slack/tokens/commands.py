@@ -6,9 +6,9 @@ from bot.slack.context import Bot
 from bot.slack.offers import Offer, Outcome
 from bot.slack.tasks import Command, Interaction
 from bot.slack.tokens import phrases
+from rag.core.text.encoding import clean
 from rag.store import tokens
-from rag.store.tables.tokens import TokenRow
-from rag.text.decoding import clean
+from rag.store.tables.vaults import TokenRow
 
 _MOST_LISTED = 20
 

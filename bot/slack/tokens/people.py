@@ -9,9 +9,9 @@ from bot.http.backend import Profile
 from bot.http.problems import unavailable
 from bot.slack.directory import Directory
 from bot.slack.rendering import zone_named
-from rag.access import Member
-from rag.errors import SyncBotError
-from rag.workers import RetryLater
+from rag.access.scopes import Member
+from rag.core.errors import SyncBotError
+from rag.jobs.workers import RetryLater
 
 log = logging.getLogger(__name__)
 

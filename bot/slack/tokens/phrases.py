@@ -1,6 +1,6 @@
 """What `/syncbot token` says."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 HELP = Phrase(
     "`/syncbot token` lists, makes and revokes your tokens for the HTTP API.",

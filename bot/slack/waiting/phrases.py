@@ -1,6 +1,6 @@
 """What the bot says to someone who has to wait."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 QUEUED = Phrase(
     "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it.",

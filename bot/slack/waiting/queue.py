@@ -9,7 +9,7 @@ from bot.slack.posting import post
 from bot.slack.routing import to_asker
 from bot.slack.tasks import MessageTask
 from bot.slack.waiting import phrases
-from rag.jobs import Job
+from rag.jobs.queue import Job
 
 # A shorter queue is gone before the notice has been read.
 _LONG_QUEUE = 3

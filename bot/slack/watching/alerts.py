@@ -12,13 +12,13 @@ from bot.slack.api import paged
 from bot.slack.blocks import Paragraph, Run, messages, say
 from bot.slack.context import Bot
 from bot.slack.watching import phrases
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.language import speaking
-from rag.recovery import incidents, troubles
-from rag.recovery.troubles import Kind, Trouble
+from rag.connectors.threads import OWN_POST_MARK
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.i18n import speaking
+from rag.jobs.workers import RetryLater
+from rag.operations import incidents
+from rag.operations.incidents import Kind, Trouble
 from rag.store.tables import now
-from rag.threads.messages import OWN_POST_MARK
-from rag.workers import RetryLater
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +42,12 @@ class Watch:
 
     def look(self) -> None:
         engine = self._bot.engine
-        found = troubles.current(engine)
+        found = incidents.current_troubles(engine)
         try:
             with engine.db.write() as session:
                 to_tell = incidents.record(session, found)
         except StorageUnavailable:
-            found = troubles.of_storage(engine)
+            found = incidents.storage_troubles(engine)
             to_tell = [(trouble, now()) for trouble in found]
         self._told &= {trouble.key for trouble in found}
         for trouble, began in to_tell:

@@ -12,10 +12,10 @@ from contextlib import contextmanager
 
 from bot.slack.context import Bot
 from bot.slack.watching.missed import CatchUp
-from rag import outages
-from rag.errors import StorageUnavailable
+from rag.core import health
+from rag.core.errors import StorageUnavailable
+from rag.jobs.workers import describe
 from rag.store.tables import FactRow
-from rag.workers import describe
 
 log = logging.getLogger(__name__)
 
@@ -93,9 +93,9 @@ class _Hearing:
             if self._lost_at:
                 log.info("The connection to Slack is back. Looking for missed messages.")
             self._lost_at = None
-            outages.worked(_CONNECTION)
+            health.worked(_CONNECTION)
         elif not self._lost_at:
             log.warning(_LOST)
             self._lost_at = self._looked_at
         elif self._looked_at - self._lost_at > _LOST_LONG_SECONDS:
-            outages.failed(_CONNECTION, _LOST)
+            health.failed(_CONNECTION, _LOST)

@@ -13,8 +13,8 @@ from bot.slack.api import SlackRefused, paged
 from bot.slack.context import Bot
 from bot.slack.notes import missed as missed_notes
 from bot.slack.tasks import Message, MessageTask, Receive, RepeatedTask
-from rag.jobs import Job, Lane
-from rag.recovery.restoring import RESTORED_AT
+from rag.jobs.queue import Job, Lane
+from rag.operations.restoration import RESTORED_AT
 from rag.store.tables import ConversationRow, FactRow, JobRow
 
 # A channel's history leaves out replies, so their threads have to be found first.

@@ -4,9 +4,9 @@ import logging
 
 from bot.slack.context import Bot
 from bot.slack.tasks import RepeatedTask
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.jobs import Job, Lane
-from rag.recovery import backups
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.jobs.queue import Job, Lane
+from rag.operations import backups
 from rag.store.tables import now
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """What the bot says when something is wrong with it."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 WILL_ANSWER_LATER = Phrase(
     "I can't store anything right now. I'll get to your message as soon as I can again, "

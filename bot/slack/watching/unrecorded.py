@@ -12,9 +12,9 @@ from bot.slack.blocks import Payload, messages, say
 from bot.slack.context import Bot
 from bot.slack.watching import phrases
 from bot.slack.watching.missed import put_to_us
-from rag.errors import StorageUnavailable, SyncBotError
-from rag.language import Phrase, speaking
-from rag.workers import RetryLater, describe
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.i18n import Phrase, speaking
+from rag.jobs.workers import RetryLater, describe
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from apscheduler.schedulers.base import BaseScheduler
 from bot.slack.context import Bot
 from bot.slack.feature import Feature
 from bot.slack.watching import alerts, missed, nightly
-from rag.recovery import backups, drift
-from rag.scheduling import IN_EVERY_PROCESS
-from rag.workers import explain
+from rag.jobs.scheduler import IN_EVERY_PROCESS
+from rag.jobs.workers import explain
+from rag.operations import backups, drift
 
 log = logging.getLogger(__name__)
 

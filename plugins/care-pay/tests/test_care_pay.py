@@ -11,8 +11,10 @@ pytest.importorskip("care_pay", reason="the plug-in is not installed")
 from care_pay.net import Employee, contributions, net_pay, taxes
 
 from rag import Library, SyncBotError
-from rag.store import rows
-from rag.tools import find_tool, forms
+from rag.access import rows
+from rag.answers.written.evidence import as_written
+from rag.tools import forms
+from rag.tools.registry import find_tool
 
 TABLES = """Made-up figures, for tests only.
 
@@ -52,7 +54,7 @@ def run(tmp_path, monkeypatch):
         tool = find_tool(engine, scope, name)
         form, problems = forms.take(tool, forms.start(tool), message)
         assert not problems
-        return forms.run(engine, scope, form, today=date(2026, 3, 2))
+        return as_written(engine, scope, forms.run(engine, scope, form, today=date(2026, 3, 2)))
 
     with Library(tmp_path / "home") as library:
         vault = library.vault("pay", create=True)

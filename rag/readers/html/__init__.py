@@ -5,12 +5,12 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
+from rag.core.text.encoding import decode
 from rag.readers.base import Reading, Upload
 from rag.readers.html.blocks import Writer
 from rag.readers.html.content import main_content
 from rag.readers.outline import Outline
 from rag.readers.tables import one_line
-from rag.text.decoding import decode
 
 _CHARSET = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.I)
 # The parser drops whatever follows these, which browsers show.

@@ -4,9 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
+from rag.core.text.encoding import clean
 from rag.readers.outline import Outline
 from rag.readers.tables import one_line, table_text
-from rag.text.decoding import clean
 
 _BLOCK = re.compile(
     "p|div|section|article|main|header|footer|aside|blockquote|figure|figcaption|details|summary"

@@ -3,7 +3,7 @@
 import io
 import re
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers.base import Upload
 from rag.readers.tables import one_line
 from rag.readers.zipped import Allowance, blocks

@@ -6,16 +6,14 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.encoding import clean
 from rag.readers.base import Reading, Section, Upload, check_page_count
 from rag.readers.pdf import plumber
-from rag.readers.pdf.hyphens import with_hyphens_resolved
 from rag.readers.pdf.lines import Line
 from rag.readers.pdf.margins import printed_numbers, without_running_lines
 from rag.readers.pdf.pages import read_pages
-from rag.readers.pdf.reflow import reflow
-from rag.readers.pdf.splits import with_splits_mended
-from rag.text.decoding import clean
+from rag.readers.pdf.reflow import reflow, with_hyphens_resolved, with_splits_mended
 
 
 def read(upload: Upload) -> Reading:

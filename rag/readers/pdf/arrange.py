@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from rag.core.text.terms import CJK
+from rag.core.text.units import LIST_MARKER, is_row, size
 from rag.readers.pdf.lines import LINE_END_HYPHEN, Line, joined
-from rag.text.terms import CJK
-from rag.text.units import LIST_MARKER, is_row, size
 
 Band = list[Line]
 """The pieces at one height, from left to right."""

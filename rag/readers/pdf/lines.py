@@ -9,7 +9,7 @@ from statistics import mode
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from rag.text.decoding import clean
+from rag.core.text.encoding import clean
 
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these in the gap.
 _PDFIUM_HYPHEN = re.compile("[\ufffe\x02]")

@@ -11,12 +11,12 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.units import is_row
 from rag.readers.base import Upload, check_page_count
 from rag.readers.pdf.arrange import arranged, with_table
 from rag.readers.pdf.lines import Line
 from rag.readers.tables import one_line
-from rag.text.units import is_row
 
 _STACKED_FIGURES = re.compile(r"[\d.,$%() -]+(?:\n[\d.,$%() -]+)+")
 _WORD_GAP = {"x_tolerance_ratio": 0.15}

@@ -1,12 +1,73 @@
-"""Joins a page's printed lines into paragraphs, and leaves headings, items and rows apart."""
+"""Joins a PDF's lines into paragraphs, and mends the words that were broken in print."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from rag.readers.pdf.lines import Line
-from rag.text.terms import CJK
-from rag.text.units import LIST_MARKER, is_row, size
+from rag.core.text.terms import CJK
+from rag.core.text.units import LIST_MARKER, is_row, size
+from rag.readers.pdf.lines import LINE_END_HYPHEN, Line
+
+_BROKEN_WORD = re.compile(f"(\\w*){LINE_END_HYPHEN}(?=(\\w*))")
+_WORD = re.compile(f"[\\w{LINE_END_HYPHEN}-]+")
+
+
+def with_hyphens_resolved(pages: list[list[Line]]) -> list[list[Line]]:
+    words = {word for lines in pages for line in lines for word in _WORD.findall(line.text.lower())}
+
+    def mend(match: re.Match[str]) -> str:
+        head, tail = match.groups()
+        return head + ("-" if _is_compound(head, tail, words) else "")
+
+    return [
+        [
+            replace(line, text=_BROKEN_WORD.sub(mend, line.text))
+            if LINE_END_HYPHEN in line.text
+            else line
+            for line in lines
+        ]
+        for lines in pages
+    ]
+
+
+def _is_compound(head: str, tail: str, words: set[str]) -> bool:
+    """True for "highly-skilled", "non-GAAP" and "COVID-19"; false for "itera-tively"."""
+    if (head + tail).lower() in words:
+        return False
+    if not head[-1:].isalpha() or not (tail[:1].islower() or (head + tail[:1]).isupper()):
+        return True
+    head, tail = head.lower(), tail.lower()
+    both_are_words = min(len(head), len(tail)) > 3 and {head, tail} <= words
+    return tail[0].isdigit() or f"{head}-{tail}" in words or both_are_words
+
+
+# Vowels and "y" are words of their own in some language.
+_SPLIT = re.compile(r"\b([A-Za-z]{3,}+) ([b-df-hj-np-tv-xz])(?=[.:]?(?:$|\s))")
+_LETTERS = re.compile(r"[a-z]{3,}")
+
+
+def with_splits_mended(pages: list[list[Line]]) -> list[list[Line]]:
+    """The gap is as wide as a space, so only the document's other words can tell."""
+    text = "\n".join(line.text for lines in pages for line in lines)
+    found = list(_SPLIT.finditer(text))
+    splits = Counter(match[1].lower() for match in found)
+    if not splits:
+        return pages
+    words = Counter(_LETTERS.findall(text.lower()))
+    mended = {
+        match[0]: match[1] + match[2]
+        for match in found
+        if words[head := match[1].lower()] == splits[head] < words[head + match[2]]
+    }
+
+    def mend(line: Line) -> Line:
+        if not any(split in line.text for split in mended):
+            return line
+        return replace(line, text=_SPLIT.sub(lambda m: mended.get(m[0], m[0]), line.text))
+
+    return [list(map(mend, lines)) for lines in pages]
+
 
 _MID_SENTENCE = re.compile(r"(?:,| (?:the|of|and|or|an?|to|in|for|with|by|at|on|from|is|are))$")
 _UNSPACED_JOIN = re.compile(f"[{CJK}，。、；][{CJK}]|[^\\W\\d]-\\w")

@@ -1,8 +1,10 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
-from rag.store.tables import answers, events, learning, notes, operations, tokens
+from rag.store.tables import learning, notes
 from rag.store.tables.activity import (
     ConversationRow,
+    DirectoryChangeRow,
+    FiringRow,
     FormRow,
     JobRow,
     OfferRow,
@@ -15,15 +17,17 @@ from rag.store.tables.content import (
     ChangeRow,
     ChunkRow,
     DocumentRow,
+    ExclusionRow,
+    MirrorRow,
     OriginalRow,
     SectionRow,
     SegmentRow,
+    SourceItemRow,
+    SourceRow,
     TableRow,
     VectorRow,
     VersionRow,
 )
-from rag.store.tables.following import ExclusionRow, MirrorRow, SourceItemRow, SourceRow
-from rag.store.tables.replicas import DirectoryChangeRow, FiringRow
 from rag.store.tables.vaults import FactRow, LinkRow, MemberRow, VaultRow
 
 __all__ = [
@@ -54,11 +58,7 @@ __all__ = [
     "VaultRow",
     "VectorRow",
     "VersionRow",
-    "answers",
-    "events",
     "learning",
     "notes",
     "now",
-    "operations",
-    "tokens",
 ]

@@ -1,5 +1,6 @@
-"""Conversations, and work that is under way."""
+"""Conversations, work that is under way, and what the processes tell each other."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Double, Index, UniqueConstraint
@@ -104,3 +105,56 @@ class UsageRow(Base):
     workspace: Mapped[str]
     user_id: Mapped[str]
     at: Mapped[Timestamp]
+
+
+class PostedAnswerRow(Base):
+    """What its buttons need. It holds ids and offsets, and nobody's words."""
+
+    __tablename__ = "posted_answers"
+    id: Mapped[Key]
+    workspace: Mapped[str]
+    channel_id: Mapped[str]
+    thread: Mapped[str]
+    reader: Mapped[str]
+    message: Mapped[str]
+    """With the four above, it names the conversation's turn."""
+    asker: Mapped[str]
+    cited: Mapped[dict[str, Any]]
+    """The "places" that it cites, and the "vaults" that were searched."""
+    posts: Mapped[str | None]
+    """The ids of its messages, separated by spaces, once all of them are out."""
+    retracted_by: Mapped[str | None]
+    created_at: Mapped[Timestamp]
+
+
+class IncidentRow(Base):
+    """One trouble, from when a process first sees it until none has for a while."""
+
+    __tablename__ = "incidents"
+    key: Mapped[Key]
+    kind: Mapped[str]
+    detail: Mapped[str]
+    opened_at: Mapped[Timestamp]
+    seen_at: Mapped[Timestamp]
+    tell_at: Mapped[Timestamp]
+    """From when a process may take on telling the operator."""
+    told: Mapped[bool] = mapped_column(default=False)
+
+
+class FiringRow(Base):
+    """When a schedule may fire next, in whichever process comes to it first."""
+
+    __tablename__ = "firings"
+    schedule: Mapped[Key]
+    due_at: Mapped[datetime]
+
+
+class DirectoryChangeRow(Base):
+    """One process has heard that a channel or a person changed. All must ask about them again."""
+
+    __tablename__ = "directory_changes"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    channel_id: Mapped[str | None]
+    user_id: Mapped[str | None]
+    created_at: Mapped[Timestamp]

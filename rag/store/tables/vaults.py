@@ -1,4 +1,4 @@
-"""Vaults, and who may use them."""
+"""Vaults, who may use them, and who changed that."""
 
 from datetime import datetime
 from typing import Any
@@ -59,3 +59,32 @@ class LinkRow(Base):
     messages_since: Mapped[datetime | None]
     agreed_readers: Mapped[str | None]
     """The further channels and people that the owner agreed to then, separated by spaces."""
+
+
+class EventRow(Base):
+    """It holds ids and no words, so it can outlive what it is about."""
+
+    __tablename__ = "events"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    vault_id: Mapped[int] = part_of("vaults.id", index=True)
+    actor: Mapped[str]
+    deed: Mapped[str]
+    subject: Mapped[str]
+    """A user's, channel's or document's id, if the deed has one."""
+    at: Mapped[Timestamp]
+
+
+class TokenRow(Base):
+    __tablename__ = "tokens"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    digest: Mapped[str] = mapped_column(unique=True)
+    user_id: Mapped[str] = mapped_column(index=True)
+    """Of the one workspace that this data belongs to, which may not be known yet."""
+    name: Mapped[str]
+    read_only: Mapped[bool]
+    request_key: Mapped[str | None] = mapped_column(unique=True)
+    """Stands for the person's own request for it. None if the operator made it."""
+    created_at: Mapped[Timestamp]
+    used_at: Mapped[datetime | None]

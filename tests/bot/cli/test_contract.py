@@ -82,7 +82,7 @@ def test_one_bad_file_fails_the_command_but_not_the_others(syncbot, write):
     assert "noon" in syncbot("ask", "docs", "When is lunch?").out
 
 
-def test_case_12_an_empty_vault_says_how_to_add(syncbot, vault):
+def test_an_empty_vault_says_how_to_add(syncbot, vault):
     result = syncbot("ask", "docs", "Anything?")
     assert result.ok and "syncbot add" in result.out
 

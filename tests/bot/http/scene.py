@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-from rag.notes import inquiries, keeping, requests, shares
-from rag.people import Person
+from rag.core.people import Person
+from rag.notes import inquiries, notebook, requests, shares
 from tests.bot.http.calling import add_file, ok, vault_id
 from tests.standins.website import page
 
@@ -27,7 +27,7 @@ def set_scene(api, engine, slack, library, web, owner, colleague):
         return Person(slack.team_id, user.id)
 
     def ask(asker, keeper, thing):
-        keeping.remember(engine, person(keeper), keeper.name, thing, f"The {thing} is {MARK}.")
+        notebook.remember(engine, person(keeper), keeper.name, thing, f"The {thing} is {MARK}.")
         inquiry = inquiries.ask(engine, person(asker), f"Is the {thing} {MARK}?")
         inquiries.send(engine, inquiry.id, lambda user: True)
         found = requests.to_owner(engine, person(keeper))

@@ -1,7 +1,7 @@
 """Chat, search and history."""
 
 from bot.http import questions
-from rag.errors import ModelError
+from rag.core.errors import ModelError
 from tests.bot.http.calling import add_file, events, ok, refusal, vault_id
 
 QUESTION = {"question": "Who services the boiler?"}

@@ -18,9 +18,9 @@ from bot.http import alone
 from bot.monitoring import logs
 from bot.slack import transports
 from rag import SyncBotError
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.recovery import backups
-from rag.settings import Settings
+from rag.operations import backups
 from rag.store import membership, sources
 from rag.store.database import Failure
 from rag.store.tables import now

@@ -1,7 +1,7 @@
 """Knowledge requests, with the bot doing the matching and the telling."""
 
-from rag.notes import keeping
-from rag.people import Person
+from rag.core.people import Person
+from rag.notes import notebook
 from tests.bot.http.calling import ok, refusal
 
 QUESTION = {"question": "Who has the archive key?"}
@@ -9,7 +9,7 @@ QUESTION = {"question": "Who has the archive key?"}
 
 def test_a_request_is_made_decided_once_used_and_revoked(api, server, slack, al, bo):
     note = "Dana has the archive key."
-    keeping.remember(server.engine, Person(slack.team_id, al.id), "al", "1", note)
+    notebook.remember(server.engine, Person(slack.team_id, al.id), "al", "1", note)
     owner, asker = api(al), api(bo)
     assert "Dana" not in asker.post("/v1/ask", json=QUESTION).text
     [own] = ok(owner.post("/v1/ask", json=QUESTION))["citations"]

@@ -12,7 +12,7 @@ def knows(server):
     return lambda message: "Warmhaus" in server.reply_to(message).text
 
 
-def test_case_11_a_channel_draws_on_its_own_vaults_alone(
+def test_a_channel_draws_on_its_own_vaults_alone(
     server, slack, al, channel, linked, library, write, knows
 ):
     other = slack.channel("other", members=[al])

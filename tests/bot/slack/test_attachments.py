@@ -18,7 +18,7 @@ def names(vault):
     return [document.name for document in vault.documents()]
 
 
-def test_case_2_an_attached_file_answers_at_once_and_serves_only_its_thread(
+def test_an_attached_file_answers_at_once_and_serves_only_its_thread(
     server, al, bo, channel, linked, crane
 ):
     message = al.mention(channel, QUESTION, files=[crane])
@@ -76,7 +76,7 @@ def test_a_private_file_is_added_only_after_its_new_readers_are_named(
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_case_2_a_file_that_can_t_be_read_says_why_and_the_others_still_answer(
+def test_a_file_that_can_t_be_read_says_why_and_the_others_still_answer(
     server, slack, al, channel, linked, crane, name, data, traits, cause
 ):
     files = [slack.file(name, data, **traits), crane]
@@ -85,7 +85,7 @@ def test_case_2_a_file_that_can_t_be_read_says_why_and_the_others_still_answer(
 
 
 @pytest.mark.parametrize("name", ["x.pdf", "x.txt"])
-def test_case_8_a_login_page_is_not_indexed_and_the_scope_is_named(
+def test_a_login_page_is_not_indexed_and_the_scope_is_named(
     server, slack, al, channel, linked, name
 ):
     file = slack.file(name, make_pdf(["Text."]), login_page=True)
@@ -93,7 +93,7 @@ def test_case_8_a_login_page_is_not_indexed_and_the_scope_is_named(
     assert "files:read" in reply.text and not reply.buttons
 
 
-def test_case_8_without_the_scope_it_is_named(server, slack, al, channel, linked, crane):
+def test_without_the_scope_it_is_named(server, slack, al, channel, linked, crane):
     slack.revoke_scope("files:read")
     assert "files:read" in server.reply_to(al.mention(channel, QUESTION, files=[crane])).text
 

@@ -22,7 +22,7 @@ def press(server, slack, person, post, label):
     return server.reply_to(before)
 
 
-def test_case_4_follow_ups_go_by_the_channel_s_rule_and_chatter_gets_no_reply(
+def test_follow_ups_go_by_the_channel_s_rule_and_chatter_gets_no_reply(
     server, slack, al, bo, channel, leave
 ):
     first = al.mention(channel, HOLIDAY)

@@ -156,7 +156,7 @@ def test_threads_follow_a_channel_to_its_new_id_and_go_when_it_is_deleted(
 
 @pytest.mark.embedded
 @pytest.mark.parametrize("how", ["deleted in Slack", "removed from the vault"])
-def test_case_24_an_attachment_leaves_the_vault_and_its_thread_while_the_bot_runs(
+def test_an_attachment_leaves_the_vault_and_its_thread_while_the_bot_runs(
     server, slack, home, library, al, channel, docs, how
 ):
     def on_disk():

@@ -4,7 +4,7 @@ import re
 
 import bot.slack
 import rag
-from rag.language import Noun, Phrase, speaking, spoken
+from rag.core.i18n import Noun, Phrase, speaking, spoken
 
 
 def all_phrases():

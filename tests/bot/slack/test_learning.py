@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from bot.slack.learning import digests, reviewing
 from evals.data.reading import read_questions
-from rag.learning import wording
+from rag.query import equivalence
 from rag.store.tables import SourceRow, now
 from rag.store.tables.learning import VerifiedRow
 
@@ -224,4 +224,4 @@ def test_channel_feedback_exports_as_a_set_that_the_research_kit_reads(
     ],
 )
 def test_a_verified_answer_overrules_the_documents_for_its_own_question_only(one, other, same):
-    assert (wording.key(one) == wording.key(other)) is same
+    assert (equivalence.key(one) == equivalence.key(other)) is same

@@ -7,7 +7,7 @@ from bot.slack.blocks import messages, say
 from bot.slack.fields import Choice, Files, People, Text
 from bot.slack.modals import Modal, Window
 from bot.slack.offers import Offer, Outcome
-from rag.errors import SyncBotError
+from rag.core.errors import SyncBotError
 
 
 class Order(Offer):

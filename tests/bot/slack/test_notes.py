@@ -59,7 +59,7 @@ def test_a_note_follows_its_message_and_each_reply_offers_the_other_reading(serv
     assert "4711" not in answer()
 
 
-def test_case_25_an_upload_in_a_direct_message_is_its_sender_s_alone(
+def test_an_upload_in_a_direct_message_is_its_sender_s_alone(
     server, slack, al, bo, channel, linked, syncbot
 ):
     file = slack.file("falcon.pdf", make_pdf(["A manual.", "The crane lifts 18 tonnes."]))

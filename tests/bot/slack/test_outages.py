@@ -12,12 +12,12 @@ import pytest
 from sqlalchemy import select, update
 
 from bot.slack.watching import alerts, hearing, nightly
-from rag import outages
-from rag.jobs import JobQueue, Lane
-from rag.recovery import incidents, troubles
+from rag.core import health
+from rag.jobs.queue import JobQueue, Lane
+from rag.operations import incidents
 from rag.store.tables import FactRow, JobRow, now
+from rag.store.tables.activity import IncidentRow
 from rag.store.tables.notes import NoteRow
-from rag.store.tables.operations import IncidentRow
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]
 
@@ -26,7 +26,7 @@ QUESTION = "Who services the boiler?"
 
 @pytest.fixture(autouse=True)
 def _brisk(slack, monkeypatch):
-    monkeypatch.setattr(outages, "_failing", {})
+    monkeypatch.setattr(health, "_failing", {})
     monkeypatch.setattr(hearing, "LOOK_SECONDS", 0.02)
     monkeypatch.setattr(hearing, "BETWEEN_SEARCHES_SECONDS", 0.5)
     slack._courier._retry_delays = ()  # what isn't taken at once is lost, as in a long outage
@@ -162,7 +162,7 @@ def test_the_operator_hears_of_each_incident_once(
 ):
     bot, db = server.bot, server.engine.db
     monkeypatch.setattr(incidents, "TIME_TO_TELL", timedelta(0))
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 0)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 0)
     watches = [alerts.Watch(bot), alerts.Watch(bot)]  # as in two processes
 
     def news():
@@ -200,18 +200,18 @@ def test_the_operator_hears_of_each_incident_once(
     [listed] = syncbot("jobs", "--json").records
     assert [job["state"] for job in listed] == ["set aside", "overdue"]
 
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 2**60)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 2**60)
     assert len(news()) == 1
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 0)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 0)
     assert news() == []
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 2**60)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 2**60)
     assert news() == []  # it flickered
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 0)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 0)
     with db.write() as session:
         session.execute(update(IncidentRow).values(seen_at=long_ago))
     assert news() == []
     monkeypatch.setattr(incidents, "QUIET", timedelta(seconds=-5))
-    monkeypatch.setattr(troubles, "LOW_DISK_BYTES", 2**60)
+    monkeypatch.setattr(incidents, "LOW_DISK_BYTES", 2**60)
     watches[0].look()
     assert sum("MB free" in text for text in told(slack, operator)) == 2
 
@@ -220,7 +220,7 @@ def test_a_job_that_was_set_aside_is_retried_or_dismissed(
     server, slack, al, channel, linked, syncbot, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr("rag.workers.MAX_ATTEMPTS", 1)
+        patch.setattr("rag.jobs.workers.MAX_ATTEMPTS", 1)
         patch.setattr("bot.slack.welcome.answer_courtesy", lambda *_: 1 / 0)
         first, _ = al.mention(channel, QUESTION), al.mention(channel, QUESTION)
         server.wait_until_idle()

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from bot.slack.answers import posted
-from rag.proof.painting import ANSWER, QUOTE
-from rag.workers import RetryLater
+from rag.jobs.workers import RetryLater
+from rag.proof.highlights import ANSWER, QUOTE
 from tests.pdfs import make_pdf
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]

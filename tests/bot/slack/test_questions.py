@@ -5,7 +5,7 @@ import threading
 import pytest
 from sqlalchemy import select
 
-from rag.asking import conversing
+from rag.answers import dialogue
 from rag.store.tables import JobRow, TurnRow
 from tests.pdfs import make_pdf
 
@@ -15,7 +15,7 @@ QUESTION = "Who services the boiler?"
 @pytest.fixture
 def held(monkeypatch):
     """Answers wait until `held.set()`. `held.waiting` lists those that have begun."""
-    release, real = threading.Event(), conversing.answer
+    release, real = threading.Event(), dialogue.answer
     release.waiting = []
 
     def slow(request):
@@ -23,7 +23,7 @@ def held(monkeypatch):
         assert release.wait(60)
         return real(request)
 
-    monkeypatch.setattr(conversing, "answer", slow)
+    monkeypatch.setattr(dialogue, "answer", slow)
     yield release
     release.set()
 
@@ -64,18 +64,18 @@ def test_a_bare_mention_is_asked_for_a_question(server, al, channel, linked):
     assert "What would you like to know" in server.reply_to(al.mention(channel, "")).text
 
 
-def test_case_12_an_empty_vault_says_how_to_add(server, al, channel, vault):
+def test_an_empty_vault_says_how_to_add(server, al, channel, vault):
     vault.link(channel.id)
     assert "attach it to a message" in server.reply_to(al.mention(channel, QUESTION)).text
 
 
-def test_case_3_a_failure_after_the_ack_is_seen_in_the_thread(
+def test_a_failure_after_the_ack_is_seen_in_the_thread(
     server, slack, al, channel, linked, monkeypatch, caplog
 ):
     def broken(request):
         raise RuntimeError(f"could not look up {request.question}")
 
-    monkeypatch.setattr(conversing, "answer", broken)
+    monkeypatch.setattr(dialogue, "answer", broken)
     message = al.mention(channel, QUESTION)
     reply = server.reply_to(message)
     assert slack.replies(message) == [reply] and "syncbot doctor" in reply.text
@@ -83,7 +83,7 @@ def test_case_3_a_failure_after_the_ack_is_seen_in_the_thread(
     assert "boiler" not in caplog.text + reply.text
 
 
-def test_case_5_an_edited_mention_gets_one_answer(server, slack, al, channel, linked):
+def test_an_edited_mention_gets_one_answer(server, slack, al, channel, linked):
     message = al.mention(channel, QUESTION)
     server.wait_until_idle()
     al.edit(message, "Who services our boiler?")
@@ -91,7 +91,7 @@ def test_case_5_an_edited_mention_gets_one_answer(server, slack, al, channel, li
     assert len(slack.posts) == 1
 
 
-def test_case_6_a_redelivery_during_a_slow_answer_gets_one_answer(
+def test_a_redelivery_during_a_slow_answer_gets_one_answer(
     server, slack, al, channel, linked, held
 ):
     message = al.mention(channel, QUESTION)
@@ -193,9 +193,7 @@ def test_a_document_pings_nobody_and_links_nowhere(server, al, bo, channel, link
 
 
 @pytest.mark.slow
-def test_case_18_the_next_answer_sees_what_another_process_changed(
-    server, al, channel, linked, write, cli
-):
+def test_the_next_answer_sees_what_another_process_changed(server, al, channel, linked, write, cli):
     assert "Warmhaus" in server.reply_to(al.mention(channel, QUESTION)).text
     assert cli("add", "docs", write("new.txt", "The boiler is serviced by Glowfix.")).ok
     assert cli("remove", "docs", "building.txt").ok

@@ -11,8 +11,8 @@ from bot.slack.api import Client
 from bot.slack.blocks import Paragraph, Run, messages, say
 from bot.slack.posting import Destination, post
 from bot.slack.rendering import answer_parts
-from rag.jobs import Job
-from rag.settings import Settings
+from rag.core.settings import Settings
+from rag.jobs.queue import Job
 from tests.standins.slack import markup
 
 
@@ -21,7 +21,7 @@ def shown(blocks):
 
 
 @pytest.mark.parametrize(("length", "count"), [(3001, 1), (14_000, 1), (400, 60)])
-def test_case_7_long_answers_are_split_and_lose_nothing(
+def test_long_answers_are_split_and_lose_nothing(
     fast_models, slack, channel, linked, length, count
 ):
     real = linked.ask("Who services the boiler?")

@@ -10,8 +10,8 @@ from sqlalchemy import select
 from bot.slack import schedules, tasks
 from bot.slack import server as serving
 from bot.slack.shared_directory import SharedDirectory
-from rag import workers
-from rag.jobs import JobQueue, Lane, RetryLater
+from rag.jobs import workers
+from rag.jobs.queue import JobQueue, Lane, RetryLater
 from rag.store.tables import JobRow, SourceRow
 from tests.replicas import Replica
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.slack.notes import hooks
 from bot.slack.tasks import Message
-from rag.notes import personal
+from rag.operations import personal_data
 from tests.bot.slack.sharing import (
     ASK_ANYONE,
     ask_colleagues,
@@ -20,7 +20,7 @@ QUESTION = "What is the door code?"
 
 
 def decisions(server):
-    trail = personal.audit_trail(server.engine)
+    trail = personal_data.audit_trail(server.engine)
     return [each["action"] for each in trail if each["action"] not in ("asked", "requested")]
 
 
@@ -63,7 +63,7 @@ def test_three_people_and_a_door_code_with_real_models(server, slack, al, bo, ch
     assert "divorce" not in al.seen_text() + cy.seen_text()
 
 
-def test_case_9_a_request_has_one_recorded_decision(fast_models, server, slack, al, bo):
+def test_a_request_has_one_recorded_decision(fast_models, server, slack, al, bo):
     message = bo.dm(NOTE)
     shown(server, message)
     card = card_for(server, al, bo, QUESTION)

@@ -11,8 +11,8 @@ import pytest
 
 from bot.slack.server import running
 from rag import SyncBotError
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.settings import Settings
 from rag.store import membership
 
 QUESTION = "Who services the boiler?"

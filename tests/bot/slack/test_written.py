@@ -6,9 +6,9 @@ from sqlalchemy import select
 from bot.slack import streaming
 from bot.slack.blocks import Run
 from bot.slack.markdown import paragraphs
-from rag.asking import conversing
+from rag.answers import dialogue
+from rag.jobs.workers import RetryLater
 from rag.store.tables import TurnRow
-from rag.workers import RetryLater
 
 QUESTION = "Who services the boiler?"
 FIRST = "The boiler is serviced by **Warmhaus** [[Warmhaus]]."
@@ -55,12 +55,12 @@ def test_an_attempt_that_dies_while_streaming_leaves_no_half_answer(
     llm, server, slack, al, channel, linked, monkeypatch
 ):
     def dying(*arguments):
-        monkeypatch.setattr(conversing, "answer", real)
+        monkeypatch.setattr(dialogue, "answer", real)
         real(*arguments)
         raise RetryLater(0)
 
-    real = conversing.answer
-    monkeypatch.setattr(conversing, "answer", dying)
+    real = dialogue.answer
+    monkeypatch.setattr(dialogue, "answer", dying)
     llm.say(FIRST)
     llm.say(ANSWER)
     whole_answer(server, slack, al.mention(channel, QUESTION))
@@ -108,7 +108,7 @@ def test_a_private_turn_never_feeds_a_public_one(llm, server, slack, al, bo, cha
     assert "zorb" not in said and "Brr." in said
 
 
-def test_case_24_removed_text_is_not_replayed_and_the_purge_erases_it(
+def test_removed_text_is_not_replayed_and_the_purge_erases_it(
     llm, server, home, library, al, channel, linked, write
 ):
     linked.add(write("roof.txt", "The roof is made of slate."))

@@ -3,7 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.notes import intent, topics
+from rag.notes.pieces import of_message, of_section
+from rag.query import intent
 
 NOTES = [
     "Remember: wifi Tulip-2291",
@@ -62,12 +63,12 @@ def test_statements_are_notes_and_questions_commands_and_keywords_are_not():
 
 def test_a_message_is_cut_where_its_subject_changes():
     for marked in CUTS:
-        pieces = topics.of_message(marked.replace("|", " "), None)
+        pieces = of_message(marked.replace("|", " "), None)
         assert pieces == [piece.strip() for piece in marked.split("|")]
 
 
 @given(st.lists(st.sampled_from([*"a.,;:\n\t 7-", "I ", "It ", " and my ", "word", "btw", "\n\n"])))
 def test_pieces_never_overlap_and_lose_no_word(bits):
     text = "".join(bits)
-    for pieces in (topics.of_message(text, None), [s.of(text) for s in topics.of_section(text)]):
+    for pieces in (of_message(text, None), [s.of(text) for s in of_section(text)]):
         assert [*filter(str.isalnum, "".join(pieces))] == [*filter(str.isalnum, text)]

@@ -5,16 +5,17 @@ from datetime import timedelta
 
 import pytest
 
-from rag.access import Member, scope_for
-from rag.asking import answering
-from rag.asking.request import Request
+from rag.access.scopes import Member, scope_for
+from rag.answers import pipeline
+from rag.answers.request import Request
+from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.people import Person
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.errors import NotFoundError, SyncBotError
-from rag.notes import inquiries, keepers, keeping, matching, notifications, personal, requests
+from rag.notes import inquiries, matches, notebook, outbox, requests
 from rag.notes.records import Findable
-from rag.people import Person
+from rag.operations import personal_data
 from rag.readers.base import Upload
-from rag.settings import Settings
 from rag.store.tables import now
 
 AL, BO, CY = (Person("T1", name) for name in ("al", "bo", "cy"))
@@ -28,7 +29,7 @@ def engine(fast_models):
 
 
 def tell(engine, person, text="The door code is 4711."):
-    return keeping.remember(engine, person, person.user_id, text, text)
+    return notebook.remember(engine, person, person.user_id, text, text)
 
 
 def ask(engine, asker, question=QUESTION, is_colleague=lambda user: True):
@@ -48,7 +49,7 @@ def pass_days(engine, monkeypatch, days):
 
 def test_no_match_a_refusal_and_silence_look_the_same_until_one_closing(engine, monkeypatch):
     def view(asker):
-        held = personal.held_about(engine, Member(asker, frozenset()))
+        held = personal_data.held_about(engine, Member(asker, frozenset()))
         own = ("id", "inquiry_id", "at", "created_at", "closes_at")
         return {
             kind: [{k: v for k, v in record.items() if k not in own} for record in records]
@@ -65,9 +66,14 @@ def test_no_match_a_refusal_and_silence_look_the_same_until_one_closing(engine, 
     for days in (0, 3, 4, 6.9, 7, 8):
         pass_days(engine, monkeypatch, days)
         assert view(unmatched) == view(refused) == view(ignored)
-        assert [each.kind for each in notifications.of(engine, ignored)] == ["closed"] * (days >= 7)
-    assert [each.kind for each in notifications.of(engine, owners[1])] == ["reminder", "request"]
-    assert not notifications.of(engine, owners[1], unread_only=True)
+        assert [each.kind for each in outbox.notifications_of(engine, ignored)] == ["closed"] * (
+            days >= 7
+        )
+    assert [each.kind for each in outbox.notifications_of(engine, owners[1])] == [
+        "reminder",
+        "request",
+    ]
+    assert not outbox.notifications_of(engine, owners[1], unread_only=True)
     with pytest.raises(requests.AlreadyDecided, match="expired"):
         requests.share(engine, owners[1], requests.to_owner(engine, owners[1])[0].id)
 
@@ -87,7 +93,7 @@ def test_three_owners_are_asked_once_and_a_refusal_is_final(engine):
     assert {each.id: each.state for each in inquiries.of_asker(engine, AL)}[
         reworded.id
     ] == "answered"
-    personal.erase(engine, AL)
+    personal_data.erase(engine, AL)
     ask(engine, AL, "door code")
     assert not pending(engine, refuser)
 
@@ -107,7 +113,7 @@ def test_caps_count_questions_for_an_asker_and_requests_for_an_owner(engine):
     for thing in things:
         ask(engine, AL, f"What is the {thing} code?")
     assert len(pending(engine, BO)) == inquiries.WAITING_FROM_ONE_ASKER
-    personal.erase(engine, AL)
+    personal_data.erase(engine, AL)
     with pytest.raises(inquiries.TooManyQuestions):
         ask(engine, AL, "Does anybody know anything?")
     for n in range(12):
@@ -117,14 +123,14 @@ def test_caps_count_questions_for_an_asker_and_requests_for_an_owner(engine):
 
 def test_who_is_matched(engine):
     def owners(gone=""):
-        return {m.owner for m in matching.matches(engine, AL, QUESTION, lambda user: user != gone)}
+        return {m.owner for m in matches.matches(engine, AL, QUESTION, lambda user: user != gone)}
 
     for person in (AL, BO, Person("T2", "di")):
         tell(engine, person)
     note = tell(engine, CY)
     assert (owners(), owners(gone="bo"), owners(gone="al")) == ({"bo", "cy"}, {"cy"}, set())
-    keepers.set_findable(engine, BO, Findable.OFF)
-    keeping.set_offered(engine, CY, note.id, False)
+    notebook.set_findable(engine, BO, Findable.OFF)
+    notebook.set_offered(engine, CY, note.id, False)
     assert not owners()
 
 
@@ -132,10 +138,10 @@ def test_a_table_gives_its_row_and_a_near_miss_is_shown_as_the_closest(engine):
     def answer(question):
         with engine.db.read() as session:
             scope = scope_for(session, Member(BO, frozenset()))
-        return answering.answer(Request(engine, scope, question)).answer
+        return pipeline.answer(Request(engine, scope, question)).answer
 
     prices = Upload("prices.csv", b"Item,Price\nBolt,3\nNut,2\nWasher,9\n")
-    keeping.remember_file(engine, BO, "bo", "m1", "F1", prices)
+    notebook.remember_file(engine, BO, "bo", "m1", "F1", prices)
     tell(engine, BO, "wifi: Tulip-2291")
     [row] = answer("What is the price of a washer?").citations
     assert (row.quote, row.source) == ("Washer\t9", "prices.csv, row 4")
@@ -145,12 +151,12 @@ def test_a_table_gives_its_row_and_a_near_miss_is_shown_as_the_closest(engine):
 
 def test_a_late_edit_is_dropped_and_bad_text_is_refused(engine):
     note = tell(engine, BO)
-    keeping.edit(engine, BO, note.id, "The door code is 3.", as_of="3")
-    keeping.edit(engine, BO, note.id, "The door code is 2.", as_of="2")
+    notebook.edit(engine, BO, note.id, "The door code is 3.", as_of="3")
+    notebook.edit(engine, BO, note.id, "The door code is 2.", as_of="2")
     for text, cause in ((" ?! ", "no words"), ("word " * 9000, "over the limit")):
         with pytest.raises(SyncBotError, match=cause):
-            keeping.edit(engine, BO, note.id, text, as_of="4")
-    assert keeping.get(engine, BO, note.id).text == "The door code is 3."
+            notebook.edit(engine, BO, note.id, text, as_of="4")
+    assert notebook.get(engine, BO, note.id).text == "The door code is 3."
 
 
 @pytest.mark.slow
@@ -159,7 +165,7 @@ def test_a_german_note_is_matched_by_its_meaning():
         tell(engine, BO, "Ein Hotel darf auf einer Reise nicht mehr als 120 Euro pro Nacht kosten.")
 
         def owners(question):
-            return [each.owner for each in matching.matches(engine, AL, question, bool)]
+            return [each.owner for each in matches.matches(engine, AL, question, bool)]
 
         assert owners("Wie teuer darf ein Hotelzimmer sein?") == [BO.user_id]
         assert owners("Wer darf auf einer Reise den Dienstwagen fahren?") == []

@@ -4,7 +4,7 @@ import zipfile
 import docx
 import pytest
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import ocr
 from rag.readers import zipped as limits
 from rag.readers.archive import Failed, Skipped, members

@@ -5,7 +5,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 from rag import readers
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import image, ocr
 from rag.readers.base import NoTextError
 from rag.readers.pdf import pages

@@ -6,7 +6,7 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.platypus import Paragraph, Table
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import base
 from rag.readers.pdf import plumber
 from tests.pdfs import make_pdf, rewritten
@@ -98,7 +98,7 @@ def test_a_stray_last_letter_rejoins_a_word_that_the_document_knows():
     assert "point s of" in found
 
 
-def test_case_20_words_spaced_by_position_alone_are_separate():
+def test_words_spaced_by_position_alone_are_separate():
     def draw(canvas):
         x = 72
         for word in LEFT[0].split():
@@ -110,7 +110,7 @@ def test_case_20_words_spaced_by_position_alone_are_separate():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the memory in use from /proc")
 @pytest.mark.slow
-def test_case_20_memory_stays_flat_over_many_long_pdfs():
+def test_memory_stays_flat_over_many_long_pdfs():
     def resident_pages():
         return int(Path("/proc/self/statm").read_text().split()[1])
 
@@ -139,7 +139,7 @@ def test_page_numbers_are_not_invented():
     assert labels(drawn(*[[(72, 760, f"Invoice {n}")] for n in (41, 42, 43)])) == [None] * 3
 
 
-def test_case_27_position_and_label_are_both_right():
+def test_position_and_label_are_both_right():
     def label(writer):
         writer.set_page_label(0, 3, style="/r")
         writer.set_page_label(4, 5, style="/D", start=1)
@@ -204,7 +204,7 @@ def locked(user_password):
     return rewritten(make_pdf(["Secret plan."]), lambda w: w.encrypt(user_password, "owner"))
 
 
-def test_case_28_an_owner_password_alone_does_not_lock_a_pdf():
+def test_an_owner_password_alone_does_not_lock_a_pdf():
     assert text_of(read("a.pdf", locked(""))) == "Secret plan."
 
 

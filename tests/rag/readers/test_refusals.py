@@ -3,7 +3,7 @@
 import pytest
 
 from rag import readers
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
 from rag.readers import isolation
 from rag.readers.base import MAX_FILE_BYTES, Upload
 from tests.rag.readers.reading import read, read_here, text_of, zipped

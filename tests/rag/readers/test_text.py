@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.errors import UnreadableError
+from rag.core.errors import UnreadableError
+from rag.core.text.encoding import clean, decode
 from rag.readers.beir import read_record
-from rag.text.decoding import clean, decode
 from tests.rag.readers.reading import read, text_of
 
 GERMAN = "Jürgen öffnet das Café um acht.\nGrüße aus Köln"

@@ -11,9 +11,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
 from rag import Library
-from rag.jobs import JobQueue, Lane
-from rag.people import Person
-from rag.scheduling import IN_EVERY_PROCESS, scheduler_for, take_firing
+from rag.core.people import Person
+from rag.jobs.queue import JobQueue, Lane
+from rag.jobs.scheduler import IN_EVERY_PROCESS, scheduler_for, take_firing
 from rag.store import locks, usage
 from rag.store.tables import Base, FactRow, VersionRow
 

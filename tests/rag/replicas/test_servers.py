@@ -9,10 +9,12 @@ import chromadb
 import pytest
 from sqlalchemy import select
 
-from rag import Library, SyncBotError, outages, upkeep
-from rag.errors import StorageUnavailable
+from rag import Library, SyncBotError
+from rag.core import health
+from rag.core.errors import StorageUnavailable
 from rag.index import remote
-from rag.index.follower import Follower
+from rag.operations import upkeep
+from rag.operations.upkeep import Follower
 from rag.store import offers, vaults
 from rag.store.tables import OfferRow
 
@@ -44,7 +46,7 @@ def there(tmp_path, vault, monkeypatch):
     monkeypatch.setattr(remote, "_CHECK_SECONDS", 0.2)
     with machine(tmp_path / "there") as library:
         yield library.vault("docs")
-    outages.worked(remote.SUBJECT)
+    health.worked(remote.SUBJECT)
 
 
 def in_chroma(vault):
@@ -88,13 +90,13 @@ def test_sql_stands_in_for_a_chroma_server_that_dies_and_comes_back_empty(
     chroma.lose_data()
     vault.add(write("lift.txt", "The lift is inspected by Hochwerk."))
     assert [names[0] for names in found_by(there, "lift")] == ["lift.txt"] * 2
-    eventually(lambda: "SYNCBOT_CHROMA_URL" in outages.current().get(remote.SUBJECT, ""))
+    eventually(lambda: "SYNCBOT_CHROMA_URL" in health.current().get(remote.SUBJECT, ""))
     with pytest.raises(SyncBotError, match="Chroma server could not delete"):
         library.purge()
 
     chroma.start()
     eventually(lambda: in_chroma(there) == 2)
-    assert remote.SUBJECT not in outages.current()
+    assert remote.SUBJECT not in health.current()
     assert "Chroma server is out of order" in caplog.text
     assert "Chroma server works again" in caplog.text
 
@@ -108,7 +110,7 @@ def test_a_chroma_server_that_hangs_is_given_up_on(vault, write, chroma):
         assert "Timeout" in vault._engine.vectors.server.fault.cause
     finally:
         chroma.process.send_signal(signal.SIGCONT)
-        outages.worked(remote.SUBJECT)
+        health.worked(remote.SUBJECT)
 
 
 def test_a_dead_database_is_named_and_needs_no_restart(vault, there, write, postgres, postgres_url):

@@ -5,10 +5,13 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from rag.errors import ModelError, SyncBotError
-from rag.tools import Tool, ToolResult, check_installed, enabled_tools, forms, registry
+from rag.answers.written.composer import MOST_TOOL_ROUNDS
+from rag.answers.written.evidence import as_written
+from rag.core.errors import ModelError, SyncBotError
+from rag.tools import forms, registry
+from rag.tools.base import Tool, ToolResult
 from rag.tools.calculator import evaluate
-from rag.writing.composing import MOST_TOOL_ROUNDS
+from rag.tools.registry import check_installed, enabled_tools
 from tests.standins.llm_desk import TODAY
 
 
@@ -79,7 +82,7 @@ def test_a_bad_call_or_a_failing_tool_goes_back_as_an_error(desk, caplog):
     "arguments",
     [{"cells": '["Leipzig"]'}, {"cells": "Leipzig"}, '"{\\"cells\\": [\\"Leipzig\\"]}"'],
 )
-def test_case_22_a_list_sent_as_a_json_string_is_repaired(desk, arguments):
+def test_a_list_sent_as_a_json_string_is_repaired(desk, arguments):
     desk.llm.call(("find_rows", arguments))
     desk.write(passages=[])
     assert "City\tHotel limit\nLeipzig\t120 euros" in desk.llm.tool_replies[0]
@@ -182,7 +185,8 @@ def test_missing_arguments_become_a_form_that_runs_without_the_model(desk):
     with pytest.raises(SyncBotError, match="Still needed: City"):
         forms.run(desk.engine, desk.scope, form, today=TODAY)
     form = forms.take(TRIP, form, "london").form
-    written = forms.run(desk.engine, desk.scope, form, today=TODAY)
+    result = forms.run(desk.engine, desk.scope, form, today=TODAY)
+    written = as_written(desk.engine, desk.scope, result)
     assert written.text.startswith("The hotel budget is 380 euros. [1]\n\n- Each night")
     assert (written.citations[0].source, len(desk.llm.requests)) == ("hotels.csv, row 2", 1)
     desk.vault.configure(tools=None)

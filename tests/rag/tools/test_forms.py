@@ -4,7 +4,8 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field, model_validator
 
-from rag.tools import Tool, forms
+from rag.tools import forms
+from rag.tools.base import Tool
 
 
 class Job(BaseModel):

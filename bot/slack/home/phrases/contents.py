@@ -1,6 +1,6 @@
 """Documents and sources, and the forms that add them."""
 
-from rag.language import Noun, Phrase
+from rag.core.i18n import Noun, Phrase
 
 # Documents
 DOCUMENT = Phrase("Document", "Dokument")

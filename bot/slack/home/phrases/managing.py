@@ -1,6 +1,6 @@
 """What owners do: the vault itself, its members and its channels."""
 
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 
 # The vault
 NEW_VAULT = Phrase("New vault", "Neuer Vault")

@@ -1,7 +1,7 @@
 """Notes, shares and requests, as Home lists them."""
 
 from bot.slack.home.offers import Section
-from rag.language import Phrase
+from rag.core.i18n import Phrase
 from rag.notes.records import Event
 
 NOTES = Phrase("Notes and requests", "Notizen und Anfragen")

@@ -1,8 +1,8 @@
 """The pages of Home."""
 
 from bot.slack.home.offers import Section
-from rag.language import Noun, Phrase
-from rag.store.events import Deed
+from rag.core.i18n import Noun, Phrase
+from rag.store.vaults import Deed
 
 HELP = Phrase(
     "My Home tab shows your vaults, notes and conversations, and manages them with forms",

@@ -15,9 +15,9 @@ from bot.slack.context import Bot
 from bot.slack.directory import Directory
 from bot.slack.listeners import build_app
 from bot.slack.server import HANDLERS, _handle
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.jobs import Job, JobQueue
-from rag.settings import Settings
+from rag.jobs.queue import Job, JobQueue
 from rag.store import membership
 
 KINDS = {kind.kind: kind for kind in HANDLERS}

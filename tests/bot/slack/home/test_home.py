@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import rag.sample
-from rag.errors import ModelError
-from rag.index.follower import Follower
-from rag.store import reply_rules
+from rag.core.errors import ModelError
+from rag.operations.upkeep import Follower
+from rag.store import membership
 from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
 
@@ -126,7 +126,7 @@ def test_new_readers_are_named_first_and_a_vault_keeps_an_owner(
     home.press("Change", beside=other.id)
     assert "private replies" in home.fill(listens="questions", seen_by="asker")
     with server.engine.db.read() as session:
-        assert reply_rules.get(session, slack.team_id, other.id) == ("questions", True)
+        assert membership.reply_rule(session, slack.team_id, other.id) == ("questions", True)
     home.press("Change", beside=other.id)
     assert "(gus)" in home.press("Open to guests")
     home.press("Open it")
@@ -212,13 +212,13 @@ def test_indexing_that_fails_says_so_until_it_works(
     def refuse(*_):
         raise ModelError("The model is away.")
 
-    monkeypatch.setattr("rag.index.follower._REST_AFTER_FAILURE_SECONDS", 0)
+    monkeypatch.setattr("rag.operations.upkeep._REST_AFTER_FAILURE_SECONDS", 0)
     engine, home = server.bot.engine, screen(al)
     follower = Follower(engine)
     follower.start()
     request.addfinalizer(follower.stop)
     with monkeypatch.context() as patch:
-        patch.setattr("rag.index.indexer._embed_new", refuse)
+        patch.setattr("rag.ingest.indexer._embed_new", refuse)
         linked.add(write("lift.txt", "The lift is serviced in May."), wait=False)
         slack.wait_for(lambda: engine.stalled)
         shown = home.open("docs")

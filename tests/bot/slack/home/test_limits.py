@@ -8,10 +8,10 @@ from sqlalchemy import insert
 from bot.slack.home import phrases
 from bot.slack.home.wiring import FEATURE
 from bot.slack.phrases import TOO_LONG_TO_SHOW
+from rag.core.people import Person, Role
 from rag.learning import experts
-from rag.notes import inquiries, keepers, keeping, requests
+from rag.notes import inquiries, notebook, requests
 from rag.notes.records import Findable
-from rag.people import Person, Role
 from rag.store import membership, tables, vaults
 from tests.standins.slack import markup
 
@@ -70,10 +70,10 @@ def _contents(vault_id):
 
 
 def _private_life(engine, me, others):
-    keepers.set_findable(engine, me, Findable.NAMED)
+    notebook.set_findable(engine, me, Findable.NAMED)
     for n, other in enumerate(others[:12]):
-        keeping.remember(engine, me, "al", f"long {n}", title(n))
-        keeping.remember(engine, me, "al", str(n), f"The code of door {n} is in the safe.")
+        notebook.remember(engine, me, "al", f"long {n}", title(n))
+        notebook.remember(engine, me, "al", str(n), f"The code of door {n} is in the safe.")
         asked = inquiries.ask(engine, other, f"Where is the code of door {n}?")
         inquiries.send(engine, asked.id, lambda user: True)
     requests.share(engine, me, requests.to_owner(engine, me)[0].id, title(0, 2000))

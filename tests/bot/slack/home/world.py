@@ -5,16 +5,16 @@ from types import SimpleNamespace
 from sqlalchemy import select
 
 from bot.slack.notes import delivery
-from rag import annotations, ingest
+from rag.connectors import sync
+from rag.core.people import Person
+from rag.ingest import annotations, intake
 from rag.learning import verified
-from rag.notes import inquiries, keepers, keeping, notifications, requests, shares
+from rag.notes import inquiries, notebook, outbox, requests, shares
 from rag.notes.records import Findable
-from rag.people import Person
 from rag.readers.base import Upload
-from rag.sources import following
 from rag.store import documents, membership, tokens, vaults
 from rag.store.tables import TurnRow
-from rag.store.tables.answers import PostedAnswerRow
+from rag.store.tables.activity import PostedAnswerRow
 
 QUESTION = "Who services the boiler?"
 ROLES = ("owner", "author", "contributor", "viewer", "admin", "guest", "outsider")
@@ -54,11 +54,11 @@ def build(server, slack, library):
 def _fill(w, engine, author):
     identity = documents.Identity("building", "building.txt", author=author, author_name="author")
     upload = Upload("building.txt", b"The boiler is serviced by Warmhaus every October.")
-    w.file = ingest.add_file(engine, w.vault, identity, upload)[0].document_id
+    w.file = intake.add_file(engine, w.vault, identity, upload)[0].document_id
     w.annotation = annotations.add(engine, w.vault, "Warmhaus is slow.", "author", author).id
     url = "http://docs.test/parking"
-    w.source = following.register(engine, w.vault, "page", url, "Warmhaus", None, author, "author")
-    list(following.refresh(engine, w.source))
+    w.source = sync.register(engine, w.vault, "page", url, "Warmhaus", None, author, "author")
+    list(sync.refresh(engine, w.source))
     reply = verified.Reply("Warmhaus has one.", author, "author", "", "", None)
     verified.save(engine, w.vault, "Where is a spare key?", reply)
     with engine.db.read() as session:
@@ -84,17 +84,17 @@ def _converse(w, server):
 def _share(w, engine, workspace):
     """The author has shared one note with the viewer, and is being asked for another."""
     author, viewer = Person(workspace, w.author.id), Person(workspace, w.viewer.id)
-    keepers.set_findable(engine, author, Findable.NAMED)
+    notebook.set_findable(engine, author, Findable.NAMED)
     for text, question in (
         ("The wifi password is 0815.", "What is the wifi password?"),
         ("The door code is 4711.", "What is the door code?"),
     ):
-        w.note = keeping.remember(engine, author, "author", text, text).id
+        w.note = notebook.remember(engine, author, "author", text, text).id
         w.inquiry = inquiries.ask(engine, viewer, question).id
         inquiries.send(engine, w.inquiry, lambda user: True)
     w.request, w.shared = (each.id for each in requests.to_owner(engine, author))
     requests.share(engine, author, w.shared)
-    w.news = [each.id for each in notifications.of(engine, viewer)]
+    w.news = [each.id for each in outbox.notifications_of(engine, viewer)]
     w.share = shares.given(engine, author)[0].id
     upload = Upload("diary.txt", b"Dear diary.")
-    w.upload = keeping.remember_file(engine, author, "author", "upload", "F1", upload)[0].id
+    w.upload = notebook.remember_file(engine, author, "author", "upload", "F1", upload)[0].id

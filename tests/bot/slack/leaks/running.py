@@ -8,7 +8,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from hypothesis.strategies._internal.featureflags import FeatureFlags
 from sqlalchemy import true
 
-from rag.notes import inquiries, reading
+from rag.notes import inquiries, search
 from tests.bot.slack.leaks.machine import Sharing
 
 CHECKS = {"notes": "_own", "shares": "_granted"}
@@ -26,7 +26,7 @@ def run(number, *, steps, runs=2, without=None):
         derandomize=False,
         report_multiple_bugs=False,
     )
-    removed = mock.patch.object(reading, CHECKS[without], lambda _: true()) if without else None
+    removed = mock.patch.object(search, CHECKS[without], lambda _: true()) if without else None
     # A run is a month's questions in a minute, which the daily caps would turn away.
     caps = mock.patch.multiple(inquiries, QUESTIONS_A_DAY=999, REQUESTS_A_DAY_TO_ONE_OWNER=999)
     # Hypothesis would leave out half the rules in each run, and a share needs three of them.

@@ -10,9 +10,9 @@ from sqlalchemy import func, select, update
 
 from bot.slack import server
 from bot.slack.manifest import app_manifest
+from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.jobs import Job
-from rag.settings import Settings
+from rag.jobs.queue import Job
 from rag.store.tables import JobRow
 from tests.standins.cohere import FakeCohere
 from tests.standins.llm import FakeLLM

@@ -1,0 +1,141 @@
+"""Searches for, and quotes an answer to, a question that may lean on the conversation."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import zip_longest
+
+from rag.access.scopes import Scope
+from rag.answers.quoted.answer import quoted_answer
+from rag.answers.request import Request, Response
+from rag.citations import extracts
+from rag.core import phrases
+from rag.core.results import Answer, Passage, SearchResult
+from rag.core.text.terms import terms
+from rag.engine import Engine
+from rag.query.followups import Leaning, telling_terms
+from rag.query.message import MAX_QUERY_CHARACTERS, Query
+from rag.retrieval.search import rank
+
+_GOOD_SCORE = 0.7
+
+
+def search(engine: Engine, scope: Scope, query: Query, top_k: int | None = None) -> SearchResult:
+    """A follow-up may have been misread, so it is searched for both ways."""
+
+    def look_for(text: str) -> SearchResult:
+        return rank(engine, scope, text, top_k).result()
+
+    found = look_for(query.question)
+    if query.leaning is not Leaning.NONE and telling_terms(query.own):
+        alone = look_for(query.own)
+        is_new = query.leaning is Leaning.PERHAPS or not _goes_together(query, found.passages)
+        found = _with_those_of(alone, found) if is_new else _with_those_of(found, alone)
+    if _is_weak(found, query):
+        return _with_those_of(found, look_for(_with_the_last_question(query)))
+    return found
+
+
+def _is_weak(found: SearchResult, query: Query) -> bool:
+    """A message that finds nothing good may lean on the last without showing it."""
+    return bool(query.before) and not any(each.score >= _GOOD_SCORE for each in found.passages)
+
+
+def _with_the_last_question(query: Query) -> str:
+    return f"{query.before} {query.own}"[-MAX_QUERY_CHARACTERS:]
+
+
+def _with_those_of(first: SearchResult, second: SearchResult) -> SearchResult:
+    """The two rankings take turns. Scores for two queries don't compare, so the first's stay."""
+    merged: list[Passage] = []
+    for pair in zip_longest(first.passages, second.passages):
+        for passage in filter(None, pair):
+            if not any(_overlap(passage, earlier) for earlier in merged):
+                score = min([passage.score, *(earlier.score for earlier in merged[-1:])])
+                merged.append(passage.model_copy(update={"score": score}))
+    spent = {
+        stage: round(first.timings_ms.get(stage, 0) + second.timings_ms.get(stage, 0), 1)
+        for stage in first.timings_ms | second.timings_ms
+    }
+    count = max(len(first.passages), len(second.passages))
+    return first.model_copy(update={"passages": merged[:count], "timings_ms": spent})
+
+
+def _overlap(a: Passage, b: Passage) -> bool:
+    return (a.version, a.section) == (b.version, b.section) and a.start < b.end and b.start < a.end
+
+
+def _goes_together(query: Query, passages: Sequence[Passage]) -> bool:
+    """False of "What about the VPN?" after a question on holidays: no passage has both."""
+    if query.leaning is not Leaning.REPLACES:
+        return True
+    own = telling_terms(query.own)
+    kept = telling_terms(query.question) - own
+    for passage in passages[:3]:
+        held = set(terms(f"{passage.document} {passage.heading} {passage.text}"))
+        if own & held and 2 * len(kept & held) >= len(kept):
+            return True
+    return False
+
+
+def quote(engine: Engine, scope: Scope, query: Query) -> Answer:
+    answer = _quote(engine, scope, query)
+    if _is_weak(answer, query):
+        return _blended(answer, rank(engine, scope, _with_the_last_question(query)).result())
+    return answer
+
+
+def _quote(engine: Engine, scope: Scope, query: Query) -> Answer:
+    ask = partial(quoted_answer, engine, scope)
+    if query.leaning is Leaning.NONE or not telling_terms(query.own):
+        return ask(query.question)
+    if query.leaning is Leaning.PERHAPS:
+        alone = ask(query.own)
+        if alone.citations:
+            return _blended(alone, rank(engine, scope, query.question).result())
+        in_context = ask(query.question)
+        is_about_it = telling_terms(query.own) <= _quoted_terms(in_context)
+        return _blended(in_context, alone) if is_about_it else _blended(alone, in_context)
+    in_context = ask(query.question)
+    if not _goes_together(query, in_context.passages):
+        return _blended(ask(f"What about {query.own}?"), in_context)
+    if query.leaning is Leaning.REPLACES:
+        in_context = _on_the_new_subject(in_context, query)
+    return _blended(in_context, rank(engine, scope, query.own).result())
+
+
+def _blended(answer: Answer, other: SearchResult) -> Answer:
+    both = _with_those_of(answer, other)
+    return answer.model_copy(update={"passages": both.passages, "timings_ms": both.timings_ms})
+
+
+def _quoted_terms(answer: Answer) -> set[str]:
+    return {
+        term for each in answer.citations for term in terms(f"{each.table_header} {each.quote}")
+    }
+
+
+def _on_the_new_subject(answer: Answer, query: Query) -> Answer:
+    """Most of the question is the last one's, which pulls the quote back to the last answer."""
+    own = telling_terms(query.own)
+    if own & _quoted_terms(answer):
+        return answer
+    kept = telling_terms(query.question) - own
+    options = [
+        extract
+        for passage in answer.passages[:3]
+        for extract in extracts.on_topic(passage, query.own)
+    ]
+    best = max(options, key=lambda each: len(kept & set(terms(each.text))), default=None)
+    if best and 2 * len(kept & set(terms(best.text))) >= len(kept):
+        citation = best.cited(1)
+        found = {"status": "answered", "citations": [citation], "closest": []}
+        return answer.model_copy(update=found | {"text": extracts.as_markdown(citation)})
+    # A figure for another year, or from another report, need not repeat what sets it apart.
+    if any(own & set(terms(f"{each.document} {each.heading}")) for each in answer.citations):
+        return answer
+    nothing = {"status": "not_found", "text": phrases.NOT_FOUND.filled(), "citations": []}
+    return answer.model_copy(update=nothing | {"closest": answer.closest or answer.citations})
+
+
+def answer_by_quoting(request: Request, query: Query) -> Response:
+    return Response(quote(request.engine, request.scope, query))

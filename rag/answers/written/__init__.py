@@ -1,0 +1,1 @@
+"""Answers composed by a language model, and checked sentence by sentence."""

@@ -1,0 +1,124 @@
+"""What the model has been shown for one answer, under the keys by which it may cite it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from rag.access.scopes import Scope
+from rag.answers.written.results import Sentence, Written
+from rag.citations.extracts import Citations, shortened
+from rag.citations.markdown import addresses_in, escaped
+from rag.core.results import Passage
+from rag.core.text.layout import Layout
+from rag.core.text.units import is_row
+from rag.engine import Engine
+from rag.models.chat.messages import Material, estimate_tokens
+from rag.store.tables import DocumentRow, SectionRow
+from rag.tools.base import ToolResult
+
+_BYTES_A_TOKEN = 4
+_SMALLEST_SHARE = 110
+"""In tokens: room for the longest sentence."""
+
+
+class Evidence(NamedTuple):
+    """A passage, or a tool's own finding with the passages that it rests on."""
+
+    key: str
+    label: str
+    text: str
+    passages: Sequence[Passage]
+    tool: str | None = None
+    header: str = ""
+    """For a passage that begins inside a table, the rows that name the columns."""
+
+    @property
+    def with_header(self) -> str:
+        return f"{self.header}\n{self.text}" if self.header else self.text
+
+    @property
+    def material(self) -> Material:
+        page = None if self.tool else self.passages[0].page
+        label = f"{self.label}, page {page}" if page else self.label
+        return Material(self.key, label, self.with_header)
+
+
+class Shelf:
+    def __init__(self, engine: Engine, scope: Scope) -> None:
+        self._engine, self._scope = engine, scope
+        self.by_key: dict[str, Evidence] = {}
+
+    def add_passages(
+        self, passages: Sequence[Passage], budget: int, *, evenly: bool = False
+    ) -> tuple[list[Evidence], bool]:
+        """As many as fit the budget of tokens, and whether that was all of their text."""
+        added, is_whole = [], True
+        for at, passage in enumerate(passages):
+            share = max(budget // (len(passages) - at), _SMALLEST_SHARE) if evenly else budget
+            if evenly and sum(estimate_tokens(each.text) for each in passages[at:]) <= budget:
+                share = budget
+            part = shortened(passage, min(share, budget) * _BYTES_A_TOKEN)
+            is_whole &= part is passage
+            if part and part.text.strip():
+                added.append(self._find(part) or self._put(*self._described(part)))
+                budget -= estimate_tokens(part.text)
+        return added, is_whole
+
+    def add_result(self, tool: str, result: ToolResult, budget: int) -> Evidence:
+        text = result.text[: budget * _BYTES_A_TOKEN]
+        text = text if text == result.text else text.rpartition("\n")[0] or text
+        return self._put(f"result of {tool}", text, result.passages, "", tool)
+
+    def _find(self, passage: Passage) -> Evidence | None:
+        def place(each: Passage) -> tuple[int, ...]:
+            return each.version, each.section, each.start, each.end
+
+        stored = (each for each in self.by_key.values() if not each.tool)
+        return next((each for each in stored if place(each.passages[0]) == place(passage)), None)
+
+    def _put(
+        self, label: str, text: str, passages: Sequence[Passage], header: str, tool: str = ""
+    ) -> Evidence:
+        key = f"k{len(self.by_key) + 1}"
+        self.by_key[key] = Evidence(key, label, text, passages, tool or None, header)
+        return self.by_key[key]
+
+    def _described(self, passage: Passage) -> tuple[str, str, list[Passage], str]:
+        with self._engine.db.read() as session:
+            author = session.scalar(
+                select(DocumentRow.author_name)
+                .where(DocumentRow.id == passage.document_id, DocumentRow.kind == "annotation")
+                .where(DocumentRow.vault_id.in_(self._scope.vault_ids))
+            )
+        names = (passage.document, passage.title, passage.heading, author and f"by {author}")
+        label = ", ".join(dict.fromkeys(filter(None, names)))
+        return label, passage.text, [passage], table_header(self._engine, self._scope, passage)
+
+
+def table_header(engine: Engine, scope: Scope, passage: Passage) -> str:
+    """The rows that name the columns, if the passage begins below them."""
+    if not is_row(passage.text.partition("\n")[0]):
+        return ""
+    with engine.db.read() as session:
+        section = session.scalar(
+            select(SectionRow.text)
+            .join(DocumentRow, DocumentRow.version_id == SectionRow.version_id)
+            .where(SectionRow.version_id == passage.version, SectionRow.position == passage.section)
+            .where(DocumentRow.vault_id.in_(scope.vault_ids))
+        )
+    header = Layout(section).at(passage.start).table_header if section else ""
+    return "" if passage.text.startswith(header) else header
+
+
+def as_written(engine: Engine, scope: Scope, result: ToolResult) -> Written:
+    """A tool's own words as an answer: its finding with the citations, then the rest as a list."""
+    citations = Citations(lambda quote: table_header(engine, scope, quote))
+    allowed = addresses_in("\n".join(f"{each.document}\n{each.text}" for each in result.passages))
+    lines = result.text.splitlines() or [each.source for each in result.passages]
+    texts = [escaped(line, allowed) for line in lines if line.strip()]
+    if not texts:
+        return Written()
+    first = Sentence(text=texts[0], citations=citations.numbers(result.passages, result.text))
+    rest = [Sentence(text=("\n- " if n else "\n\n- ") + text) for n, text in enumerate(texts[1:])]
+    return Written(sentences=[first, *rest], citations=citations.all)

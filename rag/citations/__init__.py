@@ -1,0 +1,1 @@
+"""Turns passages into citations, and checks claims against them."""

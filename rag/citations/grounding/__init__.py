@@ -1,0 +1,1 @@
+"""Checks a sentence against the evidence that it cites."""

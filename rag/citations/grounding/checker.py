@@ -1,0 +1,177 @@
+"""Decides whether evidence supports one sentence."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rag.citations.grounding import entailment, exact, multilingual
+from rag.citations.grounding.evidence import as_premise, covering, sentences_of
+from rag.citations.grounding.exact import Word, words_of
+from rag.core.text.encoding import clean
+from rag.core.text.terms import detect_language, terms
+from rag.core.text.units import LIST_MARKER
+from rag.core.text.units import sentences as whole_sentences
+
+_SOURCES = (
+    r"(?:the |these |all )?(?:(?:given|provided|three|first|second|third) )*"
+    r"(?:passage|source|document|excerpt|context)s?(?: provided| given)?"
+    r"(?: \d\b(?:(?:,| and|, and| &) (?:passage |source )?\d\b)*)?"
+)
+_POINTERS = re.compile(
+    rf"\[\d{{1,2}}(?:, ?\d{{1,2}})*\]|[(\[](?:see |from )?{_SOURCES}[)\]]"
+    rf"|\b(?:according to|based on|as (?:\w+ed|shown) in) {_SOURCES}\b[,:]?"
+    rf"|\b{_SOURCES} (?:also )?(?:state|mention|say|note|explain|suggest|indicate)s? that\b"
+    r"|\b(?:passage|source|document)s? \d\b|^\W*step \d+[:.]|\*\*"
+    r"|^(?:yes|no|ja|nein)(?:[,!]|\.(?! ?\d))",
+    re.IGNORECASE,
+)
+
+
+def assertion(claim: str) -> str:
+    """The claim without its list marker, citation numbers and "according to the document"."""
+    marker = LIST_MARKER.match(claim)
+    return " ".join(_POINTERS.sub(" ", claim[marker.end() if marker else 0 :]).split())
+
+
+Judge = Callable[[str, Sequence[str]], bool]
+"""Says whether the evidence implies the claim."""
+
+
+class Verdict(NamedTuple):
+    supported: bool
+    score: float
+    """From 0 to 1. A claim is supported from 0.5."""
+    quote: str | None = None
+    """The sentence that comes closest, as a verbatim slice of the evidence."""
+    source: int | None = None
+    """Which piece of evidence holds `quote`."""
+    reason: str = ""
+    """Why it is not supported."""
+
+
+class Signals(NamedTuple):
+    words_found: float
+    pairs_found: float
+    entailment: float
+
+
+# A logistic regression, fitted by `syncbot-eval checker --fit`.
+# More signals did no better in cross-validation.
+WEIGHTS = Signals(words_found=1.76, pairs_found=2.26, entailment=2.33)
+BIAS = -2.51
+
+_CONFLICT_DISCOUNT = 0.25
+
+
+class Examination(NamedTuple):
+    """All that is known of a claim before it is weighed. A verbatim one has no signals."""
+
+    quote: str
+    source: int
+    signals: Signals | None = None
+    conflict: str | None = None
+    likeness: float | None = None
+    """In place of signals, for text that is not English."""
+
+
+def check(
+    claim: str,
+    evidence: str | Sequence[str],
+    *,
+    model: str = entailment.DEFAULT_MODEL,
+    judge: Judge | None = None,
+) -> Verdict:
+    """Numbers, dates, names and negation must agree exactly. A local model judges the meaning,
+    unless a `judge` is given."""
+    texts = [evidence] if isinstance(evidence, str) else evidence
+    found = examine(claim, texts, model)
+    if not found:
+        return Verdict(False, 0.0, reason="The claim or the evidence has no words.")
+    if found.signals:
+        logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, found.signals, strict=True))
+        score = 1 / (1 + math.exp(-logit))
+    elif found.likeness is not None:
+        score = found.likeness
+    else:
+        return Verdict(True, 1.0, found.quote, found.source)
+    if found.conflict:
+        score *= _CONFLICT_DISCOUNT
+    elif judge:
+        score = float(judge(claim, texts))
+    reason = "" if score >= 0.5 else found.conflict or "The evidence does not say this."
+    return Verdict(score >= 0.5, score, found.quote, found.source, reason)
+
+
+def warm_up() -> None:
+    """Loads and runs the model, so that the first sentence doesn't wait for it."""
+    entailment.load(entailment.DEFAULT_MODEL).infer(["It is ready."], "It works.")
+
+
+def examine(
+    claim: str, evidence: Sequence[str], model: str = entailment.DEFAULT_MODEL
+) -> Examination | None:
+    language, claim = detect_language("\n".join(evidence)), clean(claim)
+    if quoted := _verbatim(claim, evidence, language):
+        return quoted
+    stated = assertion(claim)
+    if stated != claim and (quoted := _verbatim(stated, evidence, language)):
+        return quoted
+    if multilingual.is_foreign(stated, evidence):
+        if not (compared := multilingual.compare(stated, evidence)):
+            return None
+        closest, likeness, conflict = compared
+        return Examination(closest.text, closest.source, conflict=conflict, likeness=likeness)
+    words, sentences = words_of(stated, language), sentences_of(evidence, language)
+    if not words or not sentences:
+        return None
+    nearest = covering(frozenset(terms(stated, language)), sentences)
+    by_sentence = {sentence: words_of(sentence.text, language) for sentence in sentences}
+    nli = entailment.load(model)
+    premises = list(dict.fromkeys([as_premise(nearest[:1]), as_premise(nearest)]))
+    return Examination(
+        quote=nearest[0].text,
+        source=nearest[0].source,
+        signals=_signals(words, list(by_sentence.values()), nli.infer(premises, stated)),
+        conflict=exact.conflict(
+            words,
+            list(by_sentence.values()),
+            [by_sentence[sentence] for sentence in nearest],
+            nli.knows_in_lower_case,
+        ),
+    )
+
+
+def _verbatim(claim: str, evidence: Sequence[str], language: str) -> Examination | None:
+    """Each of the claim's sentences stands in the evidence, so no model is needed."""
+    parts = [words_of(span.of(claim), language) for span in whole_sentences(claim)]
+    if not any(parts):
+        return None
+    for source, text in enumerate(evidence):
+        spans = [(span, words_of(span.of(text), language)) for span in whole_sentences(text)]
+        found = [
+            next((span for span, words in spans if exact.is_verbatim(part, words)), None)
+            for part in filter(None, parts)
+        ]
+        if all(found) and (first := found[0]):
+            return Examination(first.of(text), source)
+    return None
+
+
+def _signals(
+    claim: Sequence[Word],
+    sentences: Sequence[Sequence[Word]],
+    inferences: Sequence[entailment.Inference],
+) -> Signals:
+    def content(words: Sequence[Word]) -> list[str]:
+        return [word.key for word in words if word.is_content]
+
+    keys, pairs = set(content(claim)), set(pairwise(content(claim)))
+    missing = keys - {key for sentence in sentences for key in content(sentence)}
+    found_pairs = pairs & {pair for sentence in sentences for pair in pairwise(content(sentence))}
+    return Signals(
+        words_found=1 - len(missing) / len(keys) if keys else 0,
+        pairs_found=len(found_pairs) / max(len(pairs), 1),
+        entailment=max(each.entailment for each in inferences),
+    )

@@ -1,0 +1,133 @@
+"""Registers a source, refreshes it, and records how that went."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+from rag.connectors import folder
+from rag.connectors.web import crawl, pages
+from rag.connectors.web.client import normalized
+from rag.core.errors import SyncBotError, UnreadableError
+from rag.core.people import Person
+from rag.core.results import Addition
+from rag.core.text.encoding import clean
+from rag.engine import Engine
+from rag.ingest import files, intake
+from rag.store import documents, sources, vaults
+from rag.store.tables import SourceRow, now
+
+Kind = Literal["page", "site", "folder"]
+
+_FOLDER_INTERVAL = timedelta(minutes=10)
+_RETRY_INTERVAL = timedelta(hours=1)
+LONGEST_TITLE = 300
+
+
+def location_of(given: str) -> str:
+    return normalized(given) if files.is_url(given) else files.origin_of(Path(given).expanduser())
+
+
+def register(
+    engine: Engine,
+    vault_id: int,
+    kind: Kind,
+    given: str,
+    title: str | None = None,
+    description: str | None = None,
+    author: Person | None = None,
+    author_name: str | None = None,
+) -> int:
+    """Without an `author` it is the operator's. A title or description left out stays as it is."""
+    location = location_of(given)
+    with engine.db.write() as session:
+        vaults.get(session, vault_id)
+        source = sources.find(session, vault_id, location)
+        held = documents.current(session, vault_id, location)
+        adders = {each.author_id for each in (source, held[0] if held else None) if each}
+        if author and adders - {author.user_id}:
+            # Taking it over would borrow the login of whoever added it.
+            raise SyncBotError("Someone else has added that address. Remove it first to change it.")
+        source = source or SourceRow(vault_id=vault_id, location=location, kind=kind)
+        source.kind = "site" if source.kind == "site" else kind
+        source.author_workspace, source.author_id = author or (None, None)
+        source.author_name, source.due_at = author_name, now() + _RETRY_INTERVAL
+        _label(source, title, description)
+        session.add(source)
+        session.flush()
+        documents.lift_exclusion(session, vault_id, location)
+        if title is not None or description is not None or kind != "page":
+            # Asked for by hand, so even what seems unchanged or unreadable is looked at.
+            sources.update_items(session, source.id, etag=None, last_modified=None)
+        return source.id
+
+
+def relabel(engine: Engine, source_id: int, title: str, description: str) -> None:
+    """It stays its author's. The next refresh puts the new words into its document."""
+    with engine.db.write() as session:
+        _label(sources.get(session, source_id), title, description)
+        sources.update_items(session, source_id, etag=None, last_modified=None)
+
+
+def _label(source: SourceRow, title: str | None, description: str | None) -> None:
+    if title is not None:
+        source.title = " ".join(clean(title).split())[:LONGEST_TITLE]
+    if description is not None:
+        source.description = clean(description).strip()
+
+
+def refresh(engine: Engine, source_id: int, password: str | None = None) -> Iterator[Addition]:
+    """Gives each page's or file's outcome. Stopped at any point, it goes on from there."""
+    with engine.db.read() as session:
+        source = sources.get(session, source_id)
+    try:
+        if source.kind == "folder":
+            yield from folder.refresh_folder(engine, source, password)
+        elif source.kind == "site":
+            yield from crawl.refresh_site(engine, source)
+        else:
+            yield from crawl.refresh_page(engine, source)
+    except UnreadableError as error:
+        yield _failed(engine, source, str(error))
+        return
+    with engine.db.write() as session:
+        source = sources.get(session, source_id)
+        source.refreshed_at, source.due_at = now(), now() + _interval(engine, source)
+        source.failure = None
+        if failed := sources.items(session, source_id, "failed"):
+            source.failure = (
+                f"{len(failed):,} of its {sources.count_items(session, source_id):,} items "
+                f"can't be read, such as {failed[0].origin}: {failed[0].failure}"
+            )
+        source.failure_told &= bool(failed)
+
+
+def _interval(engine: Engine, source: SourceRow) -> timedelta:
+    interval = timedelta(hours=engine.settings.syncbot_refresh_hours)
+    return min(interval, _FOLDER_INTERVAL) if source.kind == "folder" else interval
+
+
+def _failed(engine: Engine, source: SourceRow, cause: str) -> Addition:
+    described = pages.store_description(engine, source) if source.kind != "folder" else None
+    with engine.db.write() as session:
+        row = sources.get(session, source.id)
+        if described and described.document_id:
+            sources.add_items(session, row.id, [row.location])
+            if row.kind == "site" and sources.count_items(session, row.id) == 1:
+                sources.update_items(session, row.id, state="failed")  # no crawl to resume
+        has_text = bool(row.refreshed_at or sources.count_items(session, row.id, "read"))
+        if has_text or documents.current(session, row.vault_id, row.location):
+            # The longer it has been failing, the less often it is tried.
+            wait = _interval(engine, row) if row.failure else _RETRY_INTERVAL
+            row.failure, row.due_at = cause, now() + min(wait, _interval(engine, row))
+        else:  # most likely a typing error, and there is nothing to keep
+            session.delete(row)
+            vaults.mark_unpurged(session, row.vault_id)
+            return intake.failure(source.location, cause)
+    kept = "The last good text is kept." if has_text else "Its title and description were added."
+    return Addition(
+        name=source.location,
+        status="failed",
+        document_id=described.document_id if described else None,
+        message=f"{cause} {kept}",
+    )

@@ -1,0 +1,1 @@
+"""What everything else rests on: errors, settings, results, phrases and plain-text tools."""

@@ -1,0 +1,157 @@
+"""Cuts sections into chunks, and chunks into segments that the embedding model reads whole."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from rag.core.rush import RUSH
+from rag.core.text.layout import Layout, has_figures
+from rag.core.text.units import Span, is_heading, is_row, sentences, units
+from rag.models.embedder import Embedder
+from rag.store.documents import Chunk
+from rag.store.tables import ChunkRow
+from rag.store.vectors import SegmentKey
+
+
+class _Piece(NamedTuple):
+    span: Span
+    tokens: int
+    starts_paragraph: bool
+
+
+@cache
+def _tokenizer() -> Any:
+    from llama_index.core.utils import get_tokenizer
+
+    return get_tokenizer()
+
+
+def count_tokens(text: str) -> int:
+    return len(_tokenizer()(text))
+
+
+def chunk_sections(
+    sections: Iterable[tuple[str, str | None]], size: int, overlap: int
+) -> list[Chunk]:
+    """Takes each section's text and heading."""
+    chunks = []
+    for position, (text, heading) in enumerate(sections):
+        RUSH.sit_out()
+        layout = Layout(text)
+        line = counted_to = 0
+        for span in split(text, size, overlap):
+            line, counted_to = line + text.count("\n", counted_to, span.start), span.start
+            above = layout.at(span.start)
+            context = "\n".join(filter(None, [heading or above.heading, above.table_header]))
+            chunks.append(Chunk(position, *span, line, context, span.of(text)))
+    return chunks
+
+
+def split(text: str, size: int, overlap: int) -> Iterator[Span]:
+    pieces = list(_pieces(text, size))
+    first = fresh = 0  # `fresh` is the first piece that no chunk holds yet
+    while fresh < len(pieces):
+        end, used = fresh, sum(piece.tokens for piece in pieces[first:fresh])
+        paragraph_end = None
+        while end < len(pieces) and (end == fresh or used + pieces[end].tokens <= size):
+            used += pieces[end].tokens
+            end += 1
+            after_heading = is_heading(pieces[end - 1].span.of(text))
+            at_break = end < len(pieces) and pieces[end].starts_paragraph and not after_heading
+            if at_break and used >= size / 2:
+                paragraph_end = end
+        if end < len(pieces):
+            end = paragraph_end or end
+        yield Span(pieces[first].span.start, pieces[end - 1].span.end)
+        room = min(overlap, size - pieces[end].tokens) if end < len(pieces) else 0
+        start, first, fresh = first, end, end
+        while first > start + 1 and (room := room - pieces[first - 1].tokens) >= 0:
+            first -= 1
+
+
+def _pieces(text: str, size: int) -> Iterator[_Piece]:
+    previous_end = 0
+    for sentence in sentences(text):
+        for span, tokens in _within(text, sentence, size - 1):
+            # One more token stands for the white space between pieces.
+            yield _Piece(span, tokens + 1, text.count("\n", previous_end, span.start) > 1)
+            previous_end = span.end
+
+
+def _within(text: str, span: Span, limit: int) -> Iterator[tuple[Span, int]]:
+    content = span.of(text)
+    # Counting is slow on very long strings, which are too long anyway.
+    if len(content) < 12 * limit and (tokens := count_tokens(content)) <= limit:
+        yield span, tokens
+        return
+    parts = units(content)
+    if len(parts) == 1:
+        space = content.rfind(" ", 1, len(content) // 2 + 1)
+        middle = space if space > 0 else len(content) // 2
+        tail = content[middle:].lstrip()
+        parts = [
+            Span(0, len(content[:middle].rstrip())),
+            Span(len(content) - len(tail), len(content)),
+        ]
+    for part in parts:
+        yield from _within(text, part.shifted(span.start), limit)
+
+
+# Longer texts blur into an average of their topics, and cost more for each token.
+_LONGEST_TOKENS = 200
+_CONTEXT_CHARACTERS = 120
+
+
+class Segment(NamedTuple):
+    key: SegmentKey
+    text: str
+    """What is embedded."""
+
+    @property
+    def text_hash(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:32]
+
+
+def segments_of(chunks: Sequence[ChunkRow], embedder: Embedder) -> Iterator[Segment]:
+    """Takes one version's chunks in order. What two chunks share is embedded once."""
+    previous = None
+    for chunk in chunks:
+        RUSH.sit_out()
+        shared = previous.end - chunk.start if previous and previous.section == chunk.section else 0
+        yield from _split(chunk, shared, embedder)
+        previous = chunk
+
+
+def _split(chunk: ChunkRow, shared: int, embedder: Embedder) -> Iterator[Segment]:
+    spans = [span for span in units(chunk.text) if span.end > shared]
+    texts = [_meaning(span.of(chunk.text)) for span in spans]
+    counts = embedder.count_tokens(texts)
+    limit = min(_LONGEST_TOKENS, embedder.max_tokens - 24)
+    even_share = sum(counts) / max(1, math.ceil(sum(counts) / limit))
+    layout = Layout(chunk.text)
+    first = used = 0
+    for end in range(1, len(spans) + 1):
+        used += counts[end - 1]
+        if end < len(spans) and used < even_share and used + counts[end] <= limit:
+            continue
+        heading = layout.at(spans[first].start).heading or chunk.context.split("\n")[0]
+        body = " ".join(texts[first:end])
+        heading = _meaning(heading)[:_CONTEXT_CHARACTERS]
+        key = SegmentKey(
+            chunk.id, chunk.start + spans[first].start, chunk.start + spans[end - 1].end
+        )
+        yield Segment(key, body if body.startswith(heading) else f"{heading}: {body}")
+        first, used = end, 0
+
+
+def _meaning(unit: str) -> str:
+    """A row without its amounts, which cost many tokens and tell a vector nothing."""
+    if not is_row(unit):
+        return unit
+    label, *cells = unit.split("\t")
+    worded = [
+        cell for cell in cells if any(map(str.isalnum, cell)) and not has_figures(f"\t{cell}")
+    ]
+    return ", ".join([label, *worded]) + ";"

@@ -1,0 +1,1 @@
+"""Puts documents into a vault, and brings its indexes up to date."""

@@ -1,0 +1,126 @@
+"""Adds files, folders and BEIR corpora from this machine."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from rag import readers
+from rag.core.errors import UnreadableError
+from rag.core.progress import Progress, silent
+from rag.core.results import Addition
+from rag.core.text.encoding import clean, detect_encoding
+from rag.engine import Engine
+from rag.ingest.intake import add_content, add_upload, failure
+from rag.readers.base import Upload
+from rag.readers.beir import read_record
+from rag.store.documents import MEMBER_MARK, Identity
+
+_CORPUS_SUFFIX = ".jsonl"
+_NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    left_out: list[Addition]
+
+
+def is_url(given: str | Path) -> bool:
+    return isinstance(given, str) and bool(re.match(r"\s*[A-Za-z][A-Za-z+.-]+://", given))
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
+
+
+def list_folder(folder: Path, skip: Path) -> Listing:
+    """The folder's readable files, and a report on the rest."""
+    files: list[Path] = []
+    left_out: list[Addition] = []
+    walk = os.walk(folder, onerror=lambda e: left_out.append(_inaccessible(e, Path(e.filename))))
+    for parent, folders, names in walk:
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith(_NOT_DOCUMENTS) and Path(parent, name).absolute() != skip
+        )
+        for name in sorted(name for name in names if not name.startswith(_NOT_DOCUMENTS)):
+            if name == "corpus.jsonl" or readers.suffix(name) in readers.FORMATS.keys() - {""}:
+                files.append(Path(parent, name))
+            else:
+                cause = "files of this type can't be read."
+                left_out.append(Addition(name=shown(name), status="skipped", message=cause))
+    if not files:
+        known = ", ".join(filter(None, readers.FORMATS))
+        left_out.append(failure(shown(str(folder)), f"the folder has no file of type {known}."))
+    return Listing(files, left_out)
+
+
+def add_path(
+    engine: Engine,
+    vault_id: int,
+    path: Path,
+    password: str | None,
+    progress: Progress = silent,
+    *,
+    automatic: bool = False,
+    among_many: bool = False,
+) -> Iterator[Addition]:
+    """A file that can't be read is reported, not raised."""
+    try:
+        identity = Identity(origin_of(path), shown(path.name), automatic=automatic)
+        if path.suffix.lower() == _CORPUS_SUFFIX:
+            yield from _add_corpus(engine, vault_id, identity, path, progress)
+            return
+        readers.check_readable(path.name, path.stat().st_size)
+        if not path.is_file():
+            raise UnreadableError("it is not an ordinary file. Save its content to a file first.")
+        upload = Upload(identity.name, path.read_bytes(), password)
+        yield from add_upload(engine, vault_id, identity, upload, among_many=among_many)
+    except UnreadableError as error:
+        yield failure(shown(path.name), error)
+    except OSError as error:
+        yield _inaccessible(error, path)
+
+
+def _add_corpus(
+    engine: Engine, vault_id: int, corpus: Identity, path: Path, progress: Progress
+) -> Iterator[Addition]:
+    total = sum(1 for _ in _numbered_lines(path))
+    if not total:
+        raise UnreadableError("the file is empty.")
+    for done, (number, line) in enumerate(_numbered_lines(path), 1):
+        try:
+            record_id, reading = read_record(line)
+        except UnreadableError as error:
+            yield failure(f"{corpus.name}, line {number}", error)
+        else:
+            origin = f"{corpus.origin}{MEMBER_MARK}{record_id}"
+            identity = replace(corpus, origin=origin, name=record_id)
+            already_read = partial(lambda value: value, reading)
+            yield add_content(engine, vault_id, identity, line.encode(), already_read)
+        progress(f"Reading {corpus.name}", done, total)
+
+
+def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    with path.open("rb") as file:
+        encoding = detect_encoding(file.read(2**20))
+    with path.open(encoding=encoding, errors="replace") as lines:
+        yield from ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip())
+
+
+def _inaccessible(error: OSError, path: Path) -> Addition:
+    remedy = "Check the path." if isinstance(error, FileNotFoundError) else "Check its permissions."
+    return failure(shown(str(path)), f"{str(error.strerror).lower()}. {remedy}")
+
+
+def origin_of(path: Path) -> str:
+    return os.fsencode(path.resolve()).decode(errors="backslashreplace")
+
+
+def shown(name: str) -> str:
+    """A file's name may hold bytes that are not text, and macOS takes its accents apart."""
+    return clean(os.fsencode(name).decode(errors="replace"))

@@ -1,0 +1,163 @@
+"""Puts one document's content into a vault, or takes it out."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import delete, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from rag import readers
+from rag.core.errors import UnreadableError
+from rag.core.results import Addition
+from rag.core.text.terms import detect_language
+from rag.engine import Engine
+from rag.index.chunks import chunk_sections
+from rag.readers import archive
+from rag.readers.base import NoTextError, Reading, Upload
+from rag.store import documents, sources, vaults
+from rag.store.documents import Identity
+from rag.store.tables import DocumentRow, SourceItemRow, SourceRow, VaultRow, VersionRow
+
+REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
+
+
+def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> list[Addition]:
+    return list(add_upload(engine, vault_id, identity, upload))
+
+
+def add_upload(
+    engine: Engine, vault_id: int, identity: Identity, upload: Upload, *, among_many: bool = False
+) -> Iterator[Addition]:
+    """One outcome for a file, and one for each member of a ZIP."""
+    if archive.is_archive(upload.name):
+        yield from _add_archive(engine, vault_id, identity, upload)
+    else:
+        read = partial(readers.read, upload)
+        yield add_content(engine, vault_id, identity, upload.data, read, among_many=among_many)
+
+
+def _add_archive(
+    engine: Engine, vault_id: int, identity: Identity, upload: Upload
+) -> Iterator[Addition]:
+    try:
+        members = archive.members(upload)
+    except UnreadableError as error:
+        yield failure(identity.name, error)
+        return
+    present, statuses = set(), set()
+    for member in members:
+        origin = f"{identity.origin}{documents.MEMBER_MARK}{member.name}"
+        where = f"{identity.name}/{member.name}"
+        present.add(origin)
+        if isinstance(member, Upload):
+            inner = replace(identity, origin=origin, name=member.name.rpartition("/")[2])
+            read = partial(readers.read, member)
+            result = add_content(engine, vault_id, inner, member.data, read, among_many=True)
+        elif isinstance(member, archive.Skipped):
+            result = Addition(name=where, status="skipped", message=member.reason)
+        else:
+            result = failure(where, member.reason)
+        statuses.add(result.status)
+        yield result if result.document_id else result.model_copy(update={"name": where})
+    if statuses <= {"skipped"}:
+        yield failure(identity.name, "it holds no file that can be read. Check what is in it.")
+    elif "failed" not in statuses:  # else what seems to be gone may be inside a damaged member
+        yield from _remove_others(engine, vault_id, identity.origin, present)
+
+
+def _remove_others(engine: Engine, vault_id: int, origin: str, present: set[str]) -> list[Addition]:
+    with engine.db.write() as session:
+        held = documents.from_origin(session, vault_id, origin)
+        gone = {document.id: document.name for document in held if document.origin not in present}
+        for document_id in gone:
+            documents.remove(session, vault_id, document_id)
+    return [Addition(name=name, status="removed") for name in gone.values()]
+
+
+def add_content(
+    engine: Engine,
+    vault_id: int,
+    identity: Identity,
+    original: bytes,
+    read: Callable[[], Reading],
+    content_hash: str | None = None,
+    *,
+    among_many: bool = False,
+) -> Addition:
+    """Calls `read` only if the content is new. A failure leaves what was stored as it is.
+
+    `among_many` makes a picture without text something to skip rather than a failure.
+    """
+    content_hash = content_hash or hashlib.sha256(original).hexdigest()
+    with engine.db.read() as session:
+        settings = engine.retrieval_settings(vaults.get(session, vault_id))
+        existing = documents.current(session, vault_id, identity.origin)
+        if identity.automatic and documents.is_excluded(session, vault_id, identity.origin):
+            return Addition(name=identity.name, status="skipped", message=REMOVED_BY_HAND)
+    if existing:
+        document, stored = existing
+        same = (stored.content_hash, stored.reader_version) == (
+            content_hash,
+            readers.READER_VERSION,
+        )
+        if (
+            same
+            and document.name == identity.name
+            and not readers.should_read_again(stored.warning)
+        ):
+            return Addition(name=identity.name, status="unchanged", document_id=document.id)
+    try:
+        reading = read()
+    except UnreadableError as error:
+        if among_many and isinstance(error, NoTextError) and readers.is_image(identity.name):
+            return Addition(name=identity.name, status="skipped", message=str(error))
+        return failure(identity.name, error)
+    texts = [(section.text, section.heading) for section in reading.sections]
+    version = partial(
+        VersionRow,
+        vault_id=vault_id,
+        content_hash=content_hash,
+        reader_version=readers.READER_VERSION,
+        title=reading.title,
+        language=detect_language("\n".join(text for text, _ in texts)),
+        page_count=reading.page_count,
+        warning=" ".join(reading.warnings),
+        chunk_size=settings.chunk_size,
+        chunk_overlap=settings.chunk_overlap,
+    )
+    chunks = chunk_sections(texts, settings.chunk_size, settings.chunk_overlap)
+    try:
+        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
+    except IntegrityError:  # a purge took the half-written version for a leftover
+        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
+    return Addition(
+        name=identity.name,
+        status="replaced" if existing else "added",
+        document_id=document_id,
+        message=" ".join(reading.warnings),
+    )
+
+
+def failure(name: str, cause: Exception | str) -> Addition:
+    return Addition(name=name, status="failed", message=str(cause))
+
+
+def remove_document(session: Session, vault_id: int, document_id: int) -> None:
+    document = session.get(DocumentRow, document_id)
+    if not document or document.vault_id != vault_id:
+        return
+    origin = document.origin
+    if document.kind != "annotation":
+        documents.exclude(session, vault_id, origin)
+    if (source := sources.find(session, vault_id, origin)) and source.kind == "page":
+        session.delete(source)
+    in_vault = SourceItemRow.source_id.in_(select(SourceRow.id).filter_by(vault_id=vault_id))
+    session.execute(delete(SourceItemRow).where(in_vault, SourceItemRow.origin == origin))
+    documents.remove(session, vault_id, document_id)
+    # A file that was added from a thread would live on as that thread's attachment.
+    attached = select(DocumentRow).join(VaultRow).where(VaultRow.hidden)
+    for copy in session.scalars(attached.where(DocumentRow.origin == origin)).all():
+        documents.remove(session, copy.vault_id, copy.id)

@@ -1,0 +1,1 @@
+"""The job queue in SQL, its workers and its schedules."""

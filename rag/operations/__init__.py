@@ -1,0 +1,1 @@
+"""What keeps an installation sound: backups, mending, upkeep and erasure."""

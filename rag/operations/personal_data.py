@@ -1,0 +1,145 @@
+"""All that is held about one person: to list, to export and to erase."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import delete, or_, select
+from sqlalchemy.orm import Session
+
+from rag.access import scopes
+from rag.access.scopes import Member
+from rag.answers import dialogue
+from rag.core.people import Person
+from rag.engine import Engine
+from rag.learning import feedback
+from rag.notes import inquiries, ledger, notebook, outbox, requests, shares
+from rag.notes.ledger import Action
+from rag.store import conversations, tokens
+from rag.store.conversations import Conversation
+from rag.store.tables import (
+    ConversationRow,
+    DocumentRow,
+    FormRow,
+    MemberRow,
+    TurnRow,
+    VaultRow,
+)
+from rag.store.tables.learning import ExpertRow
+from rag.store.tables.notes import (
+    AuditRow,
+    InquiryRow,
+    KeeperRow,
+    NoteRow,
+    NotificationRow,
+    PieceRow,
+)
+
+Record = dict[str, Any]
+
+
+def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
+    """It tells an asker no more of a request than their own record does."""
+    person = member.person
+    with engine.db.read() as session:
+        scope = scopes.scope_for(session, member)
+    records: dict[str, Sequence[BaseModel]] = {
+        "notes": notebook.notes_of(engine, person),
+        "shares_given": shares.given(engine, person),
+        "shares_received": shares.received(engine, scope),
+        "questions_to_colleagues": inquiries.of_asker(engine, person),
+        "requests_to_you": requests.to_owner(engine, person),
+        "notifications": outbox.notifications_of(engine, person),
+    }
+    held = {name: [each.model_dump() for each in found] for name, found in records.items()}
+    held["settings"] = [{"findable": notebook.findable(engine, person)}]
+    with engine.db.read() as session:
+        for note in (each for each in held["notes"] if each["file_name"]):
+            pieces = select(PieceRow.text).filter_by(note_id=note["id"]).order_by(PieceRow.id)
+            note["text"] = "\n\n".join(session.scalars(pieces))
+        return held | {
+            "questions": list(_questions(session, scope, person)),
+            "votes": [
+                {"helpful": vote.helpful, "reason": vote.reason, "at": vote.at}
+                for vote in feedback.votes_of(session, person)
+            ],
+            "tokens": [
+                {"name": each.name, "created_at": each.created_at, "used_at": each.used_at}
+                for each in tokens.listing(session, person.user_id)
+            ],
+            "roles": _roles(session, person),
+            "added_to_vaults": _contributions(session, scope, person),
+            "audit": _own_trail(session, person),
+        }
+
+
+def erase(engine: Engine, person: Person) -> None:
+    """What they added to a vault is the team's and stays, as do roles and the audit trail."""
+    workspace, user = person
+    with engine.db.write() as session:
+        shares.end_all(session, person, Action.ERASED)
+        own = select(NoteRow.id).filter_by(workspace=workspace, owner=user)
+        notebook.remove(session, session.scalars(own).all())
+        session.execute(delete(InquiryRow).filter_by(workspace=workspace, asker=user))
+        for table in (NotificationRow, KeeperRow):
+            session.execute(delete(table).filter_by(workspace=workspace, user_id=user))
+        feedback.erase_votes(session, person)
+        for token in tokens.listing(session, user):
+            tokens.revoke(session, token.id)
+        for conversation in _conversations(session, person):
+            conversations.clear(session, conversation, user)
+        session.add(AuditRow(workspace=workspace, action=Action.ERASED, owner=user))
+        ledger.text_was_deleted(session)
+
+
+def audit_trail(engine: Engine, user: str | None = None) -> list[Record]:
+    """For the operator. Oldest first."""
+    query = select(*AuditRow.__table__.columns).order_by(AuditRow.id)
+    query = query.where(or_(AuditRow.asker == user, AuditRow.owner == user)) if user else query
+    with engine.db.read() as session:
+        return [row._asdict() for row in session.execute(query)]
+
+
+def _conversations(session: Session, person: Person) -> list[Conversation]:
+    took_part = ConversationRow.id.in_(
+        select(TurnRow.conversation_id).filter_by(asker=person.user_id)
+    ) | ConversationRow.id.in_(select(FormRow.conversation_id).filter_by(user_id=person.user_id))
+    rows = select(ConversationRow).filter_by(workspace=person.workspace).where(took_part)
+    return [
+        Conversation(row.workspace, row.channel_id, row.thread, row.reader)
+        for row in session.scalars(rows.order_by(ConversationRow.id))
+    ]
+
+
+def _questions(session: Session, scope: scopes.Scope, person: Person) -> Iterator[Record]:
+    for conversation in _conversations(session, person):
+        for turn in dialogue.replay(session, scope, conversation):
+            if turn.asker == person.user_id:
+                said = {"question": turn.question, "answer": turn.answer}
+                yield {"channel": conversation.channel_id, "at": turn.at} | said
+
+
+def _roles(session: Session, person: Person) -> list[Record]:
+    roles = select(VaultRow.name, MemberRow.role).join(MemberRow).filter_by(**person._asdict())
+    expert = select(VaultRow.name).join(ExpertRow).filter_by(**person._asdict())
+    found = [*session.execute(roles), *((name, "expert") for name in session.scalars(expert))]
+    return [{"vault": name, "role": role} for name, role in found]
+
+
+def _contributions(session: Session, scope: scopes.Scope, person: Person) -> list[Record]:
+    added = (
+        select(VaultRow.name.label("vault"), DocumentRow.name, DocumentRow.added_at)
+        .join(VaultRow, VaultRow.id == DocumentRow.vault_id)
+        .where(DocumentRow.author_id == person.user_id, VaultRow.id.in_(scope.vault_ids))
+    )
+    return [row._asdict() for row in session.execute(added.order_by(DocumentRow.id))]
+
+
+def _own_trail(session: Session, person: Person) -> list[Record]:
+    """An asker's part of it is that they asked. What became of that is the owners'."""
+    theirs = (AuditRow.owner == person.user_id) | (
+        (AuditRow.asker == person.user_id) & (AuditRow.action == Action.ASKED)
+    )
+    rows = select(AuditRow.at, AuditRow.action, AuditRow.asker, AuditRow.owner).where(theirs)
+    rows = rows.where(AuditRow.workspace == person.workspace).order_by(AuditRow.id)
+    return [row._asdict() for row in session.execute(rows)]

@@ -1,0 +1,1 @@
+"""Reads a message once, into what it asks."""

@@ -1,1 +1,0 @@
-"""Backups, restoring, mending the indexes, and noticing what needs the operator."""

@@ -1,1 +1,0 @@
-"""Web pages, sites and folders that a vault is kept in step with."""

@@ -1,1 +1,0 @@
-"""Chat threads as documents, from a running workspace or from its export."""

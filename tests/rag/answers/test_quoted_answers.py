@@ -1,0 +1,221 @@
+"""Quoted answers, with the real models."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag import Library
+from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
+from rag.core import phrases
+from rag.core.people import Person
+from rag.core.text.units import Span, units
+from rag.learning import verified
+from rag.query.equivalence import are_opposed
+from rag.query.question import parts_of
+from rag.sample import SAMPLE_DOCS
+from tests.pdfs import make_pdf
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    isolated = {
+        "syncbot_database_url": None,
+        "co_api_key": None,
+        "llm_model": None,
+        "llm_provider": None,
+    }
+    with Library(tmp_path_factory.mktemp("home"), **isolated) as library:
+        vault = library.vault("sample", create=True)
+        vault.add(SAMPLE_DOCS)
+        with vault.batch():
+            yield vault
+
+
+def bolded(citation):
+    return citation.quote[slice(*citation.highlight)]
+
+
+@pytest.mark.parametrize(
+    ("question", "source", "words"),
+    [
+        ("How long is the probation period?", "handbook.pdf, p. 8", "four months"),
+        ("What is the hotel limit in Leipzig?", "handbook.pdf, p. 5", "120 euros"),
+        ("How much memory does the Bench 14 have?", "it-guide.md, Laptops", "32 GB"),
+        ("Why are there no releases in September?", "release-process.md, Schedule", "harvest"),
+        ("How much PTO do I get?", "handbook.pdf, p. 4", "28 days"),
+    ],
+)
+def test_the_answering_words_are_bold_in_a_verbatim_quote(sample, question, source, words):
+    answer = sample.ask(question)
+    [citation] = answer.citations
+    assert citation.source == source and words in bolded(citation)
+    assert f"**{bolded(citation)}**" in answer.text and answer.text.endswith("[1]")
+    section = sample.read(citation.document)[citation.section]
+    assert section.text[citation.start : citation.end] == citation.quote
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "last"),
+    [
+        ("What can the learning budget be spent on?", "books and online", "professional exams"),
+        ("What should I do if my laptop is stolen?", "1. Call", "3. File a police report"),
+        ("Can I bring my dog?", "Dogs are welcome", "the kitchen."),
+    ],
+)
+def test_a_list_or_a_question_s_answer_is_quoted_whole(sample, question, first, last):
+    [citation] = sample.ask(question).citations
+    assert first in citation.quote and last in citation.quote
+
+
+def test_a_row_comes_with_its_header(sample):
+    [citation] = sample.ask("What is the daily limit for meals in Porto?").citations
+    assert citation.quote == "Porto\t110 euros\t30 euros"
+    assert citation.table_header == "City\tHotel per night\tMeals per day"
+
+
+def test_a_quote_for_a_sum_says_that_nothing_was_calculated(sample):
+    plain = sample.ask("What is the hotel limit per night in Porto?")
+    reckoned = sample.ask("What is the ratio of the hotel limit to meals in Porto?")
+    assert plain.citations[0].quote == reckoned.citations[0].quote
+    assert (plain.notices, reckoned.notices) == ([], [phrases.NOT_WORKED_OUT.filled()])
+
+
+@pytest.mark.parametrize(
+    "question", ["What is the capital of Peru?", "Who is the CEO?", "Is there a gym?", "???"]
+)
+def test_what_is_not_there_is_declined(sample, question):
+    answer = sample.ask(question)
+    assert (answer.status, answer.citations) == ("not_found", [])
+    assert all(near.highlight is None for near in answer.closest)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who supplies the copper, and when does the lease end?",
+        "Who supplies the copper? When does the lease end?",
+        "What are the copper supplier and the lease end date?",
+    ],
+)
+def test_two_facts_on_two_pages_get_two_citations(vault, write, question):
+    pages = [f"Room {n} is painted and has a desk." for n in range(1, 33)]
+    pages[6] = "Our supplier of copper is Norrmetall."
+    pages[30] = "The lease of the warehouse ends on 30 June 2031."
+    vault.add(write("report.pdf", make_pdf(pages)))
+    answer = vault.ask(question)
+    assert [(citation.n, citation.page) for citation in answer.citations] == [(1, 7), (2, 31)]
+
+
+def test_the_unanswered_half_of_a_question_is_named(sample):
+    answer = sample.ask("How long is the probation period, and what is the capital of Peru?")
+    assert len(answer.citations) == 1
+    assert answer.notices == ["Nothing found for: What is the capital of Peru?"]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("When and where was the firm founded?", None),
+        ("What is the budget for research and development?", None),
+        ("What is the difference between a vault and a channel?", None),
+        (
+            "Where is Acme based and when was it founded?",
+            ["Where is Acme based?", "When was Acme founded?"],
+        ),
+    ],
+)
+def test_a_question_is_taken_apart_only_if_it_asks_for_two_things(question, expected):
+    assert parts_of(question, ["Research and development costs a lot."]) == (expected or [question])
+
+
+def test_the_threshold_is_the_vault_s_own(vault, write):
+    vault.add(write("a.txt", "The boiler is serviced by Warmhaus."))
+    assert vault.ask("Who services the boiler?").status == "answered"
+    vault.configure(answer_threshold=1)
+    answer = vault.ask("Who services the boiler?")
+    assert answer.status == "not_found" and "Warmhaus" in answer.closest[0].quote
+
+
+def test_german_is_answered_and_declined_without_the_english_models(vault, write, monkeypatch):
+    text = "Die Heizung wird im Oktober von der Firma Warmhaus gewartet.\n\nDer Aufzug ist neu."
+    vault.add(write("haus.txt", text), wait=False)
+    for model in ("reader", "cross_encoder"):
+        monkeypatch.setattr(vault._engine.models, model, None)
+    assert "Warmhaus" in vault.ask("Wann wird die Heizung gewartet?").citations[0].quote
+    assert vault.ask("Wer hat den Aufzug in Lima erfunden?").status == "not_found"
+
+
+KITCHEN = (
+    "Die Küche wird jeden Freitag gereinigt, und das Geschirr muss vorher aus der Spüle sein. "
+    "Das Mittagessen kostet für die Angestellten vier Euro. "
+    "Der Aufzug ist seit dem Sommer neu und fährt auch in den Keller."
+)
+
+
+def test_a_german_sentence_is_picked_by_its_meaning(vault, write):
+    vault.configure(embedding_model=vault.embedding_model)  # spares a download
+    vault.add(write("haus.txt", KITCHEN))
+    [cited] = vault.ask("How much does lunch cost?").citations
+    assert cited.quote == "Das Mittagessen kostet für die Angestellten vier Euro."
+    assert vault.ask("Wie hoch ist das Weihnachtsgeld?").status == "not_found"
+
+
+def test_german_goes_by_its_words_while_its_reranker_cannot_be_had(write, tmp_path, caplog):
+    with Library(multilingual_rerank_model=str(tmp_path)) as library:
+        vault = library.vault("haus", create=True)
+        vault.add(write("haus.txt", KITCHEN), wait=False)
+        assert "Freitag" in vault.ask("Wann wird die Küche gereinigt?").citations[0].quote
+        assert vault.ask("Wer hat das Telefon erfunden?").status == "not_found"
+    assert caplog.text.count("is not reranked for now") == 1
+
+
+def test_a_letterhead_that_repeats_the_question_is_no_answer(vault, write):
+    vault.add(write("report.txt", "WARMHAUS\tBOILERS\tLIMITED\n\nThe year was mild."))
+    answer = vault.ask("Who are the bankers of Warmhaus Boilers Limited?")
+    assert answer.status == "not_found"
+    assert not any("LIMITED" in each.quote for each in answer.closest)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["word ", "It ends. ", "So:\n", "- item\n", "a\tb\n", "\n\n", "x" * 150]),
+        min_size=1,
+        max_size=60,
+    ),
+    st.data(),
+)
+def test_a_quote_is_never_too_long_and_holds_the_answer(pieces, data):
+    text = "Start " + "".join(pieces).strip()
+    unit = data.draw(st.sampled_from(units(text)))
+    answer = Span(unit.start, min(unit.end, unit.start + 20))
+    quote = quote_around(text, answer)
+    assert quote.start <= answer.start < quote.end <= quote.start + MAX_QUOTE
+
+
+def test_a_verified_yes_serves_its_question_in_other_words_and_no_other(library, vault):
+    reply = verified.Reply("Yes, if your team agrees.", Person("T1", "U1"), "cy", "C1", "1.0", None)
+    verified.save(library._engine, vault._id, "Can I bring my dog to the office?", reply)
+    assert vault.ask("Are dogs allowed in the office?").status == "answered"
+    assert vault.ask("Can I bring my kids to the office?").status == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("answered", "same", "opposite"),
+    [
+        ("What is the minimum order value?", "Minimum order value?", "Maximum order value?"),
+        ("When does the depot open?", "When does the depot usually open?", "When does it close?"),
+        ("What is the budget for 2025?", "What was the 2025 budget?", "What is the 2026 budget?"),
+        ("Who may sign contracts?", "Who can sign contracts?", "Who may not sign contracts?"),
+        ("Wann beginnt die Schicht?", "Wann fängt die Schicht an?", "Wann endet die Schicht?"),
+    ],
+)
+def test_opposite_questions_are_told_apart(answered, same, opposite):
+    assert not are_opposed(answered, same)
+    assert are_opposed(answered, opposite)
+
+
+def test_a_verified_answer_is_not_given_for_its_opposite(library, vault):
+    reply = verified.Reply("It is 50 euros.", Person("T1", "U1"), "cy", "C1", "1.0", None)
+    verified.save(library._engine, vault._id, "What is the minimum order value?", reply)
+    assert vault.ask("How high is the minimum order value?").status == "answered"
+    assert vault.ask("What is the maximum order value?").status == "not_found"
