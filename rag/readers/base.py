@@ -9,9 +9,14 @@ MAX_PAGES = 5_000
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBERS = 20_000
 MAX_PIXELS = 100_000_000
+MAX_DEPTH = 400
 OCR_SECONDS = 300.0
 
 SAVE_AGAIN = "Open it in its own program, save a new copy, and add that."
+TOO_DEEP = (
+    f"its elements are nested deeper than the limit of {MAX_DEPTH} levels. "
+    "Print it to a PDF, and add that."
+)
 
 
 class NoTextError(UnreadableError):
@@ -43,13 +48,14 @@ class Upload:
 class Section:
     """Text that has one place: a page, or what stands under one heading.
 
-    `rag.text.units` describes the layout of `text`.
+    `rag.core.text.units` describes the layout of `text`.
     """
 
     text: str
     page: int | None = None
     page_label: str | None = None
     heading: str | None = None
+    """The headings above it, outermost first and joined by " > ", without the title."""
     unit: str = "page"
     """What `page` counts: "page" or "slide"."""
     first_row: int | None = None

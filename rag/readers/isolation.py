@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rag.core.errors import UnreadableError
-from rag.readers.base import SAVE_AGAIN, NoTextError, Reading, Section, Upload
+from rag.readers.base import SAVE_AGAIN, TOO_DEEP, NoTextError, Reading, Section, Upload
 
 TIME_LIMIT_SECONDS = 300.0
 
@@ -22,6 +22,8 @@ def read_here(module: str, upload: Upload) -> Reading:
         reading: Reading = reader.read(upload)
     except UnreadableError:
         raise
+    except RecursionError:
+        raise UnreadableError(TOO_DEEP) from None
     except Exception as error:  # libraries raise all kinds for a broken file
         cause = f"it is damaged, or not what its name says ({type(error).__name__})."
         raise UnreadableError(f"{cause} {SAVE_AGAIN}") from error

@@ -10,6 +10,10 @@ class Outline:
         self._path: list[tuple[int, str]] = []
         self._paragraphs: list[str] = []
         self._has_body = False
+        self._warnings: dict[str, None] = {}
+
+    def warn(self, *warnings: str) -> None:
+        self._warnings |= dict.fromkeys(warnings)
 
     def heading(self, level: int, text: str) -> None:
         text = " ".join(text.split())
@@ -29,7 +33,7 @@ class Outline:
 
     def reading(self) -> Reading:
         self._close()
-        return Reading(self._sections, title=self.title)
+        return Reading(self._sections, self.title, warnings=list(self._warnings))
 
     def _close(self) -> None:
         if self._paragraphs:

@@ -5,6 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 from rag.core.text.encoding import clean
+from rag.readers import marks
 from rag.readers.outline import Outline
 from rag.readers.tables import one_line, table_text
 
@@ -13,6 +14,7 @@ _BLOCK = re.compile(
     "|address|center|form|fieldset|hr|dl|dt|dd|ul|ol|li|table|caption|tr|td|th|pre|h[1-6]"
 )
 _HEADING = re.compile("h[1-6]")
+_NOT_FILLED_IN = {"hidden", "password", "submit", "button", "reset", "image", "search"}
 _WIDEST_SPAN = 100
 
 
@@ -49,8 +51,10 @@ class Writer:
             self.write(child)
             self._pending.append(_collapsed(child.tail))
 
-    def end_paragraph(self) -> None:
+    def end_paragraph(self, is_last: bool = False) -> None:
         lines = "\n".join(map(one_line, "".join(self._pending).split("\n")))
+        if lines in (marks.TICKED, marks.UNTICKED) and not is_last:  # its label is the next block
+            return
         for paragraph in re.split(r"\n\n+", lines):
             self._outline.paragraph(paragraph)
         self._pending = []
@@ -62,8 +66,16 @@ def _collapsed(text: str | None) -> str:
 
 def _stands_for(element: HtmlElement) -> str:
     """The text of an element that has none inside, such as a tick in a table."""
-    if element.tag == "input" and element.get("type") == "checkbox":
-        return "[x] " if "checked" in element.attrib else "[ ] "
+    classes = set(element.get("class", "").split())
+    if element.tag == "input":
+        kind = element.get("type", "text").lower()
+        if kind in ("checkbox", "radio"):
+            return f" {marks.box('checked' in element.attrib)} "
+        return "" if kind in _NOT_FILLED_IN else f" {element.get('value', '')} "
+    if element.get("role") in ("checkbox", "radio"):
+        return f" {marks.box(element.get('aria-checked') == 'true')} "
+    if classes & {"checkbox-on", "checkbox-off"}:  # Notion
+        return f" {marks.box('checkbox-on' in classes)} "
     description = _collapsed(element.get("alt")) if element.tag == "img" else ""
     return f" {description} " if description and not re.search(r"\.\w{3,4}$", description) else ""
 
@@ -72,7 +84,7 @@ def _inner_text(element: HtmlElement) -> str:
     outline = Outline()
     writer = Writer(outline)
     writer.write_inside(element)
-    writer.end_paragraph()
+    writer.end_paragraph(is_last=True)
     return "\n\n".join(section.text for section in outline.reading().sections)
 
 
@@ -87,9 +99,11 @@ def _list(element: HtmlElement) -> str:
         text = _list(child) if child.tag in ("ul", "ol") else _inner_text(child)
         if "\t" not in text:  # a table keeps the blank lines around it
             text = text.replace("\n\n", "\n")
+        if text and "data-inline-task-id" in child.attrib:  # Confluence
+            text = f"{marks.box('checked' in child.get('class', '').split())} {text}"
         if text and child.tag == "li":
             text = f"{number}. {text}" if element.tag == "ol" else f"• {text}"
-            number += 1
+        number += child.tag == "li"
         lines += [text, one_line(child.tail or "")]
     return "\n".join(filter(None, lines))
 

@@ -6,7 +6,7 @@ from lxml.html import HtmlElement
 
 # Not all of <head>: without a <body> tag, the parser leaves an <article> in there.
 _NEVER_TEXT = (
-    "//title|//script|//style|//template|//svg|//iframe|//select|//textarea|//annotation"
+    "//title|//script|//style|//template|//svg|//iframe|//annotation|//datalist"
     "|//comment()|//processing-instruction()"
 )
 _MAIN = "//main|//*[@role='main']|//*[@id='main-content']"
@@ -20,14 +20,19 @@ _FURNITURE_NAME = re.compile(
 )
 # Inside an article, these are its title, its call-outs and its footnotes.
 _AROUND_CONTENT = {"header", "footer", "aside", "sidebar", "site-header", "site-footer"}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+
+
+def drop_non_text(page: HtmlElement) -> None:
+    for element in page.xpath(_NEVER_TEXT):
+        if element.getparent() is not None:
+            element.drop_tree()
+    for choice in page.xpath("//select"):
+        chosen = ", ".join(option.text_content() for option in choice.xpath(".//option[@selected]"))
+        choice.text, choice[:] = f" {chosen} ", []
 
 
 def main_content(page: HtmlElement) -> HtmlElement:
     """Removes what is not content from `page`, and gives the element that holds the rest."""
-    for element in page.xpath(_NEVER_TEXT):
-        if element.getparent() is not None:
-            element.drop_tree()
     whole = _length(page)
     furniture = [element for element in page.iterdescendants() if _is_furniture(element)]
     for element in furniture:
@@ -41,9 +46,6 @@ def _is_furniture(element: HtmlElement) -> bool:
     role = element.get("role")
     if element.tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return True
-    if "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", "")):
-        can_be_opened: bool = role == "tabpanel" or element.get("hidden") == "until-found"
-        return not can_be_opened
     if element.tag == "button":  # unless it is the question of a folded answer
         return "aria-expanded" not in element.attrib and _length(element) < 25
     if element.tag in ("body", "h1", "h2", "h3", "h4", "table", "tr", "td", "th"):

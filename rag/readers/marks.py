@@ -1,0 +1,67 @@
+"""How every reader writes what plain text has no type for, and what it says that it left out."""
+
+import re
+from urllib.parse import unquote
+
+TICKED, UNTICKED = "☑", "☐"
+
+STRUCK = "Struck-out text was left out, because it no longer stands."
+HIDDEN = "Hidden text was left out, because the file's readers don't see it."
+COMMENTS = "Comments were left out, because they are remarks on the text and not part of it."
+
+_RAISED = str.maketrans("0123456789+-−–=()n,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ˒")
+_LOWERED = str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|º|ª")
+_LONGEST_MARK = 12
+# Symbol fonts draw these at the places of ordinary letters.
+_SYMBOLS = {
+    "wingdings": dict(zip("\xa8opqr\xa1m\xfe\xfdx\xa4\xfc\xfb", "☐☐☐☐☐☐☐☑☒☒☑✓✗", strict=True)),
+    "wingdings2": dict(zip("\xa3*\x99RSTQPO", "☐☐☐☑☒☒☒✓✗", strict=True)),
+    "webdings": {"c": "☐", "a": "✓", "r": "✗"},
+    "symbol": dict(zip("\xa3\xb3\xb1\xb4\xb9\xbb\xb0\xae\xb7mWDp-", "≤≥±×≠≈°→•µΩΔπ−", strict=True)),
+}
+
+
+def box(is_ticked: bool) -> str:
+    return TICKED if is_ticked else UNTICKED
+
+
+def raised(text: str) -> str:
+    """A footnote mark or an exponent, in a form that can't become part of a number."""
+    mark = text.strip()
+    if re.fullmatch(r"[-+−–=()n, 0-9]+", mark) and mark != ",":
+        return text.translate(_RAISED)
+    if _ORDINAL.fullmatch(mark) or not mark[:1].isalnum() or not mark.isascii():
+        return text
+    return text.replace(mark, f"^{mark}" if len(mark) <= _LONGEST_MARK else f" {mark}")
+
+
+def lowered(text: str) -> str:
+    return text.translate(_LOWERED)
+
+
+def in_font(text: str, font: str | None) -> str:
+    """The characters that a symbol font shows for this text. Other fonts change nothing."""
+    symbols = _SYMBOLS.get(re.sub(r"^\w+\+|[- ]|regular|mt$", "", (font or "").lower()))
+    if symbols is None:
+        return text
+    codes = (ord(char) - 0xF000 if "\uf000" <= char <= "\uf0ff" else ord(char) for char in text)
+    return "".join(symbols.get(chr(code), char) for code, char in zip(codes, text, strict=True))
+
+
+def address(label: str, target: str) -> str:
+    """What follows a link's label: its address in brackets, unless the label is the address."""
+    target = target.strip()
+    if target.lower().startswith("mailto:"):
+        target = unquote(target[len("mailto:") :].partition("?")[0])
+    elif not re.match("https?://", target, re.IGNORECASE):
+        return ""
+    bare = re.sub(r"^https?://(?:www\.)?|/$", "", unquote(target).lower())
+    if not label.strip() or bare in unquote(label).lower():
+        return ""
+    return f" ({target.replace(' ', '%20')})"
+
+
+def linked(label: str, target: str) -> str:
+    words = label.rstrip()
+    return words + address(label, target) + label[len(words) :]
