@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy.exc import DBAPIError
 
-from bot.slack.api import Client, SlackRefused, header
-from bot.slack.manifest import SCOPES
-from bot.slack.transports import NO_APP_TOKEN
+from bot.slack.app.transports import NO_APP_TOKEN
+from bot.slack.client.api import Client, SlackRefused, header
+from bot.slack.client.manifest import SCOPES
 from rag.citations.grounding import checker
 from rag.core.errors import SyncBotError
 from rag.core.settings import Settings

@@ -23,9 +23,9 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import select
 
-from bot.slack.manifest import app_manifest
+from bot.slack.ask.questions import QUEUED
+from bot.slack.client.manifest import app_manifest
 from bot.slack.phrases import BROKE, FAILED
-from bot.slack.waiting.phrases import QUEUED
 from rag import Library
 from rag.sample import SAMPLE_DOCS
 from rag.store.tables import DocumentRow, SegmentRow

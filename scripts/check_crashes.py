@@ -18,7 +18,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from bot.slack.manifest import app_manifest
+from bot.slack.client.manifest import app_manifest
 from rag import Library, SyncBotError
 from rag.store import snapshots
 from rag.store.tables import ChunkRow, DocumentRow, JobRow

@@ -24,7 +24,7 @@ import httpx
 CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(CHECKOUT))
 
-from bot.slack.manifest import app_manifest  # noqa: E402
+from bot.slack.client.manifest import app_manifest  # noqa: E402
 from rag.core.settings import Settings  # noqa: E402
 from tests.standins.slack import FakeSlack  # noqa: E402
 

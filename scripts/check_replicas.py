@@ -17,7 +17,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from bot.slack.manifest import app_manifest
+from bot.slack.client.manifest import app_manifest
 from rag import Library
 from rag.store.tables import JobRow
 from tests.replicas import Replica, use_only

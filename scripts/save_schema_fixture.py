@@ -19,8 +19,8 @@ from pathlib import Path
 
 from sqlalchemy import MetaData, func, select
 
-from bot.slack.manifest import app_manifest
-from bot.slack.server import running
+from bot.slack.app.server import running
+from bot.slack.client.manifest import app_manifest
 from rag import Library
 from rag.store import schema, snapshots
 from rag.store.tables import JobRow

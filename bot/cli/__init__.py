@@ -4,21 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import (
-    annotating,
-    asking,
-    checking,
-    conversing,
-    documents,
-    keeping,
-    learning,
-    operating,
-    people,
-    sources,
-    tokens,
-    vaults,
-    working,
-)
+from bot.cli import ask, documents, keeping, people, serve, sources, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.core.errors import SyncBotError
 
@@ -30,11 +16,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _HEADINGS = {
-    "Trying and serving": (operating, working),
-    "What a vault holds": (documents, annotating, sources),
-    "Asking": (asking, conversing, checking),
-    "Access and settings": (vaults, learning),
-    "Backups and people's data": (keeping, tokens, people),
+    "Trying and serving": (serve, serve),
+    "What a vault holds": (documents, documents, sources),
+    "Asking": (ask, ask, ask),
+    "Access and settings": (vaults, vaults),
+    "Backups and people's data": (keeping, people, people),
 }
 for heading, modules in _HEADINGS.items():
     for module in modules:

@@ -35,6 +35,7 @@ def as_record(result: SearchResult) -> dict[str, Any]:
             "status": result.status,
             "text": result.text,
             "citations": [_fields(citation, _CITATION) for citation in result.citations],
+            "closest": [_fields(near, _CITATION) for near in result.closest],
             "confidence": round(result.confidence, 4),
             "style": result.style,
         } | ({"usage": result.usage} if result.usage else {})

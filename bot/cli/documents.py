@@ -1,5 +1,6 @@
 """Commands for what a vault holds."""
 
+import getpass
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +10,7 @@ from rich.table import Table
 
 import rag
 from bot.cli.common import AsJson, DocumentName, VaultName, open_vault
-from bot.cli.output import err, out, print_json, progress_bars, roughly
-from bot.cli.reporting import report
+from bot.cli.output import err, out, print_json, progress_bars, report, roughly
 
 app = typer.Typer()
 
@@ -162,3 +162,43 @@ def index(vault: VaultName) -> None:
     with progress_bars() as progress:
         open_vault(vault).index(progress=progress)
     out.print("Fully indexed.")
+
+
+Text = Annotated[str, typer.Argument(metavar="TEXT", help="The note, in quotes.")]
+
+
+@app.command()
+def annotate(
+    vault: VaultName,
+    text: Text,
+    document: Annotated[str | None, typer.Option(metavar="NAME", help="What it is about.")] = None,
+    page: Annotated[int | None, typer.Option(min=1, help="The page, counted from 1.")] = None,
+    author: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default, your login name.")
+    ] = None,
+    author_id: Annotated[
+        str | None, typer.Option(metavar="USER_ID", help="The Slack user who may change it.")
+    ] = None,
+) -> None:
+    """Add a note to a vault, on its own or on a document and page."""
+    note = open_vault(vault).annotate(
+        text, author=author or _login_name(), author_id=author_id, document=document, page=page
+    )
+    out.print(f"Added #{note.id}: {note.name}.")
+
+
+@app.command()
+def edit(
+    vault: VaultName,
+    annotation: Annotated[str, typer.Argument(metavar="ANNOTATION", help="Its id.")],
+    text: Text,
+) -> None:
+    """Replace an annotation's text."""
+    out.print(f"Changed {open_vault(vault).edit_annotation(annotation, text).name}.")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "operator"

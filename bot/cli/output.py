@@ -6,6 +6,7 @@ import logging
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -17,7 +18,8 @@ from rich.text import Text
 from rag.core.progress import Progress
 
 if TYPE_CHECKING:
-    from rag import Answer, Citation, SearchResult
+    from rag import Addition, Answer, Citation, SearchResult
+
 
 # Users' text is never taken for Rich's markup or emoji codes.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -155,3 +157,20 @@ def _print_wrapped(text: Text, indent: int = 0) -> None:
 def _print_notices(result: "SearchResult") -> None:
     for notice in result.notices:
         out.print(notice, style="yellow")
+
+
+_MOST_LISTED = 20
+
+
+def report(results: "list[Addition]") -> bool:
+    """Prints the failures last, where they are seen. Says whether there were none."""
+    counts = Counter(result.status for result in results)
+    for result in sorted(results, key=lambda result: result.status == "failed"):
+        line = " ".join(filter(None, [f"{result.status:9} {result.name}:", result.message]))
+        if result.status == "failed":
+            err.print(line, style="red")
+        elif counts[result.status] <= _MOST_LISTED or (result.message and result.document_id):
+            out.print(line.removesuffix(":"), style="yellow" if result.message else "")
+    if len(results) > 1:
+        out.print(", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
+    return not counts["failed"]

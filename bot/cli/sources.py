@@ -6,8 +6,7 @@ import typer
 
 import rag
 from bot.cli.common import AsJson, VaultName, open_vault
-from bot.cli.output import out, print_json, progress_bars
-from bot.cli.reporting import report
+from bot.cli.output import out, print_json, progress_bars, report
 
 app = typer.Typer()
 

@@ -8,15 +8,15 @@ from bot.http.middleware import Observed
 from bot.http.routes import (
     account,
     annotations,
-    asking,
     documents,
     files,
     history,
     notifications,
-    sharing,
+    questions,
+    requests,
 )
 
-_RESOURCES = (account, asking, history, documents, files, annotations, sharing, notifications)
+_RESOURCES = (account, questions, history, documents, files, annotations, requests, notifications)
 _DESCRIPTION = (
     "Answers from your team's documents. A token acts as one person, who can read and change "
     "here what they can in Slack. Under /v1, fields, events and routes are only ever added."

@@ -7,8 +7,8 @@ import pytest
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
-from bot.slack.manifest import app_manifest
-from bot.slack.server import running
+from bot.slack.app.server import running
+from bot.slack.client.manifest import app_manifest
 from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.store.tables import JobRow

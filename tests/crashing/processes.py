@@ -17,7 +17,7 @@ _FORKS.set_forkserver_preload(
     [
         __name__,
         "bot.doctor",
-        "bot.slack.server",
+        "bot.slack.app.server",
         "rag.index.chroma",
         "rag.library",
         "chromadb.api.rust",

@@ -1,20 +1,21 @@
 """A vault's channels, and how the bot behaves in each."""
 
-from bot.slack import linking, permissions
 from bot.slack import phrases as common
-from bot.slack.api import SlackRefused
-from bot.slack.blocks import bold, channel, say
-from bot.slack.context import Bot
-from bot.slack.fields import Channel, Choice
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.blocks import bold, channel, say
+from bot.slack.client.fields import Channel, Choice
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts
+from bot.slack.home.members import channels_of
 from bot.slack.home.offers import AddChannel, CloseChannel, OnChannel, SetUpChannel, UnlinkChannel
-from bot.slack.home.roles import channels_of
 from bot.slack.home.visit import Visit
-from bot.slack.modals import Window
-from bot.slack.offers import LinkVault, OpenVault, Outcome
-from bot.slack.permissions import NotAllowed
-from bot.slack.tasks import Click
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.offers import LinkVault, OpenVault, Outcome
+from bot.slack.runtime.permissions import NotAllowed
+from bot.slack.runtime.tasks import Click
+from bot.slack.vaults import links
 from rag.core.people import Role
 from rag.store import membership
 from rag.store.membership import Listens, Rule
@@ -80,7 +81,7 @@ def link(bot: Bot, click: Click, offer: AddChannel) -> Outcome:
     if chosen in channels_of(bot, vault.id):
         raise NotAllowed(say(common.ALREADY_LINKED, vault=bold(vault.name)))
     there = click.model_copy(update={"channel": chosen})
-    return linking.link_vault(bot, there, LinkVault(vault_id=vault.id, elsewhere=chosen))
+    return links.link_vault(bot, there, LinkVault(vault_id=vault.id, elsewhere=chosen))
 
 
 def show_set_up(bot: Bot, click: Click, offer: SetUpChannel) -> Window:
@@ -121,7 +122,7 @@ def set_up(bot: Bot, click: Click, offer: SetUpChannel) -> Outcome:
 
 def close(bot: Bot, click: Click, offer: CloseChannel) -> Outcome:
     vault, _ = _owned_link(bot, click, offer)
-    linking.set_open(bot, click.user, vault, offer.channel, is_open=False)
+    links.set_open(bot, click.user, vault, offer.channel, is_open=False)
     return Outcome([say(phrases.CLOSED, vault=bold(vault.name), channel=channel(offer.channel))])
 
 
@@ -131,5 +132,5 @@ def unlink(bot: Bot, click: Click, offer: UnlinkChannel) -> Outcome:
     if not offer.only_for:
         confirm = offer.confirmed_by(click.user).button(bot, phrases.CONFIRM)
         return Outcome([say(phrases.CONFIRM_UNLINK, vault=name, channel=where), confirm])
-    linking.unlink(bot, click.user, vault, offer.channel)
+    links.unlink(bot, click.user, vault, offer.channel)
     return Outcome([say(phrases.UNLINKED, vault=name, channel=where)])

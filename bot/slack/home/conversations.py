@@ -3,19 +3,20 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.slack import markdown, permissions
 from bot.slack import phrases as common
-from bot.slack.api import SlackRefused
-from bot.slack.blocks import Paragraph, Run, bold, say
-from bot.slack.context import Bot
-from bot.slack.fields import shortened
+from bot.slack.client import markdown
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.blocks import Paragraph, Run, bold, say
+from bot.slack.client.fields import shortened
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Divider, Entry, Facts, Heading
 from bot.slack.home.offers import ShowConversation
 from bot.slack.home.visit import Visit, day
-from bot.slack.modals import Window
-from bot.slack.offers import ClearConversation, ExportConversation
-from bot.slack.tasks import Click
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.offers import ClearConversation, ExportConversation
+from bot.slack.runtime.tasks import Click
 from rag.access import scopes
 from rag.answers import dialogue
 from rag.store import conversations, summaries

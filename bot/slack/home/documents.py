@@ -1,11 +1,10 @@
 """A vault's documents: the list, one document's window, and the changes made from there."""
 
-from bot.slack import permissions
 from bot.slack import phrases as common
-from bot.slack.answers import superseding
-from bot.slack.blocks import Button, Paragraph, Run, bold, say
-from bot.slack.context import Bot
-from bot.slack.fields import LONGEST_TEXT, Text, shortened
+from bot.slack.ask import corrections
+from bot.slack.client.blocks import Button, Paragraph, Run, bold, say
+from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
+from bot.slack.feedback.offers import ChangeVerified
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, address, one_line
 from bot.slack.home.offers import (
@@ -15,11 +14,12 @@ from bot.slack.home.offers import (
     WriteAnnotation,
 )
 from bot.slack.home.visit import Visit, day
-from bot.slack.learning.offers import ChangeVerified
-from bot.slack.modals import Window
-from bot.slack.offers import Outcome, RemoveDocument
-from bot.slack.permissions import NotAllowed
-from bot.slack.tasks import Click
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.offers import Outcome, RemoveDocument
+from bot.slack.runtime.permissions import NotAllowed
+from bot.slack.runtime.tasks import Click
 from rag.core.people import Role
 from rag.core.results import Document
 from rag.ingest import annotations
@@ -120,7 +120,9 @@ def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document
     if not is_annotation and role.includes(Role.CONTRIBUTOR):
         buttons.append(WriteAnnotation.model_validate(ids).button(bot, phrases.ANNOTATE_IT))
     if role is Role.OWNER:
-        buttons.append(superseding.button(bot, on.vault_id, document.id, undo=document.superseded))
+        buttons.append(
+            corrections.supersede_button(bot, on.vault_id, document.id, undo=document.superseded)
+        )
     if may_change:
         buttons.append(RemoveDocument.model_validate(ids).button(bot, phrases.REMOVE))
     return buttons

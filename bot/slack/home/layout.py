@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.slack.blocks import OFFER_ACTION, Button, Paragraph, Part, Run
-from bot.slack.fields import Json, Piece, plain, shortened
+from bot.slack.client.blocks import OFFER_ACTION, Button, Paragraph, Part, Run
+from bot.slack.client.fields import Json, Piece, plain, shortened
 from rag.core.i18n import spoken
 
 LONGEST_SEARCH = 100

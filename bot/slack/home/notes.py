@@ -1,17 +1,17 @@
 """A person's private notes, and what they have shared or been given."""
 
-from bot.slack.blocks import Paragraph, bold, say
-from bot.slack.context import Bot
-from bot.slack.fields import shortened
+from bot.slack.client.blocks import Paragraph, bold, say
+from bot.slack.client.fields import shortened
 from bot.slack.home import inbox, phrases
 from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu
 from bot.slack.home.offers import Page, ShowFindability, ShowNote, ShowShare
 from bot.slack.home.visit import Visit, day
-from bot.slack.modals import Window
-from bot.slack.notes import overview, people
+from bot.slack.notes import commands, people
 from bot.slack.notes import phrases as of_notes
 from bot.slack.notes.offers import ForgetNotes, OfferNotes, Revoke, ShowData
-from bot.slack.tasks import Click
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.tasks import Click
 from rag.core.people import Person
 from rag.notes import notebook, shares
 from rag.notes.records import Findable, Note, Share
@@ -69,7 +69,7 @@ def show_note(bot: Bot, click: Click, offer: ShowNote) -> Window:
 
 def show_findability(bot: Bot, click: Click, offer: ShowFindability) -> Window:
     how = notebook.findable(bot.engine, people.acting(bot, click.user))
-    others = overview.findable_buttons(bot, [each for each in Findable if each is not how])
+    others = commands.findable_buttons(bot, [each for each in Findable if each is not how])
     return Window(phrases.FINDABILITY, [say(of_notes.FINDABLE[how]), *others])
 
 

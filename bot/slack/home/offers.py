@@ -3,9 +3,9 @@
 from datetime import timedelta
 from typing import Any, Literal, Self
 
-from bot.slack.blocks import Button
-from bot.slack.context import Bot
-from bot.slack.offers import Offer
+from bot.slack.client.blocks import Button
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.offers import Offer
 from rag.core.i18n import spoken
 from rag.core.people import Role
 from rag.store import offers

@@ -1,15 +1,16 @@
 """The first page: what is waiting, the person's vaults, and questions to begin with."""
 
-from bot.slack import choices, oauth_scopes, permissions
 from bot.slack import phrases as common
-from bot.slack.blocks import Run, bold, say
-from bot.slack.context import Bot
-from bot.slack.home import inbox, ownership, phrases
+from bot.slack.ask import choices
+from bot.slack.client.blocks import Run, bold, say
+from bot.slack.home import inbox, phrases, vaults
 from bot.slack.home.layout import Content, Controls, Entry, Heading
 from bot.slack.home.offers import AskStarter, CreateVault, Page
 from bot.slack.home.visit import Visit
-from bot.slack.offers import Ask, Outcome
-from bot.slack.tasks import Click
+from bot.slack.runtime import oauth_scopes, permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.offers import Ask, Outcome
+from bot.slack.runtime.tasks import Click
 from rag.access import scopes
 from rag.answers import suggestions
 from rag.core.people import Role
@@ -29,7 +30,7 @@ def draw(visit: Visit) -> Content:
     create = CreateVault().button(bot, phrases.NEW_VAULT)
     return [
         *oauth_scopes.notice(bot),
-        *ownership.reminder(visit),
+        *vaults.reminder(visit),
         *inbox.summary(visit),
         Heading(phrases.YOUR_VAULTS),
         *visit.paged(found, lambda v: [_entry(bot, v, roles[v.id])], phrases.NO_VAULTS_YET),

@@ -1,17 +1,17 @@
 """The pages, sites and folders that a vault is kept in step with."""
 
-from bot.slack import permissions
 from bot.slack import phrases as common
-from bot.slack.blocks import Paragraph, Run, bold, say
-from bot.slack.context import Bot
-from bot.slack.fields import LONGEST_TEXT, Text, shortened
+from bot.slack.client.blocks import Paragraph, Run, bold, say
+from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, address
 from bot.slack.home.offers import EditSource, OnSource, RefreshNow, ShowSource
 from bot.slack.home.visit import Visit, day
-from bot.slack.modals import Window
-from bot.slack.offers import Outcome, RemoveSource
-from bot.slack.tasks import Click, ReadPage, RefreshSource
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.offers import Outcome, RemoveSource
+from bot.slack.runtime.tasks import Click, ReadPage, RefreshSource
 from rag.connectors import sync
 from rag.core.people import Role
 from rag.store import sources

@@ -2,13 +2,13 @@
 
 import math
 
-from bot.slack import permissions
 from bot.slack import phrases as common
-from bot.slack.blocks import Button
+from bot.slack.client.blocks import Button
 from bot.slack.home import activity, channels, documents, members, offers, phrases, sources
 from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu
 from bot.slack.home.offers import OnVault, Page, Section
 from bot.slack.home.visit import Visit
+from bot.slack.runtime import permissions
 from rag.core.i18n import spoken
 from rag.core.people import Role
 from rag.learning import experts

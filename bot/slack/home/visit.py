@@ -1,4 +1,4 @@
-"""One person looking at one page of Home, and the paging and searching that all lists share."""
+"""One person at one page of Home: which page, and the paging and searching that lists share."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -7,13 +7,15 @@ from datetime import datetime
 from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bot.slack.blocks import say
-from bot.slack.context import Bot
+from bot.slack.client.blocks import say
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Controls, Facts, SearchBox
 from bot.slack.home.offers import Page
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.tasks import RedrawHome
 from rag.access import scopes
 from rag.core.i18n import in_german
+from rag.store import offers
 from rag.store.summaries import has_words
 
 T = TypeVar("T")
@@ -68,3 +70,20 @@ def day(bot: Bot, user: str, moment: datetime, *, with_time: bool = False) -> st
         moment = moment.astimezone(ZoneInfo(bot.directory.profile(user).zone))
     date = f"{moment:%d.%m.%Y}" if in_german() else f"{moment:%Y-%m-%d}"
     return f"{date} {moment:%H:%M}" if with_time else date
+
+
+class OpenHome(RedrawHome):
+    kind = "open-home"
+
+
+def current_page(bot: Bot, user: str) -> Page | None:
+    with bot.engine.db.read() as session:
+        row = offers.find(session, f"home of {user}")
+    return Page.model_validate(row.payload) if row else None
+
+
+def turn_to(bot: Bot, user: str, page: Page) -> None:
+    """The next drawing shows it. One follows every action on Home."""
+    payload = page.model_dump(mode="json", exclude_defaults=True)
+    with bot.engine.db.write() as session:
+        offers.put(session, f"home of {user}", Page.kind, payload)

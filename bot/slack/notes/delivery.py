@@ -1,4 +1,4 @@
-"""Turns what is stored as waiting into jobs, and delivers it, whichever front end stored it."""
+"""Delivers the requests and news that are stored as waiting, whichever front end stored them."""
 
 import logging
 from collections.abc import Callable
@@ -6,26 +6,90 @@ from contextlib import suppress
 
 from apscheduler.schedulers.base import BaseScheduler
 
-from bot.slack.api import SlackRefused
-from bot.slack.blocks import Part, messages, say
-from bot.slack.context import Bot
-from bot.slack.notes import cards, people
-from bot.slack.notes import sharing_phrases as phrases
-from bot.slack.notes.offers import ShowRequest
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.blocks import Paragraph, Part, Payload, Run, bold, messages, say
+from bot.slack.notes import people, phrases
+from bot.slack.notes.offers import (
+    AddToVault,
+    Approve,
+    Decline,
+    EditAndShare,
+    Revoke,
+    ShowContext,
+    ShowRequest,
+)
 from bot.slack.notes.tasks import Notify, SendInquiry, UpdateCard
-from bot.slack.posting import Destination, post
-from bot.slack.rendering import answer_parts
-from bot.slack.tasks import RedrawHome
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.posts import Destination, post
+from bot.slack.runtime.renderer import answer_parts
+from bot.slack.runtime.tasks import RedrawHome
 from rag.answers import private
 from rag.core.people import Person
 from rag.jobs.queue import Job
 from rag.jobs.scheduler import IN_EVERY_PROCESS
 from rag.jobs.workers import RetryLater, describe
 from rag.notes import inquiries, outbox, pieces, requests
-from rag.notes.records import Event, Notification, RequestState
+from rag.notes.records import Event, Notification, Request, RequestState
 from rag.store import conversations
 from rag.store.conversations import Conversation
-from rag.store.tables import now
+from rag.store.tables import VaultRow, now
+
+_CONTEXT_CHARACTERS = 150
+
+
+def parts(bot: Bot, owner: Person, request: Request) -> list[Part]:
+    name = people.name(bot, request.asker)
+    is_pending = request.state is RequestState.PENDING
+    asked: list[Part] = [say(phrases.ASKS if is_pending else phrases.ASKED, name=name)]
+    asked.append(people.quoted(request.question or "…"))
+    return asked + (_choice(bot, owner, request) if is_pending else _outcome(bot, request))
+
+
+def payload(bot: Bot, owner: Person, request: Request) -> Payload:
+    """One message, so that it can be updated. Its notification shows no word of the note."""
+    blocks = [block for each in messages(parts(bot, owner, request)) for block in each["blocks"]]
+    [summary] = messages([say(phrases.CARD_SUMMARY, name=people.name(bot, request.asker))])
+    return summary | {"blocks": blocks}
+
+
+def _choice(bot: Bot, owner: Person, request: Request) -> list[Part]:
+    name, about = people.name(bot, request.asker), {"request_id": request.id}
+    shown: list[Part] = [say(phrases.WOULD_BE_SHARED, name=name), people.quoted(request.text or "")]
+    labels = {
+        Approve: phrases.SHARE,
+        EditAndShare: phrases.EDIT_AND_SHARE,
+        AddToVault: phrases.ADD_TO_A_VAULT,
+        Decline: phrases.DECLINE,
+    }
+    around = requests.surroundings(bot.engine, owner, request)
+    if around is None:
+        shown.append(say(phrases.EDITED_SINCE))
+    elif any(around):
+        before, after = around
+        if max(len(before), len(after)) > _CONTEXT_CHARACTERS:
+            labels[ShowContext] = phrases.SHOW_CONTEXT
+        before = people.brief(before[::-1], _CONTEXT_CHARACTERS)[::-1]
+        shown += context(before, people.brief(after, _CONTEXT_CHARACTERS))
+    shown.append(say(phrases.SEEN_NOTHING, name=name, day=people.day(request.expires_at)))
+    return shown + [kind(**about).button(bot, label) for kind, label in labels.items()]
+
+
+def context(before: str, after: str) -> list[Part]:
+    """In a box of its own, so that it can't be taken for a part of the quoted piece."""
+    text = " ".join(filter(None, [before, phrases.THE_PIECE.filled(), after]))
+    return [say(phrases.CONTEXT), Paragraph([Run(text)], preformatted=True)]
+
+
+def _outcome(bot: Bot, request: Request) -> list[Part]:
+    shown: list[Part] = [say(phrases.OUTCOMES[request.state], name=people.name(bot, request.asker))]
+    if request.state is RequestState.SHARED:
+        revoke = Revoke(request_id=request.id).button(bot, phrases.REVOKE)
+        shown += [people.quoted(request.text or ""), revoke]
+    with bot.engine.db.read() as session:
+        if vault := session.get(VaultRow, request.vault_id or 0):
+            shown.append(say(phrases.ALSO_IN_VAULT, vault=bold(vault.name)))
+    return shown
+
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +163,7 @@ def _tell_owner(bot: Bot, job: Job, to: Destination, owner: Person, news: Notifi
     request = requests.get(bot.engine, owner, news.request_id or "")
     is_pending = request.state is RequestState.PENDING
     if news.kind is Event.REQUEST and (is_pending or job.notes):  # it may have been posted
-        [ts] = post(bot, job, to, [cards.payload(bot, owner, request)])
+        [ts] = post(bot, job, to, [payload(bot, owner, request)])
         outbox.place_card(bot.engine, request.id, f"{to.channel}:{ts}")
     elif news.kind is Event.REMINDER and is_pending:
         name, question = people.name(bot, request.asker), people.brief(request.question)
@@ -136,7 +200,7 @@ def update_card(bot: Bot, job: Job, task: UpdateCard) -> None:
     card = outbox.card(bot.engine, task.id)
     while card:
         channel, _, ts = card.place.partition(":")
-        payload = cards.payload(bot, owner, requests.get(bot.engine, owner, task.id))
+        content = payload(bot, owner, requests.get(bot.engine, owner, task.id))
         with suppress(SlackRefused):  # the message, or its reader, is gone
-            bot.client.chat_update(channel=channel, ts=ts, **payload)
+            bot.client.chat_update(channel=channel, ts=ts, **content)
         card = outbox.mark_shown(bot.engine, task.id, card)

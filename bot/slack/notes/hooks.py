@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from bot.slack.blocks import Part
-from bot.slack.context import Bot
-from bot.slack.notes import finding, people, telling
+from bot.slack.client.blocks import Part
+from bot.slack.notes import capture, people, requests
 from bot.slack.notes.tasks import FollowUp, KeepNote, KeepUpload
-from bot.slack.routing import Route
-from bot.slack.tasks import Message
+from bot.slack.runtime.audience import Route
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.tasks import Message
 from rag.answers import private
 from rag.core.phrases import COLLEAGUE_MAY_KNOW
 from rag.core.results import Answer
@@ -34,13 +34,13 @@ def reply_parts(bot: Bot, message: Message, routed: Route, answer: Answer | None
     """What goes under the reply. A channel may read it, so no note has any bearing on it."""
     if not bot.directory.is_full_member(message.user):
         return []
-    parts = telling.what_is_kept(bot, message) if message.direct else []
+    parts = capture.what_is_kept(bot, message) if message.direct else []
     if not _is_a_question(bot, message):
         return parts
     if not answer or answer.status != "answered" or COLLEAGUE_MAY_KNOW.filled() in answer.notices:
-        parts.append(finding.ask_anyone_button(bot, message))
+        parts.append(requests.ask_anyone_button(bot, message))
     if message.direct and message.ts and not message.pressed:
-        parts.append(telling.offer_to_keep(bot, message))
+        parts.append(capture.offer_to_keep(bot, message))
     return parts
 
 
@@ -56,7 +56,7 @@ def _is_a_question(bot: Bot, message: Message) -> bool:
     """In the asker's own words: a suggestion's are a document's, which a colleague may not see."""
     if message.pressed and (message.pressed.version or message.pressed.of_form):
         return False
-    return finding.can_be_passed_on(message) and _form(bot, message).get("message") != message.id
+    return requests.can_be_passed_on(message) and _form(bot, message).get("message") != message.id
 
 
 def _form(bot: Bot, message: Message) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What the buttons about notes and requests stand for. Each acts on the clicker's own things."""
 
-from bot.slack.offers import Contribution, Offer
+from bot.slack.runtime.offers import Contribution, Offer
 from rag.notes.records import Findable
 
 

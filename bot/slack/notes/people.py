@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from bot.slack import permissions
-from bot.slack.blocks import Paragraph, Run, bold
-from bot.slack.context import Bot
+from bot.slack.client.blocks import Paragraph, Run, bold
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
 from rag.access import scopes
 from rag.core.i18n import in_german
 from rag.core.people import Person

@@ -1,6 +1,6 @@
 """The jobs about notes and requests."""
 
-from bot.slack.tasks import MessageTask, Task
+from bot.slack.runtime.tasks import MessageTask, Task
 from rag.jobs.queue import Lane
 
 

@@ -40,6 +40,14 @@ def test_not_found_is_no_failure(syncbot, manual):
     assert result.ok and (record["status"], record["citations"]) == ("not_found", [])
 
 
+def test_not_found_lists_the_closest_passages_in_the_shape_of_citations(syncbot, manual):
+    [found] = syncbot("ask", "docs", "How much does the crane lift?", "--json").records
+    [near] = syncbot("ask", "docs", "Who manufactured the crane?", "--json").records
+    assert (found["closest"], near["status"]) == ([], "not_found")
+    assert near["closest"][0].keys() == found["citations"][0].keys()
+    assert near["closest"][0]["document"] == "crane.pdf"
+
+
 def test_a_batch_gives_one_line_for_each_line(cli, manual, write):
     lines = [
         {"id": "q1", "question": "How much does the crane lift?", "history": []},

@@ -3,9 +3,9 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from bot.http.serving import serving
+from bot.http.server import serving
 from bot.monitoring.readiness import Readiness
-from bot.slack.transports import api_application
+from bot.slack.app.transports import api_application
 from rag.store import tokens
 from tests.standins.website import FakeWeb
 

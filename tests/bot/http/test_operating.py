@@ -13,10 +13,10 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.cli.operating import address
-from bot.http import alone
+from bot.cli.serve import address
+from bot.http import server
 from bot.monitoring import logs
-from bot.slack import transports
+from bot.slack.app import transports
 from rag import SyncBotError
 from rag.core.settings import Settings
 from rag.engine import Engine
@@ -111,15 +111,15 @@ def test_without_slack_sources_and_backups_are_kept_up_but_a_workspace_s_data_is
     engine = Engine(Settings.load())
     with engine.db.write() as session:
         sources.get(session, 1).due_at = now() - timedelta(minutes=1)
-    alone.refresh_due_sources(engine, lambda: False)
-    alone.back_up_if_due(engine)
+    server.refresh_due_sources(engine, lambda: False)
+    server.back_up_if_due(engine)
     assert "Tuesday" in vault.read(1)[0].text and backups.listing(engine.settings)
 
     with engine.db.write() as session:
         membership.claim_workspace(session, "T1")
     with (
         pytest.raises(SyncBotError, match="only Slack can say"),
-        alone.running(engine, address("0")),
+        server.running(engine, address("0")),
     ):
         pass
     engine.close()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.slack.directory import MEMBERSHIP_SECONDS, PROFILE_SECONDS, Directory
+from bot.slack.client.directory import MEMBERSHIP_SECONDS, PROFILE_SECONDS, Directory
 
 QUESTION = "Who services the boiler?"
 

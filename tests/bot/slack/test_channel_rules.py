@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.slack.answers import volunteering
-from bot.slack.manifest import AGENT_SCOPE
+from bot.slack.ask import unprompted
+from bot.slack.client.manifest import AGENT_SCOPE
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_models")]
 
@@ -25,7 +25,7 @@ def test_a_channel_chooses_what_is_answered_and_who_sees_it(
         server.wait_until_idle()
         return len(slack.posts) == before and not said.reactions_seen
 
-    monkeypatch.setattr(volunteering, "SURE", 0)
+    monkeypatch.setattr(unprompted, "SURE", 0)
     assert is_met_with_silence(QUESTION)
     assert "owner" in run(server, slack, bo, channel, "/syncbot replies questions").text
     assert "nothing has changed" in run(server, slack, al, channel, "/syncbot replies all").text
@@ -40,9 +40,9 @@ def test_a_channel_chooses_what_is_answered_and_who_sees_it(
     assert is_met_with_silence("The boiler is serviced soon.")
     assert is_met_with_silence("Who services your boiler?")
     assert is_met_with_silence(f"<@{al.id}> {QUESTION}")
-    monkeypatch.setattr(volunteering, "SURE", 1)
+    monkeypatch.setattr(unprompted, "SURE", 1)
     assert is_met_with_silence(QUESTION)
-    monkeypatch.setattr(volunteering, "SURE", 0)
+    monkeypatch.setattr(unprompted, "SURE", 0)
 
     settings = run(server, slack, al, channel, "/syncbot replies private").text
     assert "when I am sure" in settings

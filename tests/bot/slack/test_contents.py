@@ -5,7 +5,7 @@ import json
 import pytest
 from sqlalchemy import update
 
-from bot.slack import schedules, sources
+from bot.slack.vaults import sources
 from rag.store.tables import SourceRow, now
 from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
@@ -105,7 +105,7 @@ def test_a_failing_site_tells_the_owner_once_and_can_be_removed(
         server.wait_until_idle()
         with server.engine.db.write() as session:
             session.execute(update(SourceRow).values(due_at=now()))
-        schedules.queue_due_sources(server.bot)
+        sources.queue_due_sources(server.bot)
     assert "About apples." in held(server, linked)
     assert len([post for post in al.dm_channel.messages if "couldn't refresh" in post.text]) == 1
     assert "1 source failing" in run(al, "status").text

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from bot.slack.learning import digests
+from bot.slack.feedback.digest import queue_digests
 from rag.store.tables import now
 from tests.bot.slack.home.screen import Screen
 
@@ -54,7 +54,7 @@ def test_from_invitation_to_verified_answer_and_digest(server, slack, al, bo):
 
     assert "couldn't find" in server.reply_to(bo.mention(channel, "Is there a sauna?")).text
     before = slack.mark()
-    digests.queue_digests(server.bot, now() + timedelta(days=7, hours=8))
+    queue_digests(server.bot, now() + timedelta(days=7, hours=8))
     digest = server.reply_to(before)
     assert digest.readers == {al.id} and "3 questions" in digest.text
     assert "Is there a sauna?" in digest.text and HOTEL not in digest.text

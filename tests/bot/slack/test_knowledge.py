@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from bot.slack import following, schedules
+from bot.slack.vaults import channel_sync, sources
 from tests.bot.slack.doing import held
 
 pytestmark = pytest.mark.slow
@@ -96,7 +96,7 @@ def test_indexing_is_off_at_first_then_backfills_through_a_rate_limit_and_tells_
 def test_a_backfill_goes_on_after_a_restart_from_where_it_was(
     server, slack, al, channel, docs, monkeypatch
 ):
-    monkeypatch.setattr(following, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(channel_sync, "_TURN_SECONDS", 0)
     facts = [al.say(channel, f"Fact {n}.") for n in range(3)]
     al.click(server.reply_to(al.command(channel, "/syncbot index on")), "Switch it on")
     slack.wait_for(docs.documents)
@@ -120,10 +120,10 @@ def test_the_daily_pass_catches_what_events_missed_and_respects_a_removal(
     al.delete(deleted)
     al.say(channel, "Missed.")
     slack.delete_file(file)
-    schedules.queue_daily_pass(server.bot, date(2030, 1, 1))
+    sources.queue_daily_pass(server.bot, date(2030, 1, 1))
     assert sorted(held(server, docs)) == ["Missed.", "New."]
     slack.remove_bot(channel)
-    schedules.queue_daily_pass(server.bot, date(2030, 1, 2))
+    sources.queue_daily_pass(server.bot, date(2030, 1, 2))
     assert sorted(held(server, docs)) == ["Missed.", "New."]
 
 

@@ -10,9 +10,9 @@ from rag.core.i18n import Noun, Phrase, speaking, spoken
 def all_phrases():
     slack = pkgutil.walk_packages(bot.slack.__path__, "bot.slack.")
     for module in (*slack, *pkgutil.walk_packages(rag.__path__, "rag.")):
-        if "phrases" in module.name:
+        if "phrases" in module.name or module.name.startswith("bot."):
             for name, value in vars(importlib.import_module(module.name)).items():
-                if name.isupper():
+                if name.isupper() and ("phrases" in module.name or isinstance(value, Phrase)):
                     yield from ((f"{module.name}.{name}", text) for text in texts_in(value))
 
 

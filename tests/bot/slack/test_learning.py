@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from bot.slack.learning import digests, reviewing
+from bot.slack.feedback import digest, experts
 from evals.data.reading import read_questions
 from rag.query import equivalence
 from rag.store.tables import SourceRow, now
@@ -42,7 +42,7 @@ def verify(server, bo, cy, channel):
 def next_digests(server, slack):
     before = slack.mark()
     for _ in range(2):
-        digests.queue_digests(server.bot, now() + timedelta(days=7, hours=8))
+        digest.queue_digests(server.bot, now() + timedelta(days=7, hours=8))
     server.wait_until_idle()
     return [post for post in slack.posts if post.order > before]
 
@@ -107,7 +107,7 @@ def test_past_its_review_date_an_answer_is_labelled_and_its_author_asked(
             session.execute(update(VerifiedRow).values(review_at=now() - timedelta(days=1)))
         before = slack.mark()
         for _ in range(2):
-            reviewing.queue_reviews(server.bot)
+            experts.queue_reviews(server.bot)
         return server.reply_to(before)
 
     verify("Who repairs the lift?", "Hoch & Tief.")
@@ -173,7 +173,7 @@ def test_no_digest_goes_out_without_news_or_once_it_is_switched_off(
     server, slack, al, bo, channel, linked
 ):
     before = slack.mark()
-    digests.queue_digests(server.bot)
+    digest.queue_digests(server.bot)
     server.wait_until_idle()
     assert not [post for post in slack.posts if post.order > before]
     server.reply_to(bo.mention(channel, "What is the wifi password?"))

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bot.slack import registry
-from bot.slack.blocks import messages, say
-from bot.slack.fields import Choice, Files, People, Text
-from bot.slack.modals import Modal, Window
-from bot.slack.offers import Offer, Outcome
+from bot.slack.app import dispatch
+from bot.slack.client.blocks import messages, say
+from bot.slack.client.fields import Choice, Files, People, Text
+from bot.slack.runtime.modals import Modal, Window
+from bot.slack.runtime.offers import Offer, Outcome
 from rag.core.errors import SyncBotError
 
 
@@ -38,8 +38,8 @@ def check(bot, click, offer):
 
 @pytest.fixture
 def menu(fast_models, server, slack, channel, monkeypatch):
-    monkeypatch.setitem(registry.MODALS, Order, Modal(show, submit, check))
-    monkeypatch.setitem(registry.KINDS, Order.kind, Order)
+    monkeypatch.setitem(dispatch.MODALS, Order, Modal(show, submit, check))
+    monkeypatch.setitem(dispatch.KINDS, Order.kind, Order)
     [payload] = messages([say("Lunch"), Order().button(server.bot, "Order")])
     server.bot.client.chat_postMessage(channel=channel.id, **payload)
     return slack.posts[-1]

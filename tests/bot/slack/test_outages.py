@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select, update
 
-from bot.slack.watching import alerts, hearing, nightly
+from bot.slack.ops import alerts, backup, catch_up
 from rag.core import health
 from rag.jobs.queue import JobQueue, Lane
 from rag.operations import incidents
@@ -27,8 +27,8 @@ QUESTION = "Who services the boiler?"
 @pytest.fixture(autouse=True)
 def _brisk(slack, monkeypatch):
     monkeypatch.setattr(health, "_failing", {})
-    monkeypatch.setattr(hearing, "LOOK_SECONDS", 0.02)
-    monkeypatch.setattr(hearing, "BETWEEN_SEARCHES_SECONDS", 0.5)
+    monkeypatch.setattr(catch_up, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(catch_up, "BETWEEN_SEARCHES_SECONDS", 0.5)
     slack._courier._retry_delays = ()  # what isn't taken at once is lost, as in a long outage
 
 
@@ -105,7 +105,7 @@ def test_only_the_last_day_is_caught_up_on(server, slack, al, channel, linked, m
     too_old.ts = f"{float(too_old.ts) - 25 * 3600:.6f}"
     recent.ts = f"{float(recent.ts) - 23 * 3600:.6f}"
     with linked._engine.db.write() as session:
-        session.merge(FactRow(name=hearing.HEARD_UNTIL, value="1000"))
+        session.merge(FactRow(name=catch_up.HEARD_UNTIL, value="1000"))
     server.start()
     server.wait_until_idle()
     assert [post.thread_ts for post in answers(slack)] == [recent.ts]
@@ -129,7 +129,7 @@ def test_after_a_restore_only_the_unanswered_is_answered(
 
 def test_a_gap_in_the_connection_is_logged_and_searched(server, slack, al, channel, linked, caplog):
     connection = SimpleNamespace(up=True)
-    with hearing.watched(server.bot, lambda: connection.up):
+    with catch_up.watched(server.bot, lambda: connection.up):
         server.wait_until_idle()
         connection.up, active = False, slack._socket._active
         slack._socket._active = []
@@ -174,7 +174,7 @@ def test_the_operator_hears_of_each_incident_once(
     assert news() == []
 
     (home / "backups").write_text("in the way")
-    nightly.queue_if_due(bot)
+    backup.queue_if_due(bot)
     server.wait_until_idle()
     slack.drop_next_response("chat.postMessage")
     [text] = news()
@@ -221,7 +221,7 @@ def test_a_job_that_was_set_aside_is_retried_or_dismissed(
 ):
     with monkeypatch.context() as patch:
         patch.setattr("rag.jobs.workers.MAX_ATTEMPTS", 1)
-        patch.setattr("bot.slack.welcome.answer_courtesy", lambda *_: 1 / 0)
+        patch.setattr("bot.slack.ask.welcome.answer_courtesy", lambda *_: 1 / 0)
         first, _ = al.mention(channel, QUESTION), al.mention(channel, QUESTION)
         server.wait_until_idle()
     shown = syncbot("jobs").out
@@ -238,9 +238,9 @@ def test_a_job_that_was_set_aside_is_retried_or_dismissed(
 
 BRISK_BOT = """
 from bot.cli import main
-from bot.slack.watching import hearing, wiring
+from bot.slack import ops
 from tests.standins import models
-hearing.LOOK_SECONDS = hearing.BETWEEN_SEARCHES_SECONDS = wiring.LOOK_SECONDS = 0.2
+ops.catch_up.LOOK_SECONDS = ops.catch_up.BETWEEN_SEARCHES_SECONDS = ops.LOOK_SECONDS = 0.2
 models.install()
 main()
 """

@@ -6,7 +6,7 @@ import re
 import pytest
 from PIL import Image
 
-from bot.slack.answers import posted
+from bot.slack.ask import posted
 from rag.jobs.workers import RetryLater
 from rag.proof.highlights import ANSWER, QUOTE
 from tests.pdfs import make_pdf

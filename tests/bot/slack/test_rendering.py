@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.slack import markdown
-from bot.slack.api import Client
-from bot.slack.blocks import Paragraph, Run, messages, say
-from bot.slack.posting import Destination, post
-from bot.slack.rendering import answer_parts
+from bot.slack.client import markdown
+from bot.slack.client.api import Client
+from bot.slack.client.blocks import Paragraph, Run, messages, say
+from bot.slack.runtime.posts import Destination, post
+from bot.slack.runtime.renderer import answer_parts
 from rag.core.settings import Settings
 from rag.jobs.queue import Job
 from tests.standins.slack import markup

@@ -7,9 +7,10 @@ import pytest
 from filelock import FileLock
 from sqlalchemy import select
 
-from bot.slack import schedules, tasks
-from bot.slack import server as serving
-from bot.slack.shared_directory import SharedDirectory
+from bot.slack.app import server as serving
+from bot.slack.client.directory import SharedDirectory
+from bot.slack.runtime import tasks
+from bot.slack.vaults import sources
 from rag.jobs import workers
 from rag.jobs.queue import JobQueue, Lane, RetryLater
 from rag.store.tables import JobRow, SourceRow
@@ -90,7 +91,7 @@ def test_a_folder_on_another_machine_is_left_to_that_one(server, vault, write, p
     with server.engine.db.read() as session:
         task = tasks.RefreshSource(source_id=session.scalar(select(SourceRow.id)), run="")
     with pytest.raises(RetryLater):
-        schedules.refresh_where_it_is(server.bot, queue.claim(Lane.BULK, ["by hand"], []), task)
+        sources.refresh_where_it_is(server.bot, queue.claim(Lane.BULK, ["by hand"], []), task)
     assert not vault.sources()[0].failure
 
 

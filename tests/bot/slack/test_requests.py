@@ -3,7 +3,7 @@
 import pytest
 
 from bot.slack.notes import hooks
-from bot.slack.tasks import Message
+from bot.slack.runtime.tasks import Message
 from rag.operations import personal_data
 from tests.bot.slack.sharing import (
     ASK_ANYONE,

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from bot.slack.server import running
+from bot.slack.app.server import running
 from rag import SyncBotError
 from rag.core.settings import Settings
 from rag.engine import Engine

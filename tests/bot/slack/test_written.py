@@ -3,9 +3,9 @@
 import pytest
 from sqlalchemy import select
 
-from bot.slack import streaming
-from bot.slack.blocks import Run
-from bot.slack.markdown import paragraphs
+from bot.slack.ask.stream import Stream
+from bot.slack.client.blocks import Run
+from bot.slack.client.markdown import paragraphs
 from rag.answers import dialogue
 from rag.jobs.workers import RetryLater
 from rag.store.tables import TurnRow
@@ -78,14 +78,14 @@ def test_when_the_model_breaks_off_the_quote_steps_in_and_says_so(
 def test_a_guest_who_joins_during_a_stream_gets_no_more_of_it(
     llm, server, slack, al, channel, linked, monkeypatch
 ):
-    guest, send = slack.user("gus", guest=True), streaming.Stream._send
+    guest, send = slack.user("gus", guest=True), Stream._send
 
     def then_join(stream, text):
         send(stream, text)
         guest.join(channel)
         slack.settle()
 
-    monkeypatch.setattr(streaming.Stream, "_send", then_join)
+    monkeypatch.setattr(Stream, "_send", then_join)
     llm.say(ANSWER)
     llm.say(ANSWER)
     al.mention(channel, QUESTION)

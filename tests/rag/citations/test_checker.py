@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from bot.cli.checking import app
+from bot.cli.ask import app
 from rag.citations.grounding.checker import check, entailment
 from rag.core.errors import ModelError
 

@@ -10,11 +10,11 @@ from collections import deque
 
 from slack_bolt import BoltRequest
 
-from bot.slack.api import Client, Identity
-from bot.slack.context import Bot
-from bot.slack.directory import Directory
-from bot.slack.listeners import build_app
-from bot.slack.server import HANDLERS, _handle
+from bot.slack.app.listeners import build_app
+from bot.slack.app.server import HANDLERS, _handle
+from bot.slack.client.api import Client, Identity
+from bot.slack.client.directory import Directory
+from bot.slack.runtime.context import Bot
 from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.jobs.queue import Job, JobQueue

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.slack.api import SlackRefused
+from bot.slack.client.api import SlackRefused
 
 
 def test_an_empty_vault_a_typo_and_a_missing_role_each_name_the_next_step(

@@ -5,8 +5,7 @@ import json
 import pytest
 from sqlalchemy import insert
 
-from bot.slack.home import phrases
-from bot.slack.home.wiring import FEATURE
+from bot.slack.home import FEATURE, phrases
 from bot.slack.phrases import TOO_LONG_TO_SHOW
 from rag.core.people import Person, Role
 from rag.learning import experts

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.slack.registry import COMMANDS, KINDS, MODALS
+from bot.slack.app.dispatch import COMMANDS, KINDS, MODALS
 from rag.store import offers
 from rag.store.tables import Base
 from tests.bot.slack.home import actions, world

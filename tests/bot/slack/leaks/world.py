@@ -8,8 +8,8 @@ from unittest import mock
 
 from sqlalchemy import func, select, update
 
-from bot.slack import server
-from bot.slack.manifest import app_manifest
+from bot.slack.app import server
+from bot.slack.client.manifest import app_manifest
 from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.jobs.queue import Job

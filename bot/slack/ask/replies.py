@@ -1,0 +1,154 @@
+"""What the reply to a question says."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bot.slack import phrases
+from bot.slack.ask import attachments, choices, followups, posted, private, welcome
+from bot.slack.ask import phrases as own_phrases
+from bot.slack.ask.tasks import Volunteer
+from bot.slack.client.blocks import Paragraph, Part, Run, bold, say
+from bot.slack.feedback import votes
+from bot.slack.notes import hooks as notes
+from bot.slack.runtime.audience import Route, conversation_of
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.renderer import addition_problems, answer_parts, some_names, zone_named
+from bot.slack.runtime.tasks import Message, Reply
+from bot.slack.vaults import links
+from rag.access import inventory
+from rag.access.scopes import Scope
+from rag.answers import suggestions
+from rag.answers.dialogue import converse, has_open_form, needs_history
+from rag.answers.pipeline import has_material
+from rag.answers.request import Choice, Request
+from rag.core.results import Answer
+from rag.query.names import user_ids_in
+from rag.store import documents
+from rag.store.conversations import forget_posted
+from rag.tools.registry import plugin_tools
+
+_PAGE_SIZE = 8
+_MOST_MENTIONS = 5
+
+_Preview = Callable[[str], None] | None
+
+
+class Draft(NamedTuple):
+    parts: list[Part]
+    suggest: Callable[[], Sequence[Choice]] = tuple
+    """Called once the reply is out, so that nobody waits for it."""
+    answer: Answer | None = None
+
+    @property
+    def helped(self) -> bool:
+        return self.answer is not None and self.answer.status == "answered"
+
+
+def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Preview) -> Draft:
+    """It has no parts if the bot was not asked and has no answer."""
+    message, lead = task.message, ""
+    if named := private.named_vault(message, scope):
+        if not named.vault:
+            return Draft([_no_such_vault(named.name, scope)])
+        scope, lead = Scope((named.vault,)), f"in {named.name}: "
+        message = message.model_copy(update={"text": named.question})
+    read = [addition for addition in task.attachments if addition.document_id]
+    has_documents = has_material(bot.engine, scope)
+    draft = Draft([])
+    if message.text and (has_documents or plugin_tools(bot.engine, scope)):
+        draft = _answer(bot, message, routed, scope, on_sentence, lead)
+    elif read:
+        draft = Draft([say(phrases.FILES_READ, files=some_names(each.name for each in read))])
+    elif has_documents and not task.attachments:
+        draft = Draft([say(phrases.ASK_SOMETHING)], lambda: suggestions.starters(bot.engine, scope))
+    elif not task.attachments:
+        draft = Draft(_first_steps(bot, message, scope))
+    if isinstance(task, Volunteer) and not (
+        draft.helped and draft.answer and draft.answer.citations
+    ):
+        with bot.engine.db.write() as session:
+            forget_posted(session, conversation_of(bot, message, routed), message.id)
+        return Draft([])
+    parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
+    if draft.answer:
+        feedback = votes.reply_parts(bot, message, routed, draft.answer)
+        parts += posted.with_actions(bot, message, routed, draft.answer, scope.vault_ids, feedback)
+        parts += [] if message.response_url else welcome.reply_parts(bot, message)
+    parts += notes.reply_parts(bot, message, routed, draft.answer)
+    if routed.closed_vaults:
+        parts += links.offer_to_open(bot, message, routed.closed_vaults)
+    if read:
+        parts += attachments.offer_to_keep(bot, message, scope, read)
+    return draft._replace(parts=parts)
+
+
+def _answer(
+    bot: Bot, message: Message, routed: Route, scope: Scope, on_sentence: _Preview, lead: str
+) -> Draft:
+    """`lead` names the one vault that is searched, and so begins each button's question."""
+    pressed, zone = message.pressed, bot.directory.profile(message.user).zone
+    people = [message.user, *user_ids_in(message.text)[:_MOST_MENTIONS]]
+    request = Request(
+        bot.engine,
+        scope,
+        message.text,
+        zone=zone_named(zone),
+        asker=message.user,
+        names={user: bot.directory.profile(user).name for user in people},
+        skip=pressed.skip if pressed else 0,
+        page_size=_PAGE_SIZE,
+        on_sentence=on_sentence,
+    )
+    where = conversation_of(bot, message, routed)
+    if pressed and pressed.version:
+        with bot.engine.db.read() as session:
+            if not inventory.visible_versions(session, scope, [pressed.version]):
+                return Draft([say(phrases.SUGGESTION_GONE)])
+    if pressed and pressed.of_form and not has_open_form(request, where, message.id):
+        return Draft([say(phrases.FORM_CLOSED)])
+    response = converse(
+        request,
+        where,
+        message.id,
+        overheard=followups.context(bot, message) if needs_history(request) and not pressed else (),
+        suggested_by=pressed.version if pressed else None,
+    )
+    parts: list[Part] = []
+    if pressed and not pressed.of_form:  # nothing else in the thread shows what was asked
+        question = lead + message.text
+        for user, name in request.names.items():
+            question = question.replace(f"@{user}", name)
+        parts.append(say(phrases.ASKED, name=request.names[message.user], question=question))
+    answer = response.answer
+
+    def led(options: Sequence[Choice]) -> list[Choice]:
+        return [choice._replace(question=lead + choice.question) for choice in options]
+
+    parts += [*answer_parts(answer, zone), *_left_out(bot, scope, answer)]
+    if response.choices:
+        return Draft([*parts, *choices.buttons(bot, message, led(response.choices))], answer=answer)
+    return Draft(parts, lambda: led(suggestions.after(answer, message.text)), answer)
+
+
+def _left_out(bot: Bot, scope: Scope, answer: Answer) -> list[Part]:
+    """Someone who knows that a document says so would otherwise think the search at fault."""
+    if answer.status == "answered" or answer.style == "listed":
+        return []
+    with bot.engine.db.read() as session:
+        count = sum(len(documents.superseded_ids(session, id_)) for id_ in scope.vault_ids)
+    text = phrases.LEFT_OUT.filled(documents=phrases.SUPERSEDED_DOCUMENTS.counted(count))
+    return [Paragraph([Run(text, "italic")])] if count else []
+
+
+def _no_such_vault(name: str, scope: Scope) -> Part:
+    if names := sorted(vault.name for vault in scope.vaults if not vault.hidden):
+        return say(own_phrases.NO_SUCH_VAULT, name=bold(name), vaults=some_names(names))
+    return say(phrases.NO_VAULTS_OF_YOURS)
+
+
+def _first_steps(bot: Bot, message: Message, scope: Scope) -> list[Part]:
+    if scope.vaults:
+        return [say(phrases.NOTHING_TO_SEARCH)]
+    if message.direct:
+        return [say(phrases.NO_VAULTS_OF_YOURS)]
+    return links.offer_new_vault(bot, phrases.CHANNEL_HAS_NO_VAULT)

@@ -1,0 +1,41 @@
+"""The work that answers lead to."""
+
+from typing import Literal
+
+from bot.slack.runtime.tasks import Interaction, Reply, Task
+from rag.jobs.queue import Lane
+
+
+class Volunteer(Reply):
+    """To a question that was put to the channel. Unless the bot is sure, nothing is said."""
+
+    kind = "volunteer"
+
+
+class SendFile(Interaction):
+    """A cited page or its whole file, to the person who clicked."""
+
+    kind = "send-file"
+    lane = Lane.READ  # a scan is read again to be highlighted, which must hold up no question
+    answer_id: str
+    n: int
+    what: Literal["page", "original"]
+
+    @property
+    def key(self) -> str:
+        return f"{super().key}:{self.n}"
+
+
+class SuggestPrompts(Task):
+    kind = "suggest-prompts"
+    event_id: str
+    user: str
+    channel: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.event_id}"
+
+    @property
+    def addressee(self) -> str:
+        return self.user

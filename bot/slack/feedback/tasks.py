@@ -1,0 +1,81 @@
+"""The jobs for experts, reviews and the digest."""
+
+from datetime import date, datetime
+
+from bot.slack.runtime.tasks import ChannelTask, Task
+from rag.jobs.queue import Lane
+
+
+class ForOnePerson(Task):
+    user: str
+
+    @property
+    def addressee(self) -> str:
+        return self.user
+
+
+class TagExperts(ForOnePerson):
+    kind = "tag-experts"
+    turn_id: int
+    experts: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.turn_id}"
+
+
+class OfferToVerify(ForOnePerson):
+    """Someone has replied in a thread where the experts were asked."""
+
+    kind = "offer-to-verify"
+    turn_id: int
+    ts: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.turn_id}:{self.ts}"
+
+
+class FollowMessage(ChannelTask):
+    """A verified reply has been edited or deleted."""
+
+    kind = "follow-verified"
+    lane = Lane.MESSAGES
+    ts: str
+
+
+class WithdrawQuestion(ChannelTask):
+    kind = "withdraw-question"
+    ts: str
+
+
+class AskForReview(Task):
+    kind = "ask-for-review"
+    document_id: int
+    due: datetime
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.document_id}:{self.due.isoformat()}"
+
+
+class SendDigest(ForOnePerson):
+    kind = "send-digest"
+    lane = Lane.BULK
+    monday: date
+    """The day after the week that it covers."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.user}:{self.monday}"
+
+
+class SendFeedback(ForOnePerson):
+    kind = "send-feedback"
+    lane = Lane.READ
+    vault_id: int
+    trigger: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.vault_id}:{self.trigger}"

@@ -1,0 +1,173 @@
+"""The forms that add files, a web address or an annotation. Each names who will read it."""
+
+import hashlib
+
+from bot.slack import phrases as common
+from bot.slack.client.api import SlackUnavailable
+from bot.slack.client.blocks import Part, bold, say
+from bot.slack.client.downloads import download, file_info, file_name
+from bot.slack.client.fields import Choice, Files, Text
+from bot.slack.home import documents, phrases
+from bot.slack.home.layout import Content
+from bot.slack.home.offers import AddAddress, AddFiles, Adding, WriteAnnotation
+from bot.slack.home.sources import label_fields
+from bot.slack.runtime import consent, permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Window
+from bot.slack.runtime.offers import AddSource, Outcome
+from bot.slack.runtime.permissions import NotAllowed
+from bot.slack.runtime.renderer import some_names
+from bot.slack.runtime.tasks import Click
+from bot.slack.vaults.sources import add_source
+from rag.connectors.web.client import normalized
+from rag.core.errors import StorageUnavailable, SyncBotError, UnreadableError
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.ingest import annotations, intake
+from rag.store.documents import Identity, matching, with_content
+from rag.store.tables import VaultRow
+
+_MOST_REPORTED = 20
+
+
+def _form(bot: Bot, click: Click, offer: Adding, title: str, fields: Content) -> Window:
+    vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.CONTRIBUTOR)
+    readers = consent.beyond(bot, vault.id, None, click.user)
+    phrase = phrases.READ_BY if readers else phrases.READ_BY_YOU_ALONE
+    notice = say(phrase, vault=bold(vault.name), readers=consent.named(bot, readers))
+    agreed = offer.but(readers=tuple(readers)).stored(bot)
+    return Window(title, [*fields, notice], phrases.ADD, agreed)
+
+
+def _agreed(bot: Bot, click: Click, offer: Adding) -> VaultRow:
+    vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.CONTRIBUTOR)
+    if not set(consent.beyond(bot, vault.id, None, click.user)) <= set(offer.readers):
+        raise NotAllowed(say(phrases.MORE_READERS_NOW))
+    return vault
+
+
+def show_files(bot: Bot, click: Click, offer: AddFiles) -> Window:
+    field = Files("files", phrases.FILES, hint=phrases.FILES_HINT)
+    return _form(bot, click, offer, phrases.ADD_FILES, [field])
+
+
+def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
+    vault = _agreed(bot, click, offer)
+    results = [each for id_ in click.chosen("files") for each in _add_file(bot, click, vault, id_)]
+    parts: list[Part] = []
+    for phrase, statuses in (
+        (common.KEPT, ("added", "replaced")),
+        (common.ALREADY_KEPT, ("unchanged",)),
+    ):
+        if names := [result.name for result in results if result.status in statuses]:
+            parts.append(say(phrase, files=some_names(names), vault=bold(vault.name)))
+    parts += _namesakes(bot, vault, results)
+    remarks = sorted((r for r in results if r.message), key=lambda r: r.status != "failed")
+    for result in remarks[:_MOST_REPORTED]:
+        remark = common.FILE_UNREADABLE if result.status == "failed" else common.FILE_WARNING
+        parts.append(say(remark, file=bold(result.name), cause=result.message))
+    if len(remarks) > _MOST_REPORTED:
+        parts.append(say(common.AND_MORE, count=len(remarks) - _MOST_REPORTED))
+    return Outcome(parts)
+
+
+def _namesakes(bot: Bot, vault: VaultRow, results: list[Addition]) -> list[Part]:
+    """Someone who uploads a new edition expects it to replace the old one, which it doesn't."""
+    added = [result.name for result in results if result.status == "added"][:_MOST_REPORTED]
+    with bot.engine.db.read() as session:
+        twice = [name for name in added if len(matching(session, vault.id, name)) > 1]
+    return [say(phrases.NAMESAKE, files=some_names(twice))] if twice else []
+
+
+def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Addition]:
+    name = common.THAT.filled()
+    try:
+        file = file_info(bot.client, file_id)
+        name = file_name(file)
+        upload = download(bot.client, file)
+    except (SlackUnavailable, StorageUnavailable):
+        raise
+    except SyncBotError as error:
+        return [intake.failure(name, error)]
+    with bot.engine.db.read() as session:
+        if with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
+            return [Addition(name=name, status="unchanged")]
+    identity = Identity(
+        f"upload:{file_id}",  # it stands in no channel, so the vault doesn't follow Slack's copy
+        name,
+        author=Person(bot.me.workspace, click.user),
+        author_name=bot.directory.profile(click.user).name,
+    )
+    return intake.add_file(bot.engine, vault.id, identity, upload)
+
+
+def show_address(bot: Bot, click: Click, offer: AddAddress) -> Window:
+    fields: Content = [
+        Text("url", phrases.ADDRESS, hint="https://example.com/handbook", longest=2000),
+        Choice("reach", phrases.REACH, "page", options=phrases.REACHES),
+        *label_fields(),
+    ]
+    return _form(bot, click, offer, phrases.ADD_ADDRESS, fields)
+
+
+def check_address(bot: Bot, click: Click, offer: AddAddress) -> dict[str, str]:
+    try:
+        _address(click)
+    except UnreadableError:
+        return {"url": phrases.NOT_AN_ADDRESS}
+    return {}
+
+
+def _address(click: Click) -> str:
+    typed = click.entered("url")
+    if len(typed.split()) != 1:
+        raise UnreadableError(phrases.NOT_AN_ADDRESS.filled())
+    return normalized(typed if "://" in typed else f"https://{typed}")
+
+
+def add_address(bot: Bot, click: Click, offer: AddAddress) -> Outcome:
+    source = AddSource(
+        vault_id=_agreed(bot, click, offer).id,
+        confirmed_readers=offer.readers,
+        url=_address(click),
+        site=click.entered("reach") == "site",
+        title=click.entered("title"),
+        text=click.entered("description"),
+    )
+    return add_source(bot, click, source)
+
+
+def show_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> Window:
+    permissions.acting_as(bot, click.user, offer.vault_id, Role.CONTRIBUTOR)
+    fields: Content = [
+        Text("text", phrases.YOUR_ANNOTATION, hint=phrases.ANNOTATION_HINT, multiline=True)
+    ]
+    if offer.document_id:
+        on = documents.find(bot, offer.vault_id, offer.document_id)
+        fields.insert(0, say(phrases.ON_DOCUMENT, name=bold(on.name)))
+        if on.pages:
+            hint = phrases.PAGE_HINT.filled(last=on.pages)
+            fields.append(Text("page", phrases.PAGE, optional=True, hint=hint, longest=6))
+    return _form(bot, click, offer, phrases.NEW_ANNOTATION, fields)
+
+
+def check_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> dict[str, str]:
+    faults: dict[str, str] = {}
+    if not any(map(str.isalnum, click.entered("text"))):
+        faults["text"] = phrases.NEEDS_WORDS
+    if page := click.entered("page"):
+        last = documents.find(bot, offer.vault_id, offer.document_id or 0).pages or 0
+        if not (page.isdecimal() and 1 <= int(page) <= last):
+            faults["page"] = phrases.PAGE_HINT.filled(last=last)
+    return faults
+
+
+def add_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> Outcome:
+    vault = _agreed(bot, click, offer)
+    on = documents.find(bot, vault.id, offer.document_id) if offer.document_id else None
+    page = int(click.entered("page")) if click.entered("page") else None
+    author, name = Person(bot.me.workspace, click.user), bot.directory.profile(click.user).name
+    added = annotations.add(
+        bot.engine, vault.id, click.entered("text"), name, author, on, page, click.trigger
+    )
+    return Outcome([say(common.KEPT, files=bold(added.name), vault=bold(vault.name))])

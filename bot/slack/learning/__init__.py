@@ -1,1 +1,0 @@
-"""Votes, experts' replies, verified answers and the weekly digest."""

@@ -1,0 +1,208 @@
+"""From a direct message or its file to a private note, and the buttons under the reply."""
+
+import hashlib
+from collections.abc import Sequence
+
+from bot.slack import phrases as common
+from bot.slack.client.blocks import Part, Run, bold, messages, say
+from bot.slack.notes import commands, delivery, people, phrases, sync
+from bot.slack.notes.offers import (
+    AddUploads,
+    BeFound,
+    ForgetNotes,
+    KeepInstead,
+    OfferNotes,
+    SearchInstead,
+)
+from bot.slack.notes.tasks import KeepNote
+from bot.slack.runtime import consent, permissions, uploads
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.offers import Outcome
+from bot.slack.runtime.posts import Destination, post
+from bot.slack.runtime.renderer import addition_problems, some_names
+from bot.slack.runtime.tasks import Click, Message, Pressed, Receive
+from rag.core.errors import StorageUnavailable, SyncBotError
+from rag.core.people import Person, Role
+from rag.core.results import Addition
+from rag.ingest import intake
+from rag.jobs.queue import Job
+from rag.notes import notebook
+from rag.notes.records import Findable, Note
+from rag.query import intent
+from rag.readers.base import Upload
+from rag.store import conversations, documents, mirrors
+
+_MOST_BUTTONS = 10
+
+
+def read_upload(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
+    """An addition's `document_id` is the note's id."""
+
+    def keep(upload: Upload) -> list[Addition]:
+        person, origin = Person(bot.me.workspace, message.user), sync.origin(message)
+        name = bot.directory.profile(message.user).name
+        note, warning = notebook.remember_file(bot.engine, person, name, origin, file_id, upload)
+        if sync.forget_if_deleted(bot, message):
+            return []
+        return [Addition(name=upload.name, status="added", document_id=note.id, message=warning)]
+
+    return uploads.read_with(keep, bot, job, file_id)
+
+
+def vault_buttons(bot: Bot, message: Message, read: Sequence[Addition]) -> list[Part]:
+    if not read:
+        return []
+    member = permissions.full_member(bot, message.user)
+    ids = tuple(each.document_id or 0 for each in read)
+    return [
+        AddUploads(note_ids=ids, vault_id=vault.id).button(
+            bot, common.ADD_TO.filled(vault=vault.name)
+        )
+        for vault in permissions.vaults_with_role(bot, member, Role.CONTRIBUTOR)[:_MOST_BUTTONS]
+    ]
+
+
+def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
+    person = people.acting(bot, click.user)
+    files = [notebook.original(bot.engine, person, note_id) for note_id in offer.note_ids]
+    names = Run(some_names(upload.name for _, upload in files))
+    cleared = consent.clear(bot, click, offer, names)
+    if isinstance(cleared, Outcome):
+        return cleared
+    vault, results = cleared.vault, list[Addition]()
+    for file_id, upload in files:
+        with bot.engine.db.read() as session:
+            if documents.with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
+                continue
+        identity = documents.Identity(
+            mirrors.file_origin(file_id), upload.name, author=person, author_name=cleared.name
+        )
+        results += intake.add_file(bot.engine, vault.id, identity, upload)
+    if failed := next((result for result in results if result.status == "failed"), None):
+        return Outcome([say(common.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
+    said = common.KEPT if results else common.ALREADY_KEPT
+    return Outcome([say(said, files=names, vault=bold(vault.name))])
+
+
+def keep(bot: Bot, job: Job, task: KeepNote) -> None:
+    message = task.message
+    additions = [each for id_ in message.file_ids for each in read_upload(bot, job, message, id_)]
+    parts: list[Part] = [*addition_problems(additions)]
+    text = people.with_names(bot, intent.without_preamble(message.text))
+    note = None
+    try:
+        note = _remember(bot, message, text) if text else None
+    except StorageUnavailable:
+        raise
+    except SyncBotError as error:
+        parts.append(say(phrases.NOT_KEPT, cause=str(error)))
+    if sync.forget_if_deleted(bot, message):
+        return
+    if read := [each for each in additions if each.document_id]:
+        parts.append(say(phrases.FILES_KEPT, files=some_names(each.name for each in read)))
+    elif note:
+        parts.append(say(phrases.KEPT))
+    if kept := [each.document_id or 0 for each in read] + ([note.id] if note else []):
+        parts += [*what_is_kept(bot, message), *_under_a_note(bot, message, kept, note)]
+        parts += vault_buttons(bot, message, read)
+    post(bot, job, Destination(message.channel, message.thread), messages(parts))
+
+
+def _remember(bot: Bot, message: Message, text: str) -> Note:
+    person, name = Person(bot.me.workspace, message.user), bot.directory.profile(message.user).name
+    return notebook.remember(bot.engine, person, name, sync.origin(message), text)
+
+
+def what_is_kept(bot: Bot, message: Message) -> list[Part]:
+    """Under the reply to a person's first direct message."""
+    person = Person(bot.me.workspace, message.user)
+    if not notebook.is_first(bot.engine, person, "told_at", message.id):
+        return []
+    to_the_model = bot.engine.settings.syncbot_notes_to_hosted_models
+    return [say(phrases.WHAT_IS_KEPT), *([say(phrases.GOES_TO_THE_MODEL)] if to_the_model else [])]
+
+
+def under_uploads(bot: Bot, message: Message, read: Sequence[Addition]) -> list[Part]:
+    """For files that came with a question."""
+    return [
+        say(phrases.FILES_KEPT, files=some_names(each.name for each in read)),
+        *_under_a_note(bot, message, [each.document_id or 0 for each in read]),
+        *vault_buttons(bot, message, read),
+    ]
+
+
+def _under_a_note(
+    bot: Bot, message: Message, note_ids: Sequence[int], told: Note | None = None
+) -> list[Part]:
+    ids = tuple(note_ids)
+    parts: list[Part] = [ForgetNotes(note_ids=ids).button(bot, phrases.UNDO)]
+    if told:
+        where = message.model_dump(include={"channel", "ts", "thread_ts"})
+        instead = SearchInstead(note_id=told.id, **where)
+        parts.append(instead.button(bot, phrases.SEARCH_INSTEAD))
+    never = OfferNotes(note_ids=ids, offered=False)
+    parts.append(never.button(bot, phrases.NEVER_OFFER))
+    if notebook.is_first(
+        bot.engine, Person(bot.me.workspace, message.user), "asked_at", message.id
+    ):
+        parts += [say(phrases.HOW_TO_BE_FOUND), *commands.findable_buttons(bot, list(Findable))]
+    return parts
+
+
+def be_found(bot: Bot, click: Click, offer: BeFound) -> Outcome:
+    notebook.set_findable(bot.engine, people.acting(bot, click.user), offer.how)
+    return Outcome([say(phrases.FINDABLE[offer.how])])
+
+
+def offer_notes(bot: Bot, click: Click, offer: OfferNotes) -> Outcome:
+    person = people.acting(bot, click.user)
+    for note_id in offer.note_ids:
+        notebook.set_offered(bot.engine, person, note_id, offer.offered)
+    if offer.offered:
+        return Outcome([say(phrases.OFFERED_AGAIN)])
+    back = offer.model_copy(update={"offered": True}).button(bot, phrases.OFFER_AGAIN)
+    return Outcome([say(phrases.NEVER_OFFERED), back])
+
+
+def forget_notes(bot: Bot, click: Click, offer: ForgetNotes) -> Outcome:
+    person = people.acting(bot, click.user)
+    if offer.asks_first:
+        note = notebook.get(bot.engine, person, offer.note_ids[0])
+        sure = ForgetNotes(note_ids=offer.note_ids).button(bot, phrases.DELETE_IT)
+        shown = people.quoted(people.brief(note.file_name or note.text))
+        return Outcome([say(phrases.CONFIRM_DELETE), shown, sure])
+    notebook.forget(bot.engine, person, offer.note_ids)
+    delivery.queue_waiting(bot)
+    return Outcome([say(phrases.FORGOTTEN)], replaces_message=True)
+
+
+def search_instead(bot: Bot, click: Click, offer: SearchInstead) -> Outcome:
+    person = people.acting(bot, click.user)
+    note = notebook.get(bot.engine, person, offer.note_id)
+    pressed = Pressed(trigger=click.trigger, skip=0, version=None, of_form=False)
+    message = _message(offer, click.user, note.text).model_copy(update={"pressed": pressed})
+    bot.enqueue(Receive(message=message))
+    notebook.forget(bot.engine, person, [note.id])
+    delivery.queue_waiting(bot)
+    return Outcome([say(phrases.SEARCHING_INSTEAD)], replaces_message=True)
+
+
+def offer_to_keep(bot: Bot, message: Message) -> Part:
+    offer = KeepInstead(**message.model_dump(include=set(KeepInstead.model_fields)))
+    return offer.button(bot, phrases.KEEP_INSTEAD)
+
+
+def keep_instead(bot: Bot, click: Click, offer: KeepInstead) -> Outcome:
+    if people.acting(bot, click.user).user_id != offer.user:
+        return Outcome([say(common.OFFER_USED)])
+    pressed = Pressed(trigger=click.trigger, skip=0, version=None, of_form=False)
+    message = _message(offer, click.user, offer.text).model_copy(update={"pressed": pressed})
+    with bot.engine.db.write() as session:  # as history, it would be shown to a language model
+        conversations.forget_turn(session, bot.me.workspace, offer.channel, offer.ts)
+    bot.enqueue(KeepNote(message=message))
+    return Outcome([])
+
+
+def _message(offer: KeepInstead | SearchInstead, user: str, text: str) -> Message:
+    where = offer.model_dump(include={"channel", "ts", "thread_ts"})
+    return Message(**where, user=user, text=text, file_ids=(), direct=True)

@@ -1,0 +1,1 @@
+"""What every handler builds on: jobs, buttons, modals, posting, permissions and consent."""

@@ -1,0 +1,139 @@
+"""`/syncbot token`, for the HTTP API. Only the person who typed it sees the response."""
+
+from bot.slack.client.blocks import Paragraph, Part, Run, bold, say
+from bot.slack.runtime import permissions
+from bot.slack.runtime.context import Bot
+from bot.slack.runtime.feature import Feature
+from bot.slack.runtime.offers import Offer, Outcome
+from bot.slack.runtime.tasks import Command, Interaction
+from rag.core.i18n import Phrase
+from rag.core.text.encoding import clean
+from rag.store import tokens
+from rag.store.tables.vaults import TokenRow
+
+HELP = Phrase(
+    "`/syncbot token` lists, makes and revokes your tokens for the HTTP API.",
+    "`/syncbot token` zeigt, erstellt und widerruft deine Tokens für die HTTP-API.",
+)
+HOW_TO = Phrase(
+    "A token lets another tool use SyncBot's HTTP API as you. `/syncbot token new NAME` makes one, "
+    "and `/syncbot token read-only NAME` one that can only ask, search and read. "
+    "NAME is the tool that it is for.",
+    "Mit einem Token nutzt ein anderes Programm die HTTP-API von SyncBot in deinem Namen. "
+    "`/syncbot token new NAME` erstellt eines, `/syncbot token read-only NAME` eines, das nur "
+    "fragen, suchen und lesen kann. NAME ist das Programm, für das es gedacht ist.",
+)
+MADE = Phrase(
+    "Here is your token {name}. Copy it now: I keep only its hash and can't show it again.",
+    "Hier ist dein Token {name}. Kopiere es jetzt: Ich speichere nur seinen Hash und kann es "
+    "nicht noch einmal zeigen.",
+)
+CAN_READ = Phrase(
+    "Whoever has it can read all that you can ask me about, your private notes included.",
+    "Wer es hat, kann alles lesen, wonach du mich fragen kannst, auch deine privaten Notizen.",
+)
+CAN_WRITE = Phrase(
+    "They can also add, remove and share in your name.",
+    "Außerdem lässt sich damit in deinem Namen hinzufügen, entfernen und teilen.",
+)
+TRY_IT = Phrase("To try it: {command}", "Zum Ausprobieren: {command}")
+ASK_FOR_ADDRESS = Phrase(
+    "Whoever runs SyncBot knows the API's address.",
+    "Die Adresse der API kennt, wer SyncBot betreibt.",
+)
+YOURS = Phrase("Your tokens:", "Deine Tokens:")
+READ_ONLY = Phrase("read-only", "nur lesen")
+MADE_ON = Phrase("made {day}", "erstellt am {day}")
+MADE_BY_OPERATOR = Phrase("made by the operator {day}", "vom Betreiber erstellt am {day}")
+LAST_USED = Phrase("last used {day}", "zuletzt benutzt am {day}")
+NEVER_USED = Phrase("never used", "nie benutzt")
+AND_OLDER = Phrase("And older ones: {count}.", "Dazu ältere: {count}.")
+REVOKE = Phrase("Revoke #{id}", "#{id} widerrufen")
+REVOKED = Phrase(
+    "The token {name} is revoked, and works no longer.",
+    "Das Token {name} ist widerrufen und gilt nicht mehr.",
+)
+NO_SUCH_TOKEN = Phrase(
+    "You have no such token, or it is revoked already. `/syncbot token` lists yours.",
+    "Dieses Token hast du nicht, oder es ist schon widerrufen. `/syncbot token` zeigt deine.",
+)
+NAME_TOO_LONG = Phrase(
+    "That name is too long. Use at most {most} characters.",
+    "Der Name ist zu lang. Nimm höchstens {most} Zeichen.",
+)
+
+
+_MOST_LISTED = 20
+
+
+class RevokeToken(Offer):
+    kind = "revoke-token"
+    token_id: int
+
+
+def token_command(bot: Bot, command: Command) -> list[Part]:
+    verb, rest = [*clean(command.text).split(maxsplit=1), "", ""][:2]
+    rest = rest.strip('"“” ')
+    if verb.lower() in ("new", "read-only") and rest:
+        return _make(bot, command, rest, read_only=verb.lower() == "read-only")
+    if verb.lower() == "revoke" and (number := rest.removeprefix("#")[:20]).isdecimal():
+        return revoke(bot, command, RevokeToken(token_id=int(number))).parts
+    return _list(bot, command)
+
+
+def revoke(bot: Bot, interaction: Interaction, offer: RevokeToken) -> Outcome:
+    """Also for someone who has become a guest since."""
+    with bot.engine.db.write() as session:
+        name = tokens.revoke(session, offer.token_id, interaction.user)
+    return Outcome([say(REVOKED, name=bold(name)) if name else say(NO_SUCH_TOKEN)])
+
+
+def _make(bot: Bot, command: Command, name: str, *, read_only: bool) -> list[Part]:
+    permissions.full_member(bot, command.user)
+    if len(name) > tokens.MAX_NAME_LENGTH:
+        return [say(NAME_TOO_LONG, most=tokens.MAX_NAME_LENGTH)]
+    with bot.engine.db.write() as session:
+        row, secret = tokens.issue(
+            session, command.user, name, read_only=read_only, request_key=command.key
+        )
+    url = bot.engine.settings.syncbot_api_url
+    example = f'curl -H "Authorization: Bearer TOKEN" {(url or "ADDRESS").rstrip("/")}/v1/me'
+    return [
+        say(MADE, name=bold(row.name)),
+        Paragraph([Run(secret)], preformatted=True),
+        say(CAN_READ),
+        *([] if read_only else [say(CAN_WRITE)]),
+        say(TRY_IT, command=Run(example, "code")),
+        *([] if url else [say(ASK_FOR_ADDRESS)]),
+        RevokeToken(token_id=row.id).button(bot, REVOKE.filled(id=row.id)),
+    ]
+
+
+def _list(bot: Bot, command: Command) -> list[Part]:
+    with bot.engine.db.read() as session:
+        own = tokens.listing(session, command.user)[::-1]
+    if not own:
+        permissions.full_member(bot, command.user)
+    parts: list[Part] = [say(YOURS)] if own else []
+    for row in own[:_MOST_LISTED]:
+        parts.append(Paragraph([Run(f"#{row.id} "), bold(row.name), Run(f" ({_facts(row)})")]))
+        parts.append(RevokeToken(token_id=row.id).button(bot, REVOKE.filled(id=row.id)))
+    if len(own) > _MOST_LISTED:
+        parts.append(say(AND_OLDER, count=len(own) - _MOST_LISTED))
+    return [*parts, say(HOW_TO)]
+
+
+def _facts(row: TokenRow) -> str:
+    made = MADE_ON if row.request_key else MADE_BY_OPERATOR
+    used = LAST_USED if row.used_at else NEVER_USED
+    facts = [READ_ONLY.filled()] if row.read_only else []
+    facts.append(made.filled(day=row.created_at.date()))
+    facts.append(used.filled(day=row.used_at and row.used_at.date()))
+    return ", ".join(facts)
+
+
+FEATURE = Feature(
+    commands={"token": token_command},
+    offers={RevokeToken: revoke},
+    help=HELP,
+)

@@ -1,1 +1,0 @@
-"""The HTTP API's ties to Slack: tokens by command, and who their holders are."""

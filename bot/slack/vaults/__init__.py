@@ -1,0 +1,1 @@
+"""Which vaults a channel has, and what goes into them from Slack."""

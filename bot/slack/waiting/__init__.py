@@ -1,1 +1,0 @@
-"""Tells people why their answer will be late."""

@@ -1,1 +1,0 @@
-"""Missed mentions, the nightly backup, and telling the operator of incidents."""
