@@ -4,18 +4,21 @@ Any process may bring it up to date, under a file lock, and any number may read 
 """
 
 import errno
+import json
+import logging
 import math
 import re
 import shutil
+import struct
 import threading
-from collections.abc import Collection, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import tantivy
-from filelock import FileLock
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 from tantivy import Occur, Query, Searcher
@@ -26,7 +29,12 @@ from rag.core.text.terms import terms
 from rag.core.text.units import is_heading
 from rag.store import vaults
 from rag.store.database import Database
+from rag.store.folder import locked
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _HEADING_WEIGHT = 0.2
 _PAIR_WEIGHT = 0.2
@@ -119,6 +127,8 @@ def _term(field: str, term: str) -> Query:
 _FORMAT = 1
 _DOCUMENTS_PER_QUERY = 500
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SEGMENT_PARTS = ("term", "idx", "pos", "fast", "fieldnorm", "store")
+_FOOTER_END = struct.Struct("<II")  # the length of the footer's JSON, and a magic number
 
 
 @contextmanager
@@ -135,6 +145,22 @@ def _needing_room() -> Iterator[None]:
         raise
 
 
+def _segment_files(folder: Path) -> Iterator[Path]:
+    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+        name = segment["segment_id"].replace("-", "")
+        yield from (folder / f"{name}.{part}" for part in _SEGMENT_PARTS)
+        if deletes := segment["deletes"]:
+            yield folder / f"{name}.{deletes['opstamp']}.del"
+
+
+def _matches_checksum(file: Path) -> bool:
+    """tantivy ends each file with its checksum, but never looks at it."""
+    data = memoryview(file.read_bytes())
+    end = len(data) - _FOOTER_END.size
+    start = end - _FOOTER_END.unpack(data[end:])[0]
+    return bool(json.loads(bytes(data[start:end]))["crc"] == zlib.crc32(data[:start]))
+
+
 class KeywordIndex:
     def __init__(self, db: Database, root: Path, vault: VaultRow) -> None:
         self._db, self._vault_id = db, vault.id
@@ -144,28 +170,37 @@ class KeywordIndex:
         self._threads = threading.Lock()
         self._searcher: tantivy.Searcher | None = None
         self._revision = -1
+        self._checked: set[Path] = set()
 
     def search(
         self, query: KeywordQuery, document_ids: Collection[int] | None, limit: int
     ) -> list[tuple[int, float]]:
         """Chunk ids and scores, as of the last `catch_up`."""
-        searcher = self.catch_up(0)
-        hits = searcher.search(scored(searcher, query, document_ids), limit, count=False).hits
-        ids = searcher.fast_field_values("chunk", [address for _, address in hits])
-        return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
+
+        def best(searcher: Searcher) -> list[tuple[int, float]]:
+            hits = searcher.search(scored(searcher, query, document_ids), limit, count=False).hits
+            ids = searcher.fast_field_values("chunk", [address for _, address in hits])
+            return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
+
+        return self._read(best)
 
     def count(self, run: Sequence[str], document_ids: Collection[int] | None) -> int:
         """How many chunks hold these terms in a row."""
-        return count(self.catch_up(0), phrase(run), document_ids) if run else 0
+        return self._read(lambda searcher: count(searcher, phrase(run), document_ids)) if run else 0
 
     def rarities(self, wanted: Collection[str]) -> dict[str, float]:
-        searcher = self.catch_up(0)
-        return {term: rarity_in_vault(searcher, term) for term in wanted}
+        return self._read(lambda searcher: {t: rarity_in_vault(searcher, t) for t in wanted})
+
+    def is_whole(self) -> bool:
+        """Reads every file. An index that has not been made yet counts as whole."""
+        with self._threads, locked(self._lock_file):
+            self._checked = set()
+            return not self._marker.exists() or self._new_files_are_whole()
 
     def catch_up(self, revision: int) -> tantivy.Searcher:
         with self._threads:
             if self._searcher is None or self._revision < revision:
-                with _needing_room(), FileLock(self._lock_file), self._db.read() as session:
+                with _needing_room(), locked(self._lock_file), self._db.read() as session:
                     try:
                         with _needing_room():
                             self._searcher = self._update(session)
@@ -174,15 +209,38 @@ class KeywordIndex:
                         self._searcher = self._update(session)
             return self._searcher
 
+    def _read(self, reading: Callable[[Searcher], T]) -> T:
+        searcher = self.catch_up(0)
+        try:
+            return reading(searcher)
+        except BaseException as error:
+            # tantivy panics on some damaged files, and a panic is no `Exception`.
+            if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+                raise
+        with self._threads:
+            self._searcher, self._checked = None, set()
+        return reading(self.catch_up(0))
+
+    def _new_files_are_whole(self) -> bool:
+        try:
+            files = set(_segment_files(self._folder))
+            if not all(map(_matches_checksum, files - self._checked)):
+                return False
+        except (OSError, ValueError, LookupError, TypeError, struct.error):
+            return False
+        self._checked = files
+        return True
+
     def _update(self, session: Session) -> tantivy.Searcher:
         target = vaults.get(session, self._vault_id).revision
         reached = marked = int(self._marker.read_text()) if self._marker.is_file() else None
+        if reached is not None and not self._new_files_are_whole():
+            log.warning("Vault %s has a damaged keyword index. It is made again.", self._vault_id)
+            reached = marked = None
         # An index that is ahead belongs to a database that has since been restored.
         if reached is None or reached > target:
             shutil.rmtree(self._folder, ignore_errors=True)
             self._folder.mkdir(parents=True)
-            reached = 0
-        elif not tantivy.Index.exists(str(self._folder)):
             reached = 0
         index = tantivy.Index(SCHEMA, str(self._folder))
         index.config_reader("manual")

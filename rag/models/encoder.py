@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import logging
 import os
 import shutil
-import tempfile
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +14,6 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
-from filelock import FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from safetensors.numpy import load_file, save_file
@@ -22,31 +22,56 @@ from tokenizers import Encoding, Tokenizer
 from rag.core.errors import ModelError
 from rag.core.rush import RUSH
 from rag.models import hub
+from rag.store.folder import locked
+
+log = logging.getLogger(__name__)
 
 Weights = dict[str, NDArray[np.float32]]
 
 HEAD_FILE = "head.safetensors"
+_CHECKSUM_FILE = "checksum"
 # RoBERTa keeps its first two position rows for padding.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 def converted(source: Path, cache: Path) -> Path:
-    """The folder of the converted model, made on first use."""
+    """The folder of the converted model, made on first use and again if it is damaged."""
     weights = (source / "model.safetensors").resolve()
     stat = weights.stat()
     key = hashlib.sha256(f"{weights}:{stat.st_size}:{stat.st_mtime_ns}".encode()).hexdigest()
     target = cache / key[:24]
-    if not target.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache / "convert.lock"):
-            if not target.is_dir():
-                staging = Path(tempfile.mkdtemp(dir=cache))
-                try:
-                    _convert(source, staging)
-                    staging.rename(target)
-                finally:
-                    shutil.rmtree(staging, ignore_errors=True)
+    if _is_whole(target):
+        return target
+    cache.mkdir(parents=True, exist_ok=True)
+    with locked(cache / "convert.lock"):
+        if not _is_whole(target):
+            if (target / _CHECKSUM_FILE).exists():
+                log.warning("The converted model in %s is damaged, and is made again.", target)
+            staging = cache / "staging"
+            shutil.rmtree(staging, ignore_errors=True)
+            staging.mkdir()
+            _convert(source, staging)
+            (staging / _CHECKSUM_FILE).write_bytes(_checksum(staging))
+            shutil.rmtree(target, ignore_errors=True)
+            staging.rename(target)
     return target
+
+
+def _is_whole(folder: Path) -> bool:
+    """Weights with wrong bytes in them would load, and give wrong scores."""
+    try:
+        return (folder / _CHECKSUM_FILE).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _checksum(folder: Path) -> bytes:
+    crc = 0
+    for path in sorted(set(folder.iterdir()) - {folder / _CHECKSUM_FILE}):
+        with path.open("rb") as file:
+            while block := file.read(2**18):
+                crc = zlib.crc32(block, crc)
+    return b"%08x" % crc
 
 
 def _convert(source: Path, target: Path) -> None:

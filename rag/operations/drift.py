@@ -122,6 +122,8 @@ def compare(engine: Engine, vault_id: int) -> Comparison:
 
 def _in_keyword_index(engine: Engine, vault: VaultRow) -> Counter[int] | None:
     """None if it can't be read."""
+    if not engine.keywords(vault).is_whole():
+        return None
     searcher = engine.keywords(vault).catch_up(vault.revision)
     try:
         hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs + 1).hits

@@ -1,13 +1,25 @@
 """The data folder, which holds everyone's documents and notes and so is its owner's alone."""
 
+import errno
+import shutil
 import stat
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rag.core.errors import SyncBotError
+from filelock import FileLock, Timeout
+
+from rag.core.errors import SyncBotError, Unavailable
 from rag.core.settings import Settings
 
 BACKUPS = "backups"
+LOCK_SECONDS = 600.0
+"""The longest wait for a lock that another process holds."""
+_ANSWER_SECONDS = 10.0
+
+_probes: dict[Path, Future[int]] = {}
 
 
 def home_of(settings: Settings) -> Path:
@@ -39,6 +51,56 @@ def unusable(home: Path, error: OSError) -> SyncBotError:
         f"The data folder {home} can't be used: {error.strerror}. "
         "Set SYNCBOT_HOME to a folder that you may write to."
     )
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """Holds a lock among the processes of this machine."""
+    file.touch(mode=0o600)  # filelock would keep trying if the file can't be made
+    lock = FileLock(file, timeout=LOCK_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise still_held(str(file)) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def still_held(lock: str) -> Unavailable:
+    return Unavailable(
+        f"The lock {lock} has not been free for {LOCK_SECONDS / 60:.0f} minutes. Try again when "
+        "the other work has ended, or stop the SyncBot process that is stuck."
+    )
+
+
+def free_bytes(path: Path) -> int:
+    """Call it before using a folder that may be a dead mount, where any call blocks for good."""
+
+    def ask(answer: Future[int]) -> None:
+        try:
+            answer.set_result(shutil.disk_usage(path).free)
+        except OSError as error:
+            answer.set_exception(error)
+
+    probe = _probes.get(path)
+    if not probe or probe.done():  # so a dead mount costs one thread, however often it is asked
+        probe = _probes[path] = Future()
+        threading.Thread(target=ask, args=[probe], name="disk", daemon=True).start()
+    try:
+        return probe.result(_ANSWER_SECONDS)
+    except TimeoutError:
+        raise TimeoutError(errno.ETIMEDOUT, "its disk does not answer") from None
+
+
+def exists(path: Path) -> bool:
+    """It raises `OSError` for a folder that is out of reach."""
+    try:
+        free_bytes(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
 
 
 def _close_to_others(path: Path) -> None:
