@@ -103,7 +103,10 @@ def kept_as_notes(dealt: Sequence[Paragraph], progress: Progress = silent) -> It
     """In a data folder of its own, so that nobody's real notes are read."""
     with tempfile.TemporaryDirectory() as home:
         settings = Settings.load(
-            syncbot_home=home, syncbot_database_url=None, syncbot_chroma_url=None
+            syncbot_home=home,
+            syncbot_database_url=None,
+            syncbot_chroma_url=None,
+            syncbot_backup_folder=None,
         )
         with closing(Engine(settings)) as engine:
             for n, (_, text, owner) in enumerate(dealt):

@@ -31,7 +31,11 @@ MODEL_SETTINGS = (
 )
 
 # The kit's indexes must never land in the bot's own database or Chroma server.
-APART: dict[str, Any] = {"syncbot_database_url": None, "syncbot_chroma_url": None}
+APART: dict[str, Any] = {
+    "syncbot_database_url": None,
+    "syncbot_chroma_url": None,
+    "syncbot_backup_folder": None,
+}
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, ConfigDict
 
 from rag.core import phrases
+from rag.core.text.units import LINK_ADDRESS
 
 
 class _Frozen(BaseModel):
@@ -69,7 +70,11 @@ class Place(_Frozen):
         if self.page is not None:
             return f"{address}#page={self.page}"
         # A text fragment has to lie within one paragraph or cell.
-        words = max(re.split(r"[\n\t]", self._words()), key=len).lstrip("• ").split()
+        words = (
+            max(re.split(rf"[\n\t]|{LINK_ADDRESS.pattern}", self._words()), key=len)
+            .lstrip("• ")
+            .split()
+        )
         ends = [words] if len(words) <= 10 else [words[:5], words[-5:]]
         fragment = ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
         return f"{address}#:~:text={fragment}"

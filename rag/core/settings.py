@@ -46,6 +46,11 @@ class RetrievalSettings(BaseModel):
     tools: str = ""
     """Plug-in tools by name, with commas between. "none" switches off the built-in ones too."""
 
+    @field_validator("rerank_provider", "unsupported", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
     @field_validator("tools", mode="before")
     @classmethod
     def _as_names(cls, value: object) -> str:
@@ -126,6 +131,7 @@ class Settings(BaseSettings):
     llm_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     llm_output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     llm_checker: Literal["local", "llm"] = "local"
+    llm_reasoning_effort: Literal["none", "minimal", "low", "medium", "high"] | None = None
 
     embedding_base_url: str | None = None
     embedding_api_key: SecretStr | None = None
@@ -154,7 +160,14 @@ class Settings(BaseSettings):
             return value
         return re.sub(r"^llama[-_ ]?cpp$", "llama.cpp", value.strip().lower())
 
-    @field_validator("rerank_provider", "llm_checker", "rag_unsupported", mode="before")
+    @field_validator(
+        "rerank_provider",
+        "llm_checker",
+        "llm_reasoning_effort",
+        "rag_unsupported",
+        "syncbot_log_format",
+        mode="before",
+    )
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

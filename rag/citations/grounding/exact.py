@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from rag.core.text.terms import CJK, ENGLISH, terms
+from rag.core.text.terms import CJK, ENGLISH, plain_forms, terms
 
 _TOKEN = re.compile(rf"[{CJK}]|(?:(?<![\w)%°])[-−])?\d+(?:[.,:]\d+)*|[^\W\d_{CJK}]+")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -39,7 +39,7 @@ class Word(NamedTuple):
 
 
 def words_of(text: str, language: str) -> list[Word]:
-    text = re.sub(r"(?i)\bcan['’]t\b", "cannot", unicodedata.normalize("NFKC", text))
+    text = re.sub(r"(?i)\bcan['’]t\b", "cannot", plain_forms(text))
     text = re.sub(r"(?i)\bnot (?=only\b|just\b)", "", re.sub(r"(?i)n['’]t\b", " not", text))
     words: list[Word] = []
     for match in _TOKEN.finditer(text):
@@ -191,7 +191,7 @@ _WITH_DECIMAL_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
 def numbers_in(text: str) -> set[Decimal]:
     """Without their signs. "1.200" gives both of its readings, and "9:30" both of its parts."""
     found = {_chinese(number) for number in CHINESE_NUMBER.findall(text)}
-    for word in words_of(unicodedata.normalize("NFKC", text), ENGLISH):
+    for word in words_of(plain_forms(text), ENGLISH):
         if not word.is_number:
             continue
         digits = word.text.split()[0].lstrip("-−")

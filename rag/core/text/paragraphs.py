@@ -61,9 +61,7 @@ def _cut(text: str, span: Span) -> list[Span]:
         return [span]
     share = length / math.ceil(length / USUAL / 1.25)
     pieces = [
-        piece
-        for line in lines(span.of(text))
-        for piece in _pieces(text, line.shifted(span.start))
+        piece for line in lines(span.of(text)) for piece in _pieces(text, line.shifted(span.start))
     ]
     parts = pieces[:1]
     for piece in pieces[1:]:

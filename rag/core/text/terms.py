@@ -14,6 +14,8 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _CJK_RUN = re.compile(f"[{CJK}]+")
 # "FY2018" and "2024Q2" hold a year that the other side may write on its own.
 _GLUED_YEAR = re.compile(r"(?<=[A-Za-z])(?=(?:19|20)\d\d(?!\d))|(?<=\b(?:19|20)\d\d)(?=[A-Z])")
+# A footnote's mark is no part of its word or number, while "m²" is "m2".
+_BEFORE_A_MARK = re.compile(r"(?:(?<=\d)|(?<=[^\W\d⁰¹²³⁴-⁹]{3}))(?=[⁰¹²³⁴-⁹])")
 _POSSESSIVE = re.compile(r"['’]s\b")
 
 # tantivy's English list has 33 words, and leaves in those that questions are made of.
@@ -40,10 +42,15 @@ def _characters_and_pairs(match: re.Match[str]) -> str:
     return f" {' '.join([*run, *(run[i : i + 2] for i in range(len(run) - 1))])} "
 
 
+def plain_forms(text: str) -> str:
+    """Ligatures, wide and raised characters as ordinary ones."""
+    return unicodedata.normalize("NFKC", _BEFORE_A_MARK.sub(" ", text))
+
+
 def terms(text: str, language: str = ENGLISH) -> list[str]:
     """Stems without stop words. Scripts without spaces give characters and their pairs."""
     if not text.isascii():
-        text = _CJK_RUN.sub(_characters_and_pairs, unicodedata.normalize("NFKC", text))
+        text = _CJK_RUN.sub(_characters_and_pairs, plain_forms(text))
     text = _GLUED_YEAR.sub(" ", _POSSESSIVE.sub("", text))
     return _analyzer(language if language in _STEMMED else ENGLISH).analyze(text)
 

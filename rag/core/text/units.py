@@ -13,6 +13,8 @@ from rag.core.text.terms import CJK
 MAX_UNIT = 400
 
 LIST_MARKER = re.compile(r"\s*(?:[•·▪◦●○■□✓►*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
+LINK_ADDRESS = re.compile(r" \(https?://\S+\)")
+"""What readers put after a link's label."""
 _CJK_CHAR = re.compile(f"[{CJK}]")
 _STOP = re.compile(r"""[.!?]["'”’)\]]*(?:\[[^\]]{1,20}\])*(?= +\S)|[。！？]["”’」）]*""")
 _ABBREVIATION = re.compile(

@@ -59,3 +59,10 @@ def test_a_damaged_database_is_named_and_left_alone(home):
     with pytest.raises(SyncBotError, match=r"syncbot\.db can't be opened"):
         Library()
     assert (home / "syncbot.db").read_bytes() == b"not a database" * 100
+
+
+def test_choices_are_read_in_any_letter_case(monkeypatch):
+    monkeypatch.setenv("SYNCBOT_LOG_FORMAT", "JSON")
+    settings = Settings.load()
+    assert settings.syncbot_log_format == "json"
+    assert settings.retrieval({"rerank_provider": "Local"}).rerank_provider == "local"
