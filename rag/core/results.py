@@ -45,16 +45,19 @@ class Place(_Frozen):
     date: datetime | None = None
     """When it was written; or, where that is unknown, added or last changed."""
     superseded: bool = False
+    rows: dict[int, str] | None = None
+    """For a computed figure, all the rows that went in: by section, a bit for each line, in hex."""
 
     @property
     def source(self) -> str:
         """As a citation shows it, such as "handbook.pdf, p. 12"."""
         where = [self.heading]
-        if self.first_row is not None:
+        # The working says which rows went into a computed figure.
+        if self.first_row is not None and not self.rows:
             last = self.first_row + self._words().count("\n")
             rows = phrases.ROW if last == self.first_row else phrases.ROWS
             where.append(rows.filled(row=last, first=self.first_row, last=last))
-        elif self.page is not None:
+        elif self.page is not None and len(self.rows or ()) < 2:
             page = (phrases.SLIDE if self.unit == "slide" else phrases.PAGE).filled(page=self.page)
             differs = self.page_label not in (None, str(self.page))
             where = [phrases.PRINTED.filled(place=page, label=self.page_label) if differs else page]

@@ -6,6 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from rag import Library, SyncBotError
+from rag.core.settings import Settings
 from rag.store.tables import Base
 
 
