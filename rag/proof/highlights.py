@@ -19,10 +19,13 @@ from pypdfium2 import raw
 from rag.core.text.terms import CJK
 from rag.proof.pages import Marks
 from rag.readers import ocr
+from rag.readers.marks import without_addresses
+from rag.readers.pdf import annotations
 from rag.readers.pdf.lines import PageText
 from rag.readers.pdf.scans import is_scan
 
 _LONGEST_SIDE = 1600
+_FIELD_LETTER_WIDTH, _FIELD_LINE_HEIGHT = 7, 16  # points
 
 
 class Box(NamedTuple):
@@ -53,6 +56,7 @@ SPACE = Glyph(" ", Box(0, 0, 0, 0))
 def look_at(page: pdfium.PdfPage, *, recognise: bool) -> tuple[Image.Image, list[Glyph]]:
     with closing(PageText(page)) as text:  # which turns the page as it was turned to be read
         has_no_text = text.is_garbage() or is_scan(page, text.lines())
+        fields = annotations.fields(page, text)
     bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()))
     image: Image.Image = bitmap.to_pil().convert("RGB")
     if has_no_text and recognise and ocr.is_installed():
@@ -69,6 +73,14 @@ def look_at(page: pdfium.PdfPage, *, recognise: bool) -> tuple[Image.Image, list
             corners = to_pixels(rect.left, rect.top), to_pixels(rect.right, rect.bottom)
             xs, ys = zip(*corners, strict=True)
             glyphs.append(Glyph(chr(code), Box(min(xs), min(ys), max(xs), max(ys))))
+    scale = image.height / page.get_height()
+    for (left, _, right, top), _, value in fields:  # their values are not in the text layer
+        y, words = image.height - scale * top, value if isinstance(value, str) else ""
+        step = scale * min(_FIELD_LETTER_WIDTH, (right - left) / max(1, len(words)))
+        for at, char in enumerate(words):
+            x = scale * left + at * step
+            glyphs.append(Glyph(char, Box(x, y, x + step, y + scale * _FIELD_LINE_HEIGHT)))
+        glyphs.append(SPACE)
     return image, glyphs
 
 
@@ -235,6 +247,7 @@ _WIDEST_GAP = 1.5
 def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
     try:
         with closing(pdfium.PdfDocument(pdf)) as document:
+            document.init_forms()
             image, glyphs = look_at(document[request["page"] - 1], recognise=request["recognise"])
     except pdfium.PdfiumError as error:
         is_locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
@@ -242,9 +255,10 @@ def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
             "problem": "the PDF has a password" if is_locked else "the PDF lacks it or is damaged"
         }, b""
     marks, finder = Marks(*request["marks"]), Finder(glyphs)
-    quote = finder.find(marks.quote, marks.before, marks.after)
+    words, before, after = map(without_addresses, (marks.quote, marks.before, marks.after))
+    quote = finder.find(words, before, after)
     header = finder.find(marks.table_header) if quote else []
-    start, end = (len(letters(marks.quote[:at])) for at in marks.highlight or (0, 0))
+    start, end = (len(letters(words[:at])) for at in marks.highlight or (0, 0))
     if end - start == len(quote):  # nothing stands out where all does
         start = end = 0
     ink = Image.new("RGB", image.size, "white")

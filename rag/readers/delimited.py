@@ -8,7 +8,8 @@ from itertools import islice
 
 from rag.core.text.encoding import decode
 from rag.readers.base import MAX_FILE_BYTES, Reading, Upload
-from rag.readers.tables import filled_cells, sheet_section
+from rag.readers.sheets import sheet_sections
+from rag.readers.tables import filled_cells
 
 # On a tie the earlier one wins, because commas also stand inside numbers and names.
 _SEPARATORS = "\t;|,"
@@ -33,10 +34,7 @@ def read(upload: Upload) -> Reading:
         for number, record in enumerate(_records(lines, separator), 1)
         if (cells := filled_cells(_TEXT_FORMULA.sub(r"\1", field) for field in record))
     }
-    if not rows:
-        return Reading([])
-    section, title = sheet_section(rows, name=None)
-    return Reading([section], title)
+    return Reading(*sheet_sections(rows, name=None))
 
 
 def _fit(lines: list[str], separator: str) -> int:

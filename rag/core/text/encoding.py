@@ -26,6 +26,7 @@ _SUPERSETS = {
 }
 _USUAL_IN_WESTERN_TEXT = frozenset("àáâãäåæçèéêëíîïñòóôõöøùúûüßœÄÅÉÖØÜÑ¿¡€£§°«»–—‘’“”„…•\xa0")
 
+_PLAIN = re.compile(r"[\t\n -~’“”–—•]*")
 _LINE_END = re.compile(r"\r+\n|[\r\x0b\x85\u2028]")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -92,6 +93,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 def clean(text: str) -> str:
     """One spelling for what looks the same: line ends, accents, spaces and ligatures."""
+    if _PLAIN.fullmatch(text):
+        return text
     text = _LINE_END.sub("\n", text).replace("\x0c", "\n\n").replace("\u2029", "\n\n")
     text = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", _TERMINAL_COLOUR.sub("", text)))
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)

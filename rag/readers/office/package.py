@@ -2,6 +2,9 @@
 
 import io
 import re
+from typing import Any
+
+from lxml import etree
 
 from rag.core.errors import UnreadableError
 from rag.readers.base import Upload
@@ -33,6 +36,10 @@ def checked(upload: Upload) -> io.BytesIO:
             for _ in blocks(archive, info):
                 pass  # only unpacking shows whether the declared size is true
     return io.BytesIO(upload.data)
+
+
+def parse_xml(part: bytes) -> Any:
+    return etree.fromstring(part, etree.XMLParser(resolve_entities=False))
 
 
 def own_title(recorded: str | None) -> str | None:

@@ -14,6 +14,7 @@ from rag.readers.pdf.lines import Line
 from rag.readers.pdf.margins import printed_numbers, without_running_lines
 from rag.readers.pdf.pages import read_pages
 from rag.readers.pdf.reflow import reflow, with_hyphens_resolved, with_splits_mended
+from rag.readers.pdf.tables import with_headers_repeated
 
 
 def read(upload: Upload) -> Reading:
@@ -53,7 +54,7 @@ def _reading(
         labels = [number or label for number, label in zip(printed, labels, strict=True)]
     sections = [
         Section(reflow(lines), page=index + 1, page_label=labels[index] or None)
-        for index, lines in enumerate(without_running_lines(pages, printed))
+        for index, lines in enumerate(with_headers_repeated(without_running_lines(pages, printed)))
         if lines
     ]
     return Reading(sections, _title(recorded_title, pages[0]), len(pages), warnings)

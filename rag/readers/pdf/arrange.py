@@ -78,6 +78,37 @@ def with_scattered_rows_joined(lines: list[Line]) -> list[Line]:
     return with_table(lines, inside, _rows(rows, table=1))
 
 
+def with_values_beside_labels(lines: list[Line]) -> list[Line]:
+    """A form that was filled in and flattened has its values drawn after all of its labels."""
+    labels = [line for line in lines if line.text.endswith((":", "__")) and len(line.text) < 120]
+    later = lines[lines.index(labels[-1]) + 1 :] if labels else []
+    values: dict[Line, Line] = {}
+    for label in labels:
+        start = label.left if label.text.endswith("_") else label.right - label.size / 2
+        beside = [
+            line
+            for line in later
+            if abs(line.baseline - label.baseline) < 0.6 * label.size and line.left > start
+        ]
+        if beside and not is_row(label.text):
+            values[label] = min(beside, key=lambda line: line.left)
+    taken = set(values.values())
+    # A second column of prose also comes later, but most of it stands beside no label.
+    if not taken or len(taken) < 0.6 * (len(later) - min(map(later.index, taken))):
+        return lines
+    if len(taken) == 1 < len(labels):
+        return lines
+    return [
+        replace(
+            joined(replace(line, text=line.text.rstrip("_ ")), " ", values[line]), is_filled_in=True
+        )
+        if line in values
+        else line
+        for line in lines
+        if line not in taken
+    ]
+
+
 def with_table(lines: list[Line], replaced: list[Line], rows: list[Line]) -> list[Line]:
     """The page's lines with the table's rows in the place of the lines that they were made of."""
     gone = set(replaced)
@@ -142,7 +173,8 @@ def _rows(rows: list[Band], table: int) -> list[Line]:
                 column = min(sum(end < piece.right for end in ends), len(ends) - 1)
                 cells[column] = f"{cells[column]} {piece.text}".strip()
         text = "\t".join(cells)
-        lines.append(replace(row[0], text=text, right=row[-1].right, table=table * (len(rows) > 1)))
+        line = replace(row[0], text=text, right=row[-1].right, table=table * (len(rows) > 1))
+        lines.append(replace(line, cells=tuple(pairwise([row[0].left, *ends])) if aligned else ()))
     return lines
 
 

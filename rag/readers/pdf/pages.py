@@ -2,15 +2,22 @@
 
 import time
 from contextlib import closing
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
 from rag.readers import ocr
-from rag.readers.pdf import plumber
-from rag.readers.pdf.arrange import arranged, in_columns, with_scattered_rows_joined
-from rag.readers.pdf.lines import Line, PageText
+from rag.readers.pdf import annotations, appearance, plumber
+from rag.readers.pdf.arrange import (
+    arranged,
+    in_columns,
+    with_scattered_rows_joined,
+    with_values_beside_labels,
+)
+from rag.readers.pdf.lines import Box, Line, PageText
 from rag.readers.pdf.margins import without_line_numbers
 from rag.readers.pdf.scans import is_scan, scanned_lines
+from rag.readers.pdf.tables import with_empty_cells
 
 # At up to half a second each, more would put the whole file at risk of the time limit.
 MAX_TABLE_PAGES = 200
@@ -20,36 +27,54 @@ def read_pages(pdf: pdfium.PdfDocument, ocr_seconds: float) -> tuple[list[list[L
     """Each page's lines, and warnings about the pages that were not read."""
     pages: list[list[Line]] = []
     scans, damaged, tables_left = [], [], MAX_TABLE_PAGES
+    left_out: set[str] = set()
+    pdf.init_forms()
     for index in range(len(pdf)):
         try:
             with closing(pdf[index]) as page:
-                lines, is_garbage = _text_layer(page)
+                lines, is_garbage, changes, paths = _text_layer(page, left_out)
                 if is_garbage or is_scan(page, lines):
                     scans.append(index + 1)
-                elif tables_left and plumber.needs_table_finder(page, lines):
-                    lines = plumber.with_ruled_tables(pdf, index, lines)
+                elif tables_left and plumber.needs_table_finder(page, lines, paths):
+                    lines = plumber.with_ruled_tables(pdf, index, lines, changes)
                     tables_left -= 1
         except pdfium.PdfiumError:
             lines = []
             damaged.append(index + 1)
-        pages.append(with_scattered_rows_joined(without_line_numbers(lines)))
+        lines = with_scattered_rows_joined(with_values_beside_labels(without_line_numbers(lines)))
+        pages.append(with_empty_cells(lines))
     warnings = _recognise(pdf, scans, pages, ocr_seconds) if scans else []
     if damaged:
         warnings.append(
             f"No text could be read on {ocr.name_pages(damaged)} (damaged). "
             "Download or export the file again."
         )
-    return pages, warnings
+    return pages, warnings + sorted(left_out)
 
 
-def _text_layer(page: pdfium.PdfPage) -> tuple[list[Line], bool]:
-    """The page's lines, and whether it has none because its text is garbage."""
+class _TextLayer(NamedTuple):
+    lines: list[Line]
+    is_garbage: bool
+    changes: list[tuple[Box, str]]
+    """The characters that are written otherwise than the PDF has them."""
+    paths: list[appearance.Shape]
+
+
+def _text_layer(page: pdfium.PdfPage, left_out: set[str]) -> _TextLayer:
     with closing(PageText(page)) as text:
         if text.is_garbage():
-            return [], True
+            return _TextLayer([], True, [], [])
+        paths = appearance.apply(page, text, left_out)
+        loose = annotations.apply(page, text, left_out)
         if text.runs_across_columns() and len(in_columns(pieces := text.pieces())) > 1:
-            return arranged(pieces), False
-        return text.lines(), False
+            lines = arranged(pieces)
+        else:
+            lines = text.lines()
+        for line in loose:
+            below = (at for at, other in enumerate(lines) if other.baseline < line.baseline)
+            lines.insert(next(below, len(lines)), line)
+        changes = [(text.box(index), shown) for index, shown in text.shown.items()]
+        return _TextLayer(lines, False, changes, paths)
 
 
 def _recognise(

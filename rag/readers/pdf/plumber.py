@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import closing
 from ctypes import c_float, c_int, c_uint
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,16 +15,19 @@ from pypdfium2 import raw
 from rag.core.errors import UnreadableError
 from rag.core.text.units import is_row
 from rag.readers.base import Upload, check_page_count
+from rag.readers.pdf.appearance import Shape
 from rag.readers.pdf.arrange import arranged, with_table
-from rag.readers.pdf.lines import Line
-from rag.readers.tables import one_line
+from rag.readers.pdf.lines import Box, Line
+from rag.readers.tables import filled_cells, header, one_line, row_text
 
 _STACKED_FIGURES = re.compile(r"[\d.,$%() -]+(?:\n[\d.,$%() -]+)+")
 _WORD_GAP = {"x_tolerance_ratio": 0.15}
 
 
-def needs_table_finder(page: pdfium.PdfPage, lines: list[Line]) -> bool:
+def needs_table_finder(page: pdfium.PdfPage, lines: list[Line], paths: list[Shape]) -> bool:
     """Whether the page has a ruled table that its lines do not give row by row."""
+    if any(line.is_filled_in for line in lines):  # it would not see the fields' values
+        return False
     upright = [line for line in lines if line.upright]
     steps = [(b.top_baseline - a.baseline) / a.size for a, b in pairwise(upright)]
     # A wrapped cell sends the next one back up; a table drawn by columns goes further still.
@@ -33,24 +37,16 @@ def needs_table_finder(page: pdfium.PdfPage, lines: list[Line]) -> bool:
         is_row(a.text) and not is_row(b.text) and a.left + 3 * a.size < b.left < a.right
         for a, b in pairwise(upright)
     )
-    return (goes_back or wraps or len(widths) > 1) and _has_column_rules(page)
+    return (goes_back or wraps or len(widths) > 1) and _has_column_rules(page, paths)
 
 
-def _has_column_rules(page: pdfium.PdfPage) -> bool:
+def _has_column_rules(page: pdfium.PdfPage, paths: list[Shape]) -> bool:
     """Three rules of one length side by side. Shading and most drawings have none."""
-    left, bottom, right, top = (c_float() for _ in range(4))
-    sideways = page.get_rotation() % 180
     rules: dict[tuple[int, int], set[int]] = defaultdict(set)
-    for index in range(raw.FPDFPage_CountObjects(page.raw)):
-        shape = raw.FPDFPage_GetObject(page.raw, index)
-        if raw.FPDFPageObj_GetType(shape) != raw.FPDF_PAGEOBJ_PATH:
-            continue
-        raw.FPDFPageObj_GetBounds(shape, left, bottom, right, top)
-        across, down = (left.value, right.value), (bottom.value, top.value)
-        if sideways:
-            across, down = down, across
-        if down[1] - down[0] > 6 and (edges := _upright_edges(shape, *across)):
-            rules[round(down[0] / 3), round(down[1] / 3)].update(round(x / 12) for x in edges)
+    for path in paths:
+        box = path.box
+        if box.height > 6 and (edges := _upright_edges(path.handle, box.left, box.right)):
+            rules[round(box.bottom / 3), round(box.top / 3)].update(round(x / 12) for x in edges)
     widest = [edges for edges in rules.values() if len(edges) > 2]
     return any(12 * (max(edges) - min(edges)) > page.get_width() / 5 for edges in widest)
 
@@ -86,17 +82,38 @@ def _is_square_cornered(shape: Any, count: int) -> bool:
     return True
 
 
-def with_ruled_tables(pdf: pdfium.PdfDocument, index: int, lines: list[Line]) -> list[Line]:
+def with_ruled_tables(
+    pdf: pdfium.PdfDocument, index: int, lines: list[Line], changes: list[tuple[Box, str]]
+) -> list[Line]:
     import pdfplumber
 
     try:
         with pdfplumber.open(_single_page(pdf, index)) as copy:
             page = copy.pages[0]
+            _change(page, changes)
             for number, table in enumerate(page.filter(_is_not_shading).find_tables(), 1):
                 lines = _with_rows(lines, page, table, number)
     except Exception:  # it fails in many ways, and the lines are a fair reading already
         return lines
     return lines
+
+
+def _change(page: Any, changes: list[tuple[Box, str]]) -> None:
+    """Gives pdfplumber's characters what was found out about PDFium's."""
+    shift, height = page.bbox[0], page.bbox[3]
+    by_place = defaultdict(list)
+    for char in page.chars if changes else []:
+        by_place[round((char["x0"] + char["x1"]) / 2 - shift)].append(char)
+    for box, shown in changes:
+        x, y = box.middle
+        for char in (char for step in (0, -1, 1) for char in by_place[round(x) + step]):
+            if char["top"] < height - y < char["bottom"] and not char["text"].isspace():
+                char["text"], char["is_changed"] = shown, True
+                break
+    for before, char in pairwise(page.chars if changes else []):
+        if char.get("is_changed") and abs(char["x0"] - before["x1"]) < 2:
+            # Or a raised mark would be taken for a line of its own.
+            char.update({key: before[key] for key in ("top", "bottom", "doctop")})
 
 
 def _is_not_shading(shape: dict[str, Any]) -> bool:
@@ -131,13 +148,16 @@ def _with_rows(lines: list[Line], page: Any, table: Any, number: int) -> list[Li
     if not inside or not _is_table(cells) or not _has_same_text(grid, inside):
         return lines
     columns = [n for n in range(len(grid[0])) if any(row[n] for row in grid)]
+    filled = [(filled_cells(row), at) for row, at in zip(grid, table.rows, strict=True) if any(row)]
+    count, names = header([row for row, _ in filled])
+    filled[:count] = [(names, filled[0][1])]
+    edges = [column.bbox[0] - shift for column in table.columns] + [right - shift]
+    places = tuple((edges[n], edges[n + 1]) for n in columns)
     rows = []
-    for row, place in zip(grid, table.rows, strict=True):
-        if any(row):
-            text, at = "\t".join(row[n] for n in columns), height - place.bbox[1] - inside[0].size
-            rows.append(
-                Line(text, left - shift, right - shift, at, at, inside[0].size, 0, table=number)
-            )
+    for row, place in filled:
+        text, at = row_text(row, columns), height - place.bbox[1] - inside[0].size
+        line = Line(text, left - shift, right - shift, at, at, inside[0].size, 0)
+        rows.append(replace(line, table=number, cells=places))
     return with_table(lines, inside, rows)
 
 

@@ -70,6 +70,7 @@ def with_splits_mended(pages: list[list[Line]]) -> list[list[Line]]:
 
 
 _MID_SENTENCE = re.compile(r"(?:,| (?:the|of|and|or|an?|to|in|for|with|by|at|on|from|is|are))$")
+_BOX_OR_NOTE = re.compile("[☑☒☐⁽¹²³⁴-⁹]")
 _UNSPACED_JOIN = re.compile(f"[{CJK}，。、；][{CJK}]|[^\\W\\d]-\\w")
 
 
@@ -78,8 +79,8 @@ def reflow(lines: list[Line]) -> str:
     pitch = _usual_pitch(lines)
     pieces = [lines[0].text]
     for index, (line, following) in enumerate(pairwise(lines)):
-        margin = _right_margin(line, lines[max(0, index - 6) : index + 7])
-        pieces += [_separator(line, following, pitch, margin), following.text]
+        nearby = lines[max(0, index - 6) : index + 7]
+        pieces += [_separator(line, following, pitch, nearby), following.text]
     return "".join(pieces)
 
 
@@ -111,7 +112,7 @@ def _right_margin(line: Line, nearby: list[Line]) -> float:
     return max(other.right for other in column if other is line or not is_row(other.text))
 
 
-def _separator(line: Line, following: Line, pitch: float, margin: float) -> str:
+def _separator(line: Line, following: Line, pitch: float, nearby: list[Line]) -> str:
     if line.table or following.table:
         return "\n" if line.table == following.table else "\n\n"
     step = (line.baseline - following.top_baseline) / line.size
@@ -119,8 +120,10 @@ def _separator(line: Line, following: Line, pitch: float, margin: float) -> str:
         return "\n" if step < 2.4 * pitch else "\n\n"
     same_size = 0.85 < following.size / line.size < 1.18
     apart = step > 1.35 * pitch or step < -0.5  # a gap, or the top of the next column
-    if LIST_MARKER.match(following.text):
+    if LIST_MARKER.match(following.text) or _BOX_OR_NOTE.match(following.text):
         return "\n\n" if step > 2.4 * pitch else "\n"
+    if line.is_filled_in and ": " in line.text and not following.text[0].islower():
+        return "\n\n" if apart else "\n"
     joint = line.text[-2:] + following.text[0]
     space = "" if _UNSPACED_JOIN.search(joint) and joint[-2] != " " else " "
     unfinished = following.text[0].islower() and line.text[-1] not in ".:!?"
@@ -128,8 +131,8 @@ def _separator(line: Line, following: Line, pitch: float, margin: float) -> str:
         return space
     if apart:
         return "\n\n"
-    next_word = 0.5 * line.size * (min(len(following.text.split()[0]), 20) + 3)
-    at_margin = line.right + next_word > margin
+    next_word = 0.5 * line.size * (min(len(following.text.split(maxsplit=1)[0]), 20) + 3)
+    at_margin = line.right + next_word > _right_margin(line, nearby)
     full = size(line.text) > 4 and (at_margin or _MID_SENTENCE.search(line.text) is not None)
     same_weight = abs(line.weight - following.weight) < 100
     return space if full and same_size and (same_weight or size(line.text) > 9) else "\n"

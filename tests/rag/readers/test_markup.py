@@ -64,7 +64,7 @@ def test_text_that_can_be_seen_or_unfolded_stays(source):
     ("source", "expected"),
     [
         ("$450<sup>2</sup> and 10<sup>-6</sup> g CO<sub>2</sub>", "$450² and 10⁻⁶ g CO₂"),
-        ("1<sup>st</sup> costs 12<sup>k</sup>", "1st costs 12^k"),
+        ("1<sup>st</sup> costs 12<sup>k</sup>", "1st costs 12ᵏ"),
         ("$450<span style='vertical-align:super'>12</span>", "$450¹²"),
         ("<input type=radio>Yes <input type=radio checked>No", "☐ Yes ☑ No"),
         ("Use <a href='https://a.example/form'>form</a>.", "Use form (https://a.example/form)."),
