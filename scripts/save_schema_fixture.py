@@ -63,8 +63,9 @@ def write_as_of(version, newest, target):
         schema.upgrade(old, version)
         tables = MetaData()
         tables.reflect(old)
-        for table in tables.sorted_tables:
+        for table in sorted(tables.sorted_tables, key=lambda each: each.name == "closures"):
             if table.name != "alembic_version":
+                old.execute(table.delete())  # what triggers have put there
                 names = ", ".join(f'"{column.name}"' for column in table.columns)
                 blanks = ", ".join("?" for _ in table.columns)
                 for row in new.exec_driver_sql(f'SELECT {names} FROM "{table.name}"'):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, documents, keeping, people, serve, sources, vaults
+from bot.cli import ask, backup, documents, people, serve, sources, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.core.errors import SyncBotError
 
@@ -20,7 +20,7 @@ _HEADINGS = {
     "What a vault holds": (documents, documents, sources),
     "Asking": (ask, ask, ask),
     "Access and settings": (vaults, vaults),
-    "Backups and people's data": (keeping, people, people),
+    "Backups and people's data": (backup, people, people),
 }
 for heading, modules in _HEADINGS.items():
     for module in modules:

@@ -81,7 +81,7 @@ def running(engine: Engine, address: Address) -> Iterator[Address]:
         upkeep = Upkeep(engine)
         stopping, add_job = threading.Event(), upkeep.scheduler.add_job
         add_job(refresh_due_sources, "interval", [engine, stopping.is_set], minutes=1)
-        add_job(back_up_if_due, "interval", [engine], hours=1)
+        add_job(back_up_if_due, "interval", [engine], minutes=5)
         upkeep.start()
         stack.callback(upkeep.stop)
         stack.callback(stopping.set)

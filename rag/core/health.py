@@ -19,9 +19,11 @@ _lock = threading.Lock()
 _failing: dict[str, Outage] = {}
 
 
-def failed(service: str, message: str, cause: Exception | None = None) -> None:
+def failed(
+    service: str, message: str, cause: Exception | None = None, *, lasting: bool = False
+) -> None:
     """`message` goes to the operator, so it names the remedy and holds nobody's text."""
-    lasting = getattr(cause, "status_code", None) in _LASTING_STATUSES
+    lasting |= getattr(cause, "status_code", None) in _LASTING_STATUSES
     with _lock:
         failures = _failing[service].failures + 1 if service in _failing else 1
         _failing[service] = Outage(message, failures, lasting)

@@ -1,12 +1,10 @@
 """A Chroma server, which all processes share. While it is away, they search SQL's vectors."""
 
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,7 +16,6 @@ from rag.core.health import Fault
 from rag.index.embedded import NOT_CHROMAS, client_settings
 from rag.store import locks
 from rag.store.database import Database
-from rag.store.tables import FactRow
 
 log = logging.getLogger(__name__)
 
@@ -44,14 +41,6 @@ class ChromaServer:
         self._clients: dict[float, Any] = {}
         self._connecting = threading.Lock()
         self._next_check = 0.0
-
-    @cached_property
-    def installation(self) -> str:
-        """Marks the collections that belong to this database."""
-        with self._db.write() as session:
-            if not (fact := session.get(FactRow, "installation")):
-                session.add(fact := FactRow(name="installation", value=secrets.token_hex(8)))
-            return fact.value
 
     def is_up(self) -> bool:
         """Asks it every few seconds, so that one which is down holds up few questions."""

@@ -150,7 +150,7 @@ class VectorIndex:
         return self.server.writer("all") if self.server else self._embedded.writer()
 
     def _owner(self) -> str | None:
-        return self.server.installation if self.server else None
+        return self._db.installation if self.server else None
 
     def _collection(self, client: Any, vault: VaultRow) -> "VaultCollection":
         from rag.index.chroma import VaultCollection  # Chroma takes seconds to import

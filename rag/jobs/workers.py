@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 
+from rag.core import health
 from rag.core.errors import StorageUnavailable, SyncBotError, Unavailable
 from rag.core.health import Fault
 from rag.core.rush import RUSH
@@ -20,6 +21,9 @@ log = logging.getLogger(__name__)
 MAX_ATTEMPTS = 8
 PATIENCE_SECONDS = 20
 _THREADS = {Lane.QUICK: 4, Lane.ANSWER: 3, Lane.READ: 2, Lane.MESSAGES: 1, Lane.BULK: 1}
+# Long work gives its lane back every so often, so one turn that takes this long has hung.
+_STUCK_SECONDS = dict.fromkeys(Lane, 900.0) | {Lane.READ: 3600.0}
+_MOST_RELIEFS = 20
 _AWAITED = (Lane.QUICK, Lane.ANSWER, Lane.READ)
 _POLL_SECONDS = 0.5
 _SPACING_SECONDS = 0.5
@@ -45,6 +49,10 @@ class Workers:
     def __init__(self, queue: JobQueue, handlers: Mapping[str, Callable[[Job], None]]) -> None:
         self._queue, self._handlers = queue, handlers
         self._running: dict[str, Job] = {}
+        self._began: dict[str, float] = {}
+        self._stuck: set[str] = set()
+        self._relieved: set[str] = set()
+        self._sorting = threading.Lock()
         self._looking = {lane: threading.Lock() for lane in Lane}
         self._returning: dict[str, list[float]] = {}
         self._fault = Fault(log, "The job queue")
@@ -91,6 +99,8 @@ class Workers:
                 self._run(job)
             except Exception as error:  # its lease will end, and it will be run again
                 log.error("The outcome of job %s can't be recorded: %s", job.id, explain(error))
+            if self._has_been_relieved(job):
+                return
 
     def _next_job(self, lane: Lane) -> Job | None:
         """None once it is time to stop."""
@@ -112,6 +122,7 @@ class Workers:
         return None
 
     def _run(self, job: Job) -> None:
+        self._began[job.holder] = time.monotonic()
         self._running[job.holder] = job
         try:
             record = self._attempt(job)
@@ -166,8 +177,37 @@ class Workers:
 
     def _keep_leases(self) -> None:
         while not self._stopped.wait(LEASE.total_seconds() / 4):
+            self._relieve_stuck_jobs()
             try:
                 if running := self._running.copy():
                     self._queue.renew(running.values())
             except Exception as error:
                 self._fault.begin(explain(error))
+
+    def _relieve_stuck_jobs(self) -> None:
+        """A thread can't be stopped. It keeps its job, and a new one takes its place."""
+        with self._sorting:
+            for holder, job in self._running.copy().items():
+                limit = _STUCK_SECONDS[Lane(job.lane)]
+                if holder in self._stuck or time.monotonic() < self._began[holder] + limit:
+                    continue
+                self._stuck.add(holder)
+                message = (
+                    f"Job {job.id} ({job.kind}) has been running for over {limit / 60:.0f} "
+                    "minutes. Check the disks and mounts, and restart the bot if it doesn't end."
+                )
+                log.error("%s", message)
+                health.failed(f"job {job.id}", message, lasting=True)
+                if len(self._relieved) < _MOST_RELIEFS:
+                    self._relieved.add(holder)
+                    threading.Thread(target=self._work, args=[Lane(job.lane)], daemon=True).start()
+
+    def _has_been_relieved(self, job: Job) -> bool:
+        with self._sorting:
+            del self._began[job.holder]
+            if job.holder in self._stuck:
+                health.worked(f"job {job.id}")
+            relieved = job.holder in self._relieved
+            self._stuck.discard(job.holder)
+            self._relieved.discard(job.holder)
+        return relieved

@@ -1,7 +1,7 @@
 """Backups by hand and by night. Each is one SQLite file, whatever the database is."""
 
-import time
-from datetime import UTC, date, datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import delete
@@ -10,27 +10,26 @@ from sqlalchemy.exc import DBAPIError
 from rag.core.errors import SyncBotError
 from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.store import connections, folder, schema, snapshots
+from rag.store import closures, connections, folder, installation, schema, snapshots
 from rag.store.database import refuse_newer_file
 from rag.store.tables import FactRow, now
 
 HOUR_UTC = 4
 """After the purge, so that a backup holds nothing that was removed the day before."""
 
-_NIGHTLY = "nightly-????-??-??.db"
-_SAFETY_COPIES = ("before-upgrade-from-*.db", "before-restore-*.db*")
-_BY_HAND = "manual-*.db"
 _LAST_NIGHT, _FAILURE = "last nightly backup", "failure of the nightly backup"
 
 
 def new_name(within: Path, kind: str) -> Path:
-    while (path := within / f"{kind}-{now():%Y-%m-%d-%H%M%S}.db").exists():
-        time.sleep(0.1)
-    return path
+    return within / f"{kind}-{now():%Y-%m-%d-%H%M%S}.db"
 
 
 def back_up(settings: Settings, target: Path | None = None, *, is_folder: bool = False) -> Path:
     """It upgrades nothing, so a new release can back up the data of an old one that is running."""
+    try:
+        folder.exists(target.parent if target else folder.backups_of(settings))
+    except OSError as error:
+        raise snapshots.unwritable(target or folder.backups_of(settings), error) from None
     if target is None or is_folder or target.is_dir():
         target = new_name(target or folder.backups_of(settings), "manual")
     elif target.exists():
@@ -47,7 +46,11 @@ def back_up(settings: Settings, target: Path | None = None, *, is_folder: bool =
         with database.connect() as connection:
             if not schema.version_of(connection):
                 raise nothing
-        snapshots.write(database, target)
+            id_ = installation.id_of(connection) or ""
+        target = snapshots.write(database, target)
+        # An empty record tells a restore that nothing was closed. A missing one tells it nothing.
+        with suppress(OSError, DBAPIError):  # an older release's data has no closures
+            closures.copy_to(closures.file_of(folder.backups_of(settings), id_), database)
     except DBAPIError as error:
         raise connections.unopenable(address, error) from None
     finally:
@@ -57,9 +60,18 @@ def back_up(settings: Settings, target: Path | None = None, *, is_folder: bool =
 
 def listing(settings: Settings) -> list[tuple[datetime, Path]]:
     """The backups in the backup folder, newest first."""
-    patterns = (_NIGHTLY, _BY_HAND, *_SAFETY_COPIES)
-    found = (path for each in patterns for path in folder.backups_of(settings).glob(each))
-    return sorted(((_written(path), path) for path in found if path.suffix == ".db"), reverse=True)
+    try:
+        return folder.backups_in(folder.backups_of(settings))
+    except OSError as error:
+        raise folder.unreachable(folder.backups_of(settings), error) from None
+
+
+def own(engine: Engine) -> list[tuple[datetime, Path]]:
+    """Those of them that can be read, and are of this database."""
+    with engine.db.read() as session:
+        marks = installation.marks(session.connection())
+    found = listing(engine.settings)
+    return [(at, path) for at, path in found if marks & (installation.marks_in(path) or set())]
 
 
 def night_due(engine: Engine) -> date | None:
@@ -73,8 +85,9 @@ def back_up_nightly(engine: Engine, night: date) -> Path:
     """Older backups go only after this one is whole. A failure is recorded, and raised."""
     target = folder.backups_of(engine.settings) / f"nightly-{night}.db"
     try:
-        snapshots.write(engine.db.engine, target)
-        _rotate(target.parent, engine.settings.syncbot_backups_kept)
+        target = snapshots.write(engine.db.engine, target)
+        engine.db.closures.copy()
+        _rotate(engine)
     except SyncBotError as error:
         with engine.db.write() as session:
             session.merge(FactRow(name=_FAILURE, value=str(error)))
@@ -90,24 +103,25 @@ def failure(engine: Engine) -> str | None:
     return _fact(engine, _FAILURE) if engine.settings.syncbot_backups_kept else None
 
 
-def _rotate(backups: Path, kept: int) -> None:
+def _rotate(engine: Engine) -> None:
     """Safety copies hold erased text too, so they go once every nightly backup is newer."""
-    nightly = sorted(backups.glob(_NIGHTLY), reverse=True)
-    if not 0 < kept <= len(nightly):
+    kept, written = engine.settings.syncbot_backups_kept, {path: at for at, path in own(engine)}
+    night_of = {p: p.name[: len("nightly-2030-01-31")] for p in written if p.match(folder.NIGHTLY)}
+    nights = sorted(set(night_of.values()), reverse=True)
+    if not 0 < kept <= len(nights):
         return
-    copies = (path for pattern in _SAFETY_COPIES for path in backups.glob(pattern))
+    old = [path for path, night in night_of.items() if night in nights[kept:]]
+    oldest = min(written[path] for path in night_of if path not in old)
+    copies = (path for path in written if any(map(path.match, folder.SAFETY_COPIES)))
     try:
-        oldest = _written(nightly[kept - 1])
-        for path in [*nightly[kept:], *(path for path in copies if _written(path) < oldest)]:
-            path.unlink(missing_ok=True)
+        for path in [*old, *(path for path in copies if written[path] < oldest)]:
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{path}{ending}").unlink(missing_ok=True)
     except OSError as error:
         raise SyncBotError(
-            f"Old backups in {backups} can't be deleted: {error.strerror}. Check its permissions."
+            f"Old backups in {path.parent} can't be deleted: {error.strerror}. Check its "
+            "permissions."
         ) from None
-
-
-def _written(path: Path) -> datetime:
-    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _fact(engine: Engine, name: str) -> str | None:

@@ -11,7 +11,7 @@ from rag.core.errors import SyncBotError
 from rag.engine import Engine
 from rag.operations import backups, drift, failed_jobs, incidents
 from rag.operations.incidents import LOW_DISK_BYTES, Kind
-from rag.store import connections, folder, snapshots, vaults
+from rag.store import closures, connections, folder, snapshots, vaults
 from rag.store.tables import now
 
 _OLD_BACKUP = timedelta(days=2)
@@ -107,7 +107,16 @@ def backup(engine: Engine) -> Lines:
         yield Health.PROBLEM, f"The last nightly one failed. {failure}"
     if not settings.syncbot_backups_kept:
         yield Health.NOTE, "Nightly ones are off, as SYNCBOT_BACKUPS_KEPT is 0."
-    if not (found := backups.listing(settings)):
+    engine.db.closures.copy()
+    with engine.db.read() as session:
+        if count := closures.uncopied(session):
+            what = f"{count:,} revocations and removals are not in the backup folder"
+            yield Health.PROBLEM, f"{what}, so they would be lost with the database. Check it."
+    found = backups.own(engine)
+    if others := len(backups.listing(settings)) - len(found):
+        remedy = "They are never rotated out: delete them when you no longer need them."
+        yield Health.NOTE, f"{others:,} are damaged or of another database. {remedy}"
+    if not found:
         yield Health.NOTE, f"None in {folder.backups_of(settings)} yet. `syncbot backup` makes one."
         return
     written, path = found[0]

@@ -1,6 +1,5 @@
 """What is wrong that only the operator can mend, as one incident however many processes see it."""
 
-import shutil
 import socket
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -63,7 +62,8 @@ def _low_disks(engine: Engine) -> Iterator[Trouble]:
     by_device: dict[int, tuple[Path, int]] = {}
     for path in (engine.home, folder.backups_of(engine.settings)):
         with suppress(OSError):  # the backup folder may not be there yet
-            by_device.setdefault(path.stat().st_dev, (path, shutil.disk_usage(path).free))
+            free = folder.free_bytes(path)
+            by_device.setdefault(path.stat().st_dev, (path, free))
     for path, free in by_device.values():
         if free < LOW_DISK_BYTES:
             where = f"{path} on {socket.gethostname()}"

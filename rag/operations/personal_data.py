@@ -37,6 +37,8 @@ from rag.store.tables.notes import (
 
 Record = dict[str, Any]
 
+_TOKEN_FACTS = ("name", "created_at", "used_at", "revoked_at")
+
 
 def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
     """It tells an asker no more of a request than their own record does."""
@@ -64,8 +66,9 @@ def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
                 for vote in feedback.votes_of(session, person)
             ],
             "tokens": [
-                {"name": each.name, "created_at": each.created_at, "used_at": each.used_at}
-                for each in tokens.listing(session, person.user_id)
+                {name: getattr(each, name) for name in _TOKEN_FACTS}
+                | {"made_by_operator": not each.request_key}
+                for each in tokens.listing(session, person.user_id, with_revoked=True)
             ],
             "roles": _roles(session, person),
             "added_to_vaults": _contributions(session, scope, person),
@@ -75,21 +78,24 @@ def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
 
 def erase(engine: Engine, person: Person) -> None:
     """What they added to a vault is the team's and stays, as do roles and the audit trail."""
-    workspace, user = person
     with engine.db.write() as session:
-        shares.end_all(session, person, Action.ERASED)
-        own = select(NoteRow.id).filter_by(workspace=workspace, owner=user)
-        notebook.remove(session, session.scalars(own).all())
-        session.execute(delete(InquiryRow).filter_by(workspace=workspace, asker=user))
-        for table in (NotificationRow, KeeperRow):
-            session.execute(delete(table).filter_by(workspace=workspace, user_id=user))
-        feedback.erase_votes(session, person)
-        for token in tokens.listing(session, user):
-            tokens.revoke(session, token.id)
-        for conversation in _conversations(session, person):
-            conversations.clear(session, conversation, user)
-        session.add(AuditRow(workspace=workspace, action=Action.ERASED, owner=user))
-        ledger.text_was_deleted(session)
+        erase_in(session, person)
+
+
+def erase_in(session: Session, person: Person) -> None:
+    workspace, user = person
+    shares.end_all(session, person, Action.ERASED)
+    own = select(NoteRow.id).filter_by(workspace=workspace, owner=user)
+    notebook.remove(session, session.scalars(own).all())
+    session.execute(delete(InquiryRow).filter_by(workspace=workspace, asker=user))
+    for table in (NotificationRow, KeeperRow):
+        session.execute(delete(table).filter_by(workspace=workspace, user_id=user))
+    feedback.erase_votes(session, person)
+    tokens.erase(session, user)
+    for conversation in _conversations(session, person):
+        conversations.clear(session, conversation, user)
+    session.add(AuditRow(workspace=workspace, action=Action.ERASED, owner=user))
+    ledger.text_was_deleted(session)
 
 
 def audit_trail(engine: Engine, user: str | None = None) -> list[Record]:
@@ -141,5 +147,6 @@ def _own_trail(session: Session, person: Person) -> list[Record]:
         (AuditRow.asker == person.user_id) & (AuditRow.action == Action.ASKED)
     )
     rows = select(AuditRow.at, AuditRow.action, AuditRow.asker, AuditRow.owner).where(theirs)
-    rows = rows.where(AuditRow.workspace == person.workspace).order_by(AuditRow.id)
+    # The operator can make a token before the workspace is known.
+    rows = rows.where(AuditRow.workspace.in_([person.workspace, ""])).order_by(AuditRow.id)
     return [row._asdict() for row in session.execute(rows)]

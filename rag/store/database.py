@@ -8,14 +8,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from filelock import FileLock
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.settings import Settings
-from rag.store import connections, folder, schema, snapshots
+from rag.store import closures, connections, folder, installation, schema, snapshots
 
 log = logging.getLogger(__name__)
 
@@ -30,30 +29,44 @@ class Failure(NamedTuple):
 
 
 class Database:
-    def __init__(self, url: str | None, home: Path, backup_folder: Path | None = None) -> None:
-        address = connections.address_of(url, home)
+    def __init__(
+        self, url: str | None, home: Path, backups: Path | None = None, *, afresh: bool = False
+    ) -> None:
+        """It is made anew only where there has been none before, unless `afresh` is given."""
+        address, backups = connections.address_of(url, home), backups or home / folder.BACKUPS
+        file = connections.file_of(address)
         refuse_newer_file(address)
-        folder.make_private(home, connections.file_of(address))
+        folder.make_private(home, None)
         self.engine = connections.connect(address)
         self._writer = self.engine.execution_options(writes=True)
         self._lone_writer = self._writer.execution_options(in_turn=False)
         self.failure: Failure | None = None
         """The last time that this process found the disk full or the database out of reach."""
         try:
-            with FileLock(home / "migration.lock"):
-                self._migrate(backup_folder or home / folder.BACKUPS)
+            with folder.locked(home / "migration.lock"):
+                if afresh and not self._is_empty(file):
+                    raise SyncBotError(
+                        f"SyncBot has a database, {address.database}, and it was left as it is. "
+                        "For an empty one, set another SYNCBOT_HOME or SYNCBOT_DATABASE_URL."
+                    )
+                if not afresh and self._is_empty(file):
+                    installation.refuse_if_lost(str(address.database), home, backups)
+                folder.make_private(home, file)
+                self.installation = self._migrate(backups)
+                installation.note_use(home)
         except (DBAPIError, sqlite3.Error) as error:
             self.close()
             raise connections.unopenable(address, error) from None
         except SyncBotError:
             self.close()
             raise
+        self.closures = closures.Copier(self.engine, closures.file_of(backups, self.installation))
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
-        home = folder.home_of(settings)
+    def of(cls, settings: Settings, *, afresh: bool = False) -> Self:
+        url, home = folder.database_url(settings), folder.home_of(settings)
         try:
-            return cls(folder.database_url(settings), home, folder.backups_of(settings))
+            return cls(url, home, folder.backups_of(settings), afresh=afresh)
         except OSError as error:
             raise folder.unusable(home, error) from None
 
@@ -73,7 +86,11 @@ class Database:
         writer = self._writer if in_turn else self._lone_writer
         with self._noticing_outages(), Session(writer, expire_on_commit=False) as session:
             yield session
+            session.flush()
+            has_closures = in_turn and closures.uncopied(session)
             session.commit()
+        if has_closures:
+            self.closures.copy_soon()
 
     def compact(self) -> None:
         """Writes SQLite's file anew and empties its log, so no deleted byte stays in either."""
@@ -112,22 +129,35 @@ class Database:
             self.failure = Failure(time.time(), message)
             raise StorageUnavailable(message) from None
 
-    def _migrate(self, backup_folder: Path) -> None:
+    def _is_empty(self, file: Path | None) -> bool:
+        # SQLite would create a missing file, and delete the log that is left of it.
+        if file and not (file.exists() and file.stat().st_size):
+            return True
+        with self.engine.connect() as connection:
+            return not schema.version_of(connection)
+
+    def _migrate(self, backups: Path) -> str:
+        """Gives the installation's id."""
         newest = schema.versions()[-1]
         with self.engine.connect() as connection:
-            if schema.version_of(connection) == newest:
-                return
+            if schema.version_of(connection) == newest and (id_ := installation.id_of(connection)):
+                return id_
         with self._writer.begin() as connection:
             schema.allow_pauses(connection)
             version = schema.version_of(connection)  # another machine may have been quicker
             if version and version != newest:
-                backup = backup_folder / f"before-upgrade-from-{version}.db"
+                marks = installation.marks(connection)
                 try:
-                    snapshots.write(self.engine, backup)
+                    backup = snapshots.write(
+                        self.engine,
+                        backups / f"before-upgrade-from-{version}.db",
+                        replaceable=lambda earlier: installation.marks_in(earlier) == marks,
+                    )
                 except SyncBotError as error:
                     raise SyncBotError(f"The data was not upgraded. {error}") from None
                 log.warning("Upgrading the data to schema %s. It is saved in %s.", newest, backup)
             schema.upgrade(connection)
+            return installation.establish(connection)
 
 
 def refuse_newer_file(address: URL) -> None:

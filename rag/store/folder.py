@@ -7,6 +7,8 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,6 +17,8 @@ from rag.core.errors import SyncBotError, Unavailable
 from rag.core.settings import Settings
 
 BACKUPS = "backups"
+NIGHTLY = "nightly-????-??-??*.db"
+SAFETY_COPIES = ("before-upgrade-from-*.db", "before-restore-*.db")
 LOCK_SECONDS = 600.0
 """The longest wait for a lock that another process holds."""
 _ANSWER_SECONDS = 10.0
@@ -101,6 +105,27 @@ def exists(path: Path) -> bool:
     except (FileNotFoundError, NotADirectoryError):
         return False
     return True
+
+
+def backups_in(backups: Path) -> list[tuple[datetime, Path]]:
+    """Newest first."""
+    patterns = (NIGHTLY, "manual-*.db", *SAFETY_COPIES) if exists(backups) else ()
+    found = (path for each in patterns for path in backups.glob(each))
+    return sorted(
+        ((datetime.fromtimestamp(path.stat().st_mtime, UTC), path) for path in found), reverse=True
+    )
+
+
+def unused_name(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())
+
+
+def unreachable(backups: Path, error: OSError) -> SyncBotError:
+    return SyncBotError(
+        f"The backup folder {backups} can't be read: {error.strerror}. Check it, or set "
+        "SYNCBOT_BACKUP_FOLDER to another."
+    )
 
 
 def _close_to_others(path: Path) -> None:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import func, select
 
 from rag.core.errors import StorageUnavailable
+from rag.store import folder, schema
 from rag.store.database import Database
 
 _POLL_SECONDS = 0.05
@@ -27,18 +28,20 @@ def attempt(db: Database, name: str) -> Iterator[bool]:
 @contextmanager
 def hold(db: Database, name: str) -> Iterator[None]:
     """Waits for the lock, also if another thread has it. It is not re-entrant."""
-    while True:
+    deadline = time.monotonic() + folder.LOCK_SECONDS
+    while time.monotonic() < deadline:
         with attempt(db, name) as mine:
             if mine:
                 yield
                 return
         time.sleep(_POLL_SECONDS)
+    raise folder.still_held(name)
 
 
 @contextmanager
 def _on_disk(db: Database, name: str) -> Iterator[bool]:
-    folder = Path(db.engine.url.database or "").parent / "locks"
-    lock = FileLock(folder / f"{name}.lock", mode=0o600)
+    within = Path(db.engine.url.database or "").parent / "locks"
+    lock = FileLock(within / f"{name}.lock", mode=0o600)
     with suppress(Timeout):
         lock.acquire(blocking=False)
     try:
@@ -53,7 +56,11 @@ def _in_postgres(db: Database, name: str) -> Iterator[bool]:
     # As a reader it would keep a snapshot, and with it every row that is deleted meanwhile.
     connection = db.engine.execution_options(writes=True, in_turn=False).connect()
     try:
-        yield bool(connection.scalar(select(take)))
+        if mine := bool(connection.scalar(select(take))):
+            schema.allow_pauses(connection)
+        yield mine
+        if mine:  # if the lock was lost meanwhile, this raises, and the work is done again
+            connection.scalar(select(1))
     finally:
         with suppress(StorageUnavailable):  # then the lock has gone with the connection
             connection.close()

@@ -41,9 +41,12 @@ def version_of(connection: Connection) -> str | None:
 
 
 def allow_pauses(connection: Connection) -> None:
-    """PostgreSQL would end a writer's turn while it waits for a backup to be written."""
+    """PostgreSQL would end a transaction that waits for other work, or only holds a lock."""
     if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+        connection.exec_driver_sql(
+            "SELECT set_config(name, '0', true) FROM pg_settings "
+            "WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')"
+        )
 
 
 def upgrade(connection: Connection, to: str = "head") -> None:

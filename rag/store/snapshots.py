@@ -1,14 +1,12 @@
 """Copies the database as it was at one moment, into one SQLite file or back. Others work on."""
 
 import os
-import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from sqlalchemy import (
     JSON,
     Column,
@@ -27,7 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import DBAPIError
 
 from rag.core.errors import SyncBotError
-from rag.store import schema
+from rag.store import folder, schema
 from rag.store.connections import connect_to_copy, reason
 
 _ROWS_PER_BATCH = 500
@@ -38,7 +36,9 @@ def copy_rows(source: Connection, target: Connection) -> None:
     """The tables are read from the database, not the code: they may be an older release's."""
     schema = MetaData()
     schema.reflect(source if source.dialect.name == "sqlite" else target)
-    for each in schema.sorted_tables:
+    for each in sorted(schema.sorted_tables, key=lambda each: each.name == "closures"):
+        if each.name == "closures":  # copying the other tables has set off their triggers
+            target.execute(each.delete())
         if each.name != "alembic_version":
             _copy_table(source, target, each)
             if last := _last_id(source, each):
@@ -116,9 +116,12 @@ _SIZE_QUERIES = {
 }
 
 
-def write(database: Engine, target: Path) -> None:
-    """The file gets its name only once it is whole, checked and on the disk."""
+def write(
+    database: Engine, target: Path, replaceable: Callable[[Path], bool] = lambda _: False
+) -> Path:
+    """It gets its name only once it is whole, checked and on the disk. A taken one is numbered."""
     try:
+        folder.exists(target.parent)
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with draft_in(target.parent) as draft:
             _require_room(database, target.parent)
@@ -127,12 +130,19 @@ def write(database: Engine, target: Path) -> None:
             else:
                 _copy_from_server(database, draft)
             check(draft)
+            if target.exists() and not replaceable(target):
+                target = folder.unused_name(target)
             put_in_place(draft, target)
     except (OSError, sqlite3.Error, DBAPIError) as error:
-        raise SyncBotError(
-            f"The backup {target} can't be written: {reason(error)}. Check the folder and its "
-            "free space, or set SYNCBOT_BACKUP_FOLDER to another."
-        ) from None
+        raise unwritable(target, error) from None
+    return target
+
+
+def unwritable(target: Path, error: Exception) -> SyncBotError:
+    return SyncBotError(
+        f"The backup {target} can't be written: {reason(error)}. Check the folder and its "
+        "free space, or set SYNCBOT_BACKUP_FOLDER to another."
+    )
 
 
 def copy_file(sqlite: Engine, empty: Path) -> None:
@@ -173,15 +183,15 @@ def opened(file: Path, *, writable: bool = False) -> Iterator[Connection]:
 
 
 @contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
+def draft_in(within: Path) -> Iterator[Path]:
     """An empty file that only its owner can read. It takes the place of one that a crash left."""
-    draft = folder / ".syncbot-draft"
+    draft = within / ".syncbot-draft"
 
     def clear() -> None:
         for ending in ("", "-journal", "-wal", "-shm"):
             Path(f"{draft}{ending}").unlink(missing_ok=True)
 
-    with FileLock(folder / ".syncbot-draft.lock"):
+    with folder.locked(within / ".syncbot-draft.lock"):
         clear()
         draft.touch(mode=0o600, exist_ok=False)
         try:
@@ -205,11 +215,11 @@ def _flush(path: Path) -> None:
             os.close(descriptor)
 
 
-def _require_room(database: Engine, folder: Path) -> None:
+def _require_room(database: Engine, within: Path) -> None:
     """A backup must not be what fills the disk."""
     with database.connect() as connection:
         needed = connection.scalar(text(_SIZE_QUERIES[database.dialect.name])) + _SPARE_BYTES
-    if (free := shutil.disk_usage(folder).free) < needed:
+    if (free := folder.free_bytes(within)) < needed:
         raise OSError(f"it needs {needed // 2**20:,} MB, and {free // 2**20:,} MB are free")
 
 

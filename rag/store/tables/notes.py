@@ -171,3 +171,4 @@ class AuditRow(Base):
     request_id: Mapped[str | None]
     note_id: Mapped[int | None]
     vault_id: Mapped[int | None]
+    token_id: Mapped[int | None]

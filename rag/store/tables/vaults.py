@@ -88,3 +88,23 @@ class TokenRow(Base):
     """Stands for the person's own request for it. None if the operator made it."""
     created_at: Mapped[Timestamp]
     used_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+    told_at: Mapped[datetime | None]
+    """When its person was told that the operator had made it."""
+
+
+class ClosureRow(Base):
+    """Something was revoked, erased or removed. Triggers write these: see migration 0011."""
+
+    __tablename__ = "closures"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    at: Mapped[Timestamp]
+    kind: Mapped[str]
+    subject: Mapped[str]
+    """Its ids, separated by spaces."""
+    born: Mapped[datetime | None]
+    """When the subject was created."""
+    state: Mapped[str]
+    """What is left of it, such as a lower role. A later grant is recorded too, and so undoes it."""
+    is_copied: Mapped[bool] = mapped_column(default=False, index=True)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select
 
-from rag.core import rush
+from rag.core import health, rush
 from rag.core.errors import StorageUnavailable, Unavailable
 from rag.jobs import workers
 from rag.jobs.queue import JobQueue, Lane, LeaseLost
@@ -110,3 +110,20 @@ def test_outages_and_rate_limits_use_up_no_attempts_and_the_waiting_come_back_ap
         rows = session.scalars(select(JobRow).order_by(JobRow.id)).all()
     assert all(row.state == "open" and row.attempts < workers.MAX_ATTEMPTS for row in rows)
     assert rows[3].run_at - rows[2].run_at >= timedelta(seconds=600)
+
+
+def test_a_stuck_job_is_reported_and_its_lane_goes_on(queue, monkeypatch):
+    monkeypatch.setitem(workers._STUCK_SECONDS, Lane.BULK, 0.1)
+    monkeypatch.setattr(workers, "LEASE", timedelta(seconds=0.4))
+    freed, followed = threading.Event(), threading.Event()
+    running = Workers(queue, {"hang": lambda job: freed.wait(), "next": lambda job: followed.set()})
+    for kind in ("hang", "next"):
+        queue.add(kind, kind, Lane.BULK, {})
+    running.start()
+    try:
+        assert followed.wait(10)
+        assert any("(hang) has been running" in each for each in health.current().values())
+    finally:
+        freed.set()
+        running.stop()
+    assert not any("(hang)" in each for each in health.current().values())

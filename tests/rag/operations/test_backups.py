@@ -1,10 +1,12 @@
 """Backing up and restoring. With --servers, most of it also runs on PostgreSQL."""
 
 import os
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -12,8 +14,8 @@ from sqlalchemy import select
 
 from rag import Library, SyncBotError
 from rag.jobs.queue import JobQueue, Lane
-from rag.operations import backups
-from rag.store import snapshots
+from rag.operations import backups, checkup, incidents
+from rag.store import folder, locks
 from rag.store.tables import JobRow
 
 
@@ -36,7 +38,7 @@ def test_a_restore_brings_back_that_moment_and_keeps_what_it_replaces(
     library.close()
     assert "Add --replace" in syncbot("restore", "copy.db").err
     restored = syncbot("restore", "copy.db", "--replace")
-    assert restored.ok and "set aside: 1" in restored.out
+    assert restored.ok and "set aside: 1" in restored.out and "lift.txt in docs" in restored.out
     with Library() as reopened:
         vault = reopened.vault("docs")
         assert names(reopened) == ["boiler.txt", "lift.txt"]
@@ -98,10 +100,10 @@ def test_a_damaged_database_is_replaced_but_never_by_a_damaged_backup(
 
 def test_nightly_backups_rotate_only_after_a_good_one(monkeypatch, home):
     with Library(syncbot_backups_kept=2) as library:
-        engine, folder = library._engine, home / "backups"
+        engine, within = library._engine, home / "backups"
         by_hand = backups.back_up(engine.settings)
-        safety_copy = folder / "before-upgrade-from-0001.db"
-        for path in (safety_copy, by_hand, folder / "notes.txt"):
+        safety_copy = shutil.copy(by_hand, within / "before-upgrade-from-0001.db")
+        for path in (safety_copy, by_hand, within / "notes.txt"):
             path.touch()
             os.utime(path, (1, 1))
         backups.back_up_nightly(engine, date(2030, 1, 1))
@@ -110,10 +112,10 @@ def test_nightly_backups_rotate_only_after_a_good_one(monkeypatch, home):
         backups.back_up_nightly(engine, date(2030, 1, 3))
 
         with monkeypatch.context() as patch, pytest.raises(SyncBotError, match="MB are free"):
-            patch.setattr(snapshots.shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+            patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
             backups.back_up_nightly(engine, date(2030, 1, 4))
         assert "MB are free" in backups.failure(engine)
-        kept = {path.name for path in folder.glob("[!.]*")}
+        kept = {path.name for path in within.glob("[!.c]*")}
         assert kept == {"nightly-2030-01-02.db", "nightly-2030-01-03.db", by_hand.name, "notes.txt"}
 
         backups.back_up_nightly(engine, backups.night_due(engine))
@@ -122,3 +124,74 @@ def test_nightly_backups_rotate_only_after_a_good_one(monkeypatch, home):
 
 def test_there_is_no_backup_of_nothing(syncbot, home):
     assert "There is no data" in syncbot("backup").err and not home.exists()
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_bytes(b"")])
+def test_a_lost_database_is_not_begun_anew_unasked(syncbot, library, filled, home, lose):
+    newest = backups.back_up_nightly(library._engine, date(2030, 1, 1))
+    library.close()
+    lose(home / "syncbot.db")
+    for command in (["doctor"], ["jobs"], ["serve", "--http", "127.0.0.1:0"]):
+        refusal = syncbot(*command)
+        assert refusal.status == 1 and f"syncbot restore {newest}" in refusal.err
+        assert "syncbot start-afresh" in refusal.err
+    assert syncbot("restore", newest).ok
+    assert "has a database" in syncbot("start-afresh").err
+    with Library() as reopened:
+        assert names(reopened) == ["boiler.txt", "lift.txt"]
+
+
+@pytest.mark.embedded
+def test_either_folder_alone_shows_that_there_was_a_database(tmp_path):
+    with Library(tmp_path / "a"):
+        pass
+    (tmp_path / "a" / "syncbot.db").unlink()
+    with pytest.raises(SyncBotError, match="There is no backup in"):
+        Library(tmp_path / "a")
+    with Library(tmp_path / "b", syncbot_backup_folder=tmp_path / "safe") as library:
+        made = backups.back_up(library._engine.settings)
+    with pytest.raises(SyncBotError, match=made.name):
+        Library(tmp_path / "new disk", syncbot_backup_folder=tmp_path / "safe")
+
+
+@pytest.mark.embedded
+def test_no_backup_replaces_or_rotates_out_another_databases(syncbot, library, filled, home):
+    old = [backups.back_up_nightly(library._engine, date(2030, 1, day)) for day in (1, 2)]
+    old.append(shutil.copy(old[0], home / "backups" / "before-upgrade-from-0001.db"))
+    before = [file.read_bytes() for file in old]
+    library.close()
+    (home / "syncbot.db").unlink()
+    assert syncbot("start-afresh").ok
+    with Library(syncbot_backups_kept=1) as fresh:
+        new = [backups.back_up_nightly(fresh._engine, date(2030, 1, day)) for day in (2, 3, 4)]
+        said = " ".join(line for _, line in checkup.backup(fresh._engine))
+    assert [file.read_bytes() for file in old] == before
+    assert [file.exists() for file in new] == [False, False, True]
+    assert "3 are damaged or of another database" in said
+
+
+def test_a_folder_that_is_gone_or_dead_fails_a_backup_at_once(
+    syncbot, library, home, monkeypatch, tmp_path
+):
+    if Path("/proc").is_dir():  # a folder in which no file can be made
+        assert "can't be written" in syncbot("backup", "/proc/x.db").err
+    engine, revived, usage = library._engine, threading.Event(), shutil.disk_usage
+    monkeypatch.setattr(folder, "_ANSWER_SECONDS", 0.2)
+    with monkeypatch.context() as dead:
+        dead.setattr(
+            shutil, "disk_usage", lambda path: (path == home or revived.wait()) and usage(home)
+        )
+        with pytest.raises(SyncBotError, match="does not answer"):
+            backups.back_up_nightly(engine, date(2030, 1, 1))
+        assert "does not answer" in syncbot("backup", "--list").err
+        assert incidents.Kind.BACKUP in {each.kind for each in incidents.current_troubles(engine)}
+        revived.set()
+
+
+def test_every_wait_for_a_lock_ends(syncbot, library, home, monkeypatch):
+    monkeypatch.setattr(folder, "LOCK_SECONDS", 0.1)
+    with folder.locked(home / "migration.lock"):
+        assert "has not been free" in syncbot("jobs").err
+    with locks.hold(library._engine.db, "purge"):
+        assert "has not been free" in syncbot("purge").err

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import chromadb
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from rag import Library, SyncBotError
 from rag.core import health
@@ -15,7 +15,7 @@ from rag.core.errors import StorageUnavailable
 from rag.index import remote
 from rag.operations import upkeep
 from rag.operations.upkeep import Follower
-from rag.store import offers, vaults
+from rag.store import locks, offers, vaults
 from rag.store.tables import OfferRow
 
 pytestmark = pytest.mark.usefixtures("fast_models", "postgres_url", "chroma_url")
@@ -135,8 +135,8 @@ def test_what_postgres_would_refuse_is_taken(library, vault, write):
             vault.document(reference)
     with library._engine.db.write() as session:
         offer = offers.make(session, "any", {"text": "a\0 \\u0000 \ud800 \U0001f600"})
-        text = session.scalar(select(OfferRow.payload["text"].as_string()).filter_by(id=offer))
-    assert text == "a\ufffd \\u0000 \ufffd \U0001f600"
+        stored = session.scalar(select(OfferRow.payload["text"].as_string()).filter_by(id=offer))
+    assert stored == "a\ufffd \\u0000 \ufffd \U0001f600"
     upkeep.tidy(library._engine)
     record = f'{{"_id": "{secrets.token_hex(4000)}", "text": "The roof is flat."}}'
     assert [each.status for each in vault.add(write("corpus.jsonl", record))] == ["added"]
@@ -149,3 +149,16 @@ def test_a_bad_address_or_database_is_refused_with_its_remedy(postgres, postgres
         Library(syncbot_database_url=f"{postgres_url}x")
     with pytest.raises(SyncBotError, match="SYNCBOT_CHROMA_URL must be"):
         Library(syncbot_chroma_url="127.0.0.1:8000")
+
+
+def test_a_lock_outlasts_the_servers_patience_and_its_loss_is_noticed(postgres_url):
+    impatient = f"{postgres_url}?options=-c%20idle_in_transaction_session_timeout%3D200"
+    with Library(syncbot_database_url=impatient) as library:
+        db = library._engine.db
+        with locks.hold(db, "work"):
+            time.sleep(0.6)
+            with locks.attempt(db, "work") as taken_twice:
+                assert not taken_twice
+        holders = "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks WHERE locktype = 'advisory'"
+        with pytest.raises(StorageUnavailable), locks.hold(db, "work"), db.read() as session:
+            session.execute(text(holders))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _ALL = "all"
+_MOST_NAMED = 20
 JobIds = Annotated[list[str], typer.Argument(metavar="ID...|all", show_default=False)]
 
 
@@ -55,6 +56,10 @@ def restore(
     replace: Annotated[
         bool, typer.Option("--replace", help="Set aside the data that is there now.")
     ] = False,
+    keep_removals: Annotated[
+        bool,
+        typer.Option("--keep-removals", help="Leave out documents and vaults removed since, too."),
+    ] = False,
 ) -> None:
     """Put a backup in place, in SQLite or PostgreSQL, and build its indexes. Stop the bot first."""
     from rag.core.settings import Settings
@@ -62,10 +67,22 @@ def restore(
     from rag.operations import drift, restoration
 
     settings = Settings.load()
-    restored = restoration.restore(settings, file, replace=replace)
+    restored = restoration.restore(settings, file, replace=replace, keep_removals=keep_removals)
     out.print(f"Restored {file}.")
     if restored.replaced_data:
         out.print(f"The data that it replaced is in {restored.replaced_data}")
+    if closed := restored.reclosed.closed:
+        out.print("Closed again, as they have been since the backup:")
+        _print_counts(closed)
+    elif not restored.doubt:
+        out.print("Nothing in it has been revoked or erased since.")
+    if restored.witnesses:
+        out.print(f"That is according to {' and '.join(restored.witnesses)}.")
+    if restored.reclosed.back:
+        out.print("Removed since, and now back (--keep-removals would leave them out):")
+        _print_counts(restored.reclosed.back)
+    if restored.doubt:
+        out.print(restored.doubt, style="bold yellow")
     if restored.jobs_set_aside:
         out.print(
             f"Jobs that were under way at the backup are set aside: {restored.jobs_set_aside}. "
@@ -76,6 +93,22 @@ def restore(
         drift.catch_up(engine, [vault.id for vault in found], restored.old_tokens)
         engine.vectors.drop_unused()
     out.print(f"Vaults indexed: {sum(not vault.hidden for vault in found)}.")
+
+
+def _print_counts(labels_by_heading: dict[str, list[str]]) -> None:
+    for heading, labels in labels_by_heading.items():
+        named = ", ".join(labels[:_MOST_NAMED] + ["..."] * (len(labels) > _MOST_NAMED))
+        out.print(f"  {heading}: {len(labels):,}" + (f" ({named})" if labels[0] else ""))
+
+
+@app.command()
+def start_afresh() -> None:
+    """Begin with an empty database where one has been lost. The old backups are kept."""
+    from rag.core.settings import Settings
+    from rag.store.database import Database
+
+    Database.of(Settings.load(), afresh=True).close()
+    out.print("SyncBot has an empty database now. The old backups stay until you delete them.")
 
 
 @app.command()
