@@ -13,6 +13,8 @@ BOXES = frozenset("☑☒☐")
 STRUCK = "Struck-out text was left out, because it no longer stands."
 HIDDEN = "Hidden text was left out, because the file's readers don't see it."
 COMMENTS = "Comments were left out, because they are remarks on the text and not part of it."
+EMBEDDED = "Files that are embedded in it were not opened. Add them on their own."
+PICTURES = "Its pictures were not read. If they hold text, add them on their own."
 
 _RAISED = str.maketrans(
     "0123456789+-−–=(),abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾˒ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"

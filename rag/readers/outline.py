@@ -1,6 +1,14 @@
 """Collects headings and paragraphs into sections, for formats that have no pages."""
 
+import re
+from collections.abc import Iterable
+
+from rag.readers import marks
 from rag.readers.base import Reading, Section
+
+_PAGE_NUMBER = re.compile(
+    r"\W*(?:(?:page|seite|página|p\.)\s*)?\d*(?:\s*(?:of|von|de|/)\s*\d*)?\W*", re.I
+)
 
 
 class Outline:
@@ -9,6 +17,7 @@ class Outline:
         self._sections: list[Section] = []
         self._path: list[tuple[int, str]] = []
         self._paragraphs: list[str] = []
+        self._notes: list[str] = []
         self._has_body = False
         self._warnings: dict[str, None] = {}
 
@@ -31,12 +40,25 @@ class Outline:
             self._paragraphs.append(text.strip(" \n"))
             self._has_body = True
 
+    def note(self, mark: str, text: str) -> None:
+        """A footnote. It goes to the end of its section, where it splits no list."""
+        if text:
+            self._notes.append(f"{marks.raised(mark)} {text}".strip())
+
+    def margins(self, lines: Iterable[str]) -> None:
+        """Headers and footers, which may be all that names the owner or the date. Each once."""
+        kept = dict.fromkeys(line for line in lines if not _PAGE_NUMBER.fullmatch(line))
+        self._close()
+        if kept:
+            self._sections.append(Section("\n".join(kept), heading="Header and footer"))
+
     def reading(self) -> Reading:
         self._close()
         return Reading(self._sections, self.title, warnings=list(self._warnings))
 
     def _close(self) -> None:
+        self._paragraphs += self._notes
         if self._paragraphs:
             heading = " > ".join(text for _, text in self._path if text != self.title)
             self._sections.append(Section("\n\n".join(self._paragraphs), heading=heading or None))
-        self._paragraphs, self._has_body = [], False
+        self._paragraphs, self._notes, self._has_body = [], [], False

@@ -10,6 +10,7 @@ from rag.readers.tables import one_line, table_text
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 C = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+WIDE_PICTURE = 8 * 360_000  # 8 cm: more than a logo
 
 
 def text_of(element: Any, left_out: set[str], links: dict[str, str] | None = None) -> str:

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from rag.readers import marks
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
 
@@ -27,6 +29,8 @@ class Numbering:
         self._lists = {item.get(f"{W}numId"): item for item in definitions if item.tag == f"{W}num"}
         self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
         self._begun: set[str] = set()
+        signs = (_sign(level) for levels in self._schemes.values() for level in levels.values())
+        self._has_ticks = not {"☑", "☒"}.isdisjoint(signs)  # else an empty square is a bullet
 
     def next_marker(self, list_id: str, depth: int) -> str:
         scheme = value(self._lists.get(list_id), "abstractNumId")
@@ -34,7 +38,8 @@ class Numbering:
         if depth not in levels:
             return ""
         if value(levels[depth], "numFmt") == "bullet":
-            return "•"
+            sign = _sign(levels[depth])
+            return sign if self._has_ticks and sign in marks.BOXES else "•"
         # Lists of one scheme count on from each other, unless they say where to start.
         counts = self._counts[scheme]
         if list_id not in self._begun:
@@ -54,6 +59,12 @@ class Numbering:
         for deeper in [level for level in counts if level > depth]:
             del counts[deeper]
         return re.sub(r"%(\d)", shown, value(levels[depth], "lvlText") or "")
+
+
+def _sign(level: Any) -> str:
+    font = level.find(f"{W}rPr/{W}rFonts")
+    sign = value(level, "lvlText") or ""
+    return marks.in_font(sign, None if font is None else font.get(f"{W}ascii"))
 
 
 def _spelled(number: int, style: str | None) -> str:

@@ -42,6 +42,11 @@ def parse_xml(part: bytes) -> Any:
     return etree.fromstring(part, etree.XMLParser(resolve_entities=False))
 
 
+def links_of(part: Any) -> dict[str, str]:
+    """The addresses that a part links to, by the id of their relation."""
+    return {key: each.target_ref for key, each in part.rels.items() if each.is_external}
+
+
 def own_title(recorded: str | None) -> str | None:
     """The title in the file's properties, unless the program filled it in."""
     title = one_line(recorded or "")[:300]

@@ -11,7 +11,7 @@ from pptx.shapes.group import GroupShape
 from rag.readers import marks
 from rag.readers.base import Reading, Section, Upload, check_page_count
 from rag.readers.office import drawings
-from rag.readers.office.package import checked, own_title
+from rag.readers.office.package import checked, links_of, own_title
 from rag.readers.tables import one_line, table_text
 
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
@@ -36,7 +36,7 @@ def read(upload: Upload) -> Reading:
 class _Slide:
     def __init__(self, slide: Any, left_out: set[str]) -> None:
         self._slide, self._left_out = slide, left_out
-        self._links = _links(slide.part)
+        self._links = links_of(slide.part)
         if any(each.reltype.endswith("/comments") for each in slide.part.rels.values()):
             left_out.add(marks.COMMENTS)
 
@@ -46,7 +46,7 @@ class _Slide:
         blocks = [heading, *self._blocks([shape for shape in slide.shapes if shape != title])]
         notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
         if notes is not None:
-            blocks.append(drawings.text_of(notes.element, self._left_out, _links(notes.part)))
+            blocks.append(drawings.text_of(notes.element, self._left_out, links_of(notes.part)))
         text = "\n\n".join(filter(None, blocks))
         return Section(text, page=number, heading=heading or None, unit="slide")
 
@@ -65,6 +65,11 @@ class _Slide:
                 yield self._table(shape.table)
             elif getattr(shape, "has_chart", False):
                 yield from drawings.chart_blocks(shape.chart.element)
+            elif shape.element.xpath(".//p:oleObj"):
+                self._left_out.add(marks.EMBEDDED)
+            elif shape.element.xpath("self::p:pic"):
+                if (shape.width or 0) > drawings.WIDE_PICTURE:
+                    self._left_out.add(marks.PICTURES)
             else:
                 for relation in shape.element.xpath(".//*[local-name()='relIds']/@r:dm"):
                     yield self._text(parse_xml(shape.part.related_part(relation).blob))
@@ -80,7 +85,3 @@ class _Slide:
                     for below in grid[index + 1 : index + cell.span_height]:
                         below[column] = grid[index][column]
         return table_text(grid)
-
-
-def _links(part: Any) -> dict[str, str]:
-    return {key: each.target_ref for key, each in part.rels.items() if each.is_external}

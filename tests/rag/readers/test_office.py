@@ -8,21 +8,43 @@ from docx.oxml.parser import parse_xml
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from rag.readers import marks
 from rag.readers.office.cells import displayed
 from tests.rag.readers.reading import read, read_here, saved, text_of, unzipped, zipped
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 COMPATIBLE = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+MORE = (
+    'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" '
+    'xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"'
+)
 
 
-def run(text):
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def field(code, result="", settings=""):
+    step = '<w:r><w:fldChar w:fldCharType="{}">{}</w:fldChar></w:r>'.format
+    begun = step("begin", f"<w:ffData>{settings}</w:ffData>")
+    code = f"<w:r><w:instrText>{code}</w:instrText></w:r>"
+    return begun + code + step("separate", "") + run(result) + step("end", "")
+
+
+def control(settings, text):
+    return f"<w:sdt><w:sdtPr>{settings}</w:sdtPr><w:sdtContent>{run(text)}</w:sdtContent></w:sdt>"
+
+
+def maths(**parts):
+    return "".join(f"<m:{k}><m:r><m:t>{v}</m:t></m:r></m:{k}>" for k, v in parts.items())
 
 
 def word_file(*paragraphs):
     document = docx.Document()
     for content in reversed(paragraphs):
-        document.element.body.insert(0, parse_xml(f"<w:p {WORD} {COMPATIBLE}>{content}</w:p>"))
+        document.element.body.insert(
+            0, parse_xml(f"<w:p {WORD} {COMPATIBLE} {MORE}>{content}</w:p>")
+        )
     return saved(document)
 
 
@@ -63,7 +85,7 @@ def test_docx_reads_as_if_changes_were_accepted():
     assert text_of(read_here("a.docx", data)) == "Pay 20 euros"
 
 
-def test_docx_text_boxes_and_footnotes_follow_their_paragraph_once():
+def test_docx_gives_text_boxes_and_footnotes_once():
     box = f"<w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent>"
     data = word_file(
         f"{run('First')}<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}"
@@ -75,7 +97,70 @@ def test_docx_text_boxes_and_footnotes_follow_their_paragraph_once():
     files = unzipped(edited(data, "word/_rels/document.xml.rels", "</Relationships>", relation))
     note = f'<w:footnote w:id="2"><w:p>{run("Note")}</w:p></w:footnote>'
     files["word/notes.xml"] = f"<w:footnotes {WORD}>{note}</w:footnotes>"
-    assert text_of(read_here("a.docx", zipped(files))) == "First\n\nBox\n\nNote\n\nLast"
+    assert text_of(read_here("a.docx", zipped(files))) == "First¹\n\nBox\n\nLast\n\n¹ Note"
+
+
+RAISED, WHITE = '<w:vertAlign w:val="superscript"/>', '<w:color w:val="FFFFFF"/>'
+SYMBOL = '<w:r><w:sym w:font="Wingdings" w:char="{}"/></w:r>'.format
+TICK = '<w14:checkbox><w14:checked w14:val="{}"/></w14:checkbox>'.format
+WORD_CASES = {
+    "Due in 21 days": run("Due in ") + run("60", "<w:strike/>") + run("21 days"),
+    "You may go": run("You may") + run(" not ", "<w:dstrike/>") + run("go"),
+    "It stands": run("It stands", '<w:strike w:val="0"/>'),
+    "$450² or 10⁻⁶": run("$450") + run("2", RAISED) + run(" or 10") + run("-6", RAISED),
+    "$90³": run("$90") + run("3", '<w:position w:val="8"/>'),
+    "10⁶": f"<m:oMath><m:sSup>{maths(e=10, sup=6)}</m:sSup></m:oMath>",
+    "2 1/3": f"{run('2')}<m:oMath><m:f>{maths(num=1, den=3)}</m:f></m:oMath>",
+    "Run ☐ hourly ☑ nightly": f"{run('Run')}{SYMBOL('F0A8')}{run('hourly')}{SYMBOL('F0FE')}"
+    + run("nightly"),
+    "Paid ☑": run("Paid") + run("þ", '<w:rFonts w:ascii="Wingdings"/>'),
+    "Old ☑ yes ☐ no": run("Old")
+    + field("FORMCHECKBOX", "", '<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>')
+    + run("yes")
+    + field("FORMCHECKBOX", "", '<w:checkBox><w:default w:val="0"/></w:checkBox>')
+    + run("no"),
+    "New ☐ yes ☑ no": f"{run('New')}{control(TICK(0), 'o')}{run('yes')}{control(TICK(1), 'x')}"
+    + run("no"),
+    "Size: L": run("Size: ")
+    + field(
+        "FORMDROPDOWN",
+        settings='<w:ddList><w:result w:val="1"/><w:listEntry w:val="S"/><w:listEntry w:val="L"/>'
+        "</w:ddList>",
+    ),
+    "Owner:": run("Owner: ") + control("<w:showingPlcHdr/>", "Choose an item."),
+    "this form (https://example.com/a#b)": field(
+        'HYPERLINK "https://example.com/a" \\l "b"', "this form"
+    ),
+    "Seen": run("Seen") + run(" unseen", WHITE),
+    "Banner": run("Banner", WHITE + '<w:shd w:val="clear" w:fill="003366"/>'),
+}
+
+
+def test_docx_reads_as_word_shows_it():
+    reading = read_here("a.docx", word_file(*WORD_CASES.values()))
+    assert text_of(reading).split("\n\n") == list(WORD_CASES)
+    assert reading.warnings == [marks.HIDDEN, marks.STRUCK]
+
+
+def test_docx_follows_styles_links_headers_and_comments():
+    document = docx.Document()
+    document.styles.add_style("Withdrawn", 2).font.strike = True
+    for text, style in [("Ask", None), ("Beg", "Withdrawn"), ("Wait", None)]:
+        document.add_paragraph(style="List Number").add_run(text, style)
+    paragraph = document.add_paragraph("Use ")
+    document.add_comment(paragraph.runs, "Or 99?")
+    link = parse_xml(f"<w:hyperlink {WORD}>{run('this form')}</w:hyperlink>")
+    link.rId = document.part.relate_to("https://example.com/f", "hyperlink", is_external=True)
+    paragraph._p.append(link)
+    section = document.sections[0]
+    section.header.add_paragraph("Owner: Facilities")
+    section.footer.add_paragraph("Page 1 of 2")
+    section.first_page_header.add_paragraph("Switched off")
+    reading = read_here("a.docx", saved(document))
+    assert text_of(reading) == (
+        "1. Ask\n3. Wait\n\nUse this form (https://example.com/f)\n\nOwner: Facilities"
+    )
+    assert reading.warnings == [marks.COMMENTS, marks.STRUCK]
 
 
 def test_pptx_gives_each_slide_with_groups_tables_charts_and_notes():
