@@ -95,7 +95,7 @@ def _reason_to_skip(name: str, nested: bool) -> str | None:
 def _named(entries: list[ZipInfo]) -> Iterator[tuple[str, ZipInfo]]:
     # One name is too short to tell its encoding from, so all are judged together.
     legacy = [info.orig_filename for info in entries if not info.flag_bits & _UTF8_NAME]
-    encoding = detect_encoding("\n".join(legacy).encode("cp437"))
+    encoding = detect_encoding("\n".join(legacy).encode("cp437"), western="cp850")  # DOS
     seen: Counter[str] = Counter()
     for info in entries:
         parts = re.split(r"[/\\]", _name(info, encoding))
@@ -115,5 +115,4 @@ def _name(info: ZipInfo, legacy_encoding: str) -> str:
         field, extra = extra[4 : 4 + size], extra[4 + size :]
         if kind == _UNICODE_PATH_FIELD and field[1:5] == struct.pack("<I", zlib.crc32(stored)):
             return field[5:].decode(errors="replace")
-    # Windows names members in its DOS code page, which a few letters can't tell from a Mac's.
-    return stored.decode(legacy_encoding.replace("mac_roman", "cp850"), errors="replace")
+    return stored.decode(legacy_encoding, errors="replace")

@@ -1,6 +1,7 @@
 """Decoding, plain text, Markdown and BEIR records."""
 
 import pytest
+import webencodings
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +15,7 @@ GERMAN = "Jürgen öffnet das Café um acht.\nGrüße aus Köln"
 
 @pytest.mark.parametrize(
     "encoding",
-    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman"],
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_is_the_same_however_it_was_saved(encoding, line_end):
@@ -32,8 +33,19 @@ def test_other_scripts_are_told_from_their_bytes(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("word", ["José", "£45", "€45", "20°C", "it’s", "Åsa"])
+def test_one_accent_or_sign_is_western(word):
+    text = f"Name,Team,Days\nAnna,Ops,25\n{word},Sales,30\nBob,IT,28\n"
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("label", sorted(set(webencodings.LABELS.values())))
+def test_any_charset_of_the_web_may_be_declared(label):
+    assert decode(GERMAN.encode(), label) == GERMAN
+
+
 def test_the_first_accent_may_come_late_in_a_file():
-    assert decode(("plain line\n" * 30_000 + GERMAN).encode("mac_roman")).endswith(GERMAN)
+    assert decode(("plain line\n" * 30_000 + GERMAN).encode("cp1252")).endswith(GERMAN)
 
 
 @pytest.mark.parametrize("declared", ["iso-8859-1", "utf-16", "no-such-charset", "hex"])
