@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rag.access import scopes
-from rag.connectors import additions
 from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.people import Person, Role
 from rag.core.progress import Progress, silent
 from rag.core.results import Addition, Answer, Citation, Document, SearchResult, Source
 from rag.core.settings import RetrievalSettings
 from rag.engine import Engine
-from rag.ingest import annotations, indexer, intake
+from rag.ingest import indexer
 from rag.readers.base import Section
+from rag.session import Author, Session
 from rag.store import documents, membership, sources, vaults, vectors
 from rag.store.tables import VaultRow
 from rag.tools.registry import check_installed
@@ -54,6 +54,8 @@ class Vault:
         With `wait=False` it returns once they can be found by keyword. The running bot or
         `index()` then adds their vectors.
         """
+        from rag.connectors import additions
+
         options = additions.Options(password, title, description, site, sync, private_channels)
         results = additions.add(self._engine, self._id, paths, options, progress)
         if wait:
@@ -72,8 +74,7 @@ class Vault:
     def remove(self, document: str | int) -> Document:
         """Removes a document with its annotations. `Library.purge` then erases their traces."""
         found = self.document(document)
-        with self._engine.db.write() as session:
-            intake.remove_document(session, self._id, found.id)
+        self.session().remove(found.id, with_annotations=True)
         self._update_indexes()
         return found
 
@@ -99,13 +100,13 @@ class Vault:
         """
         with self._engine.db.read() as session:
             person = Person(membership.home_workspace(session), author_id) if author_id else None
-        on = None if document is None else self.document(document)
-        note = annotations.add(self._engine, self._id, text, author, person, on, page)
+        on = None if document is None else self.document(document).id
+        note = self.session().annotate(self._id, text, on, page, by=Author(person, author))
         indexer.index_document(self._engine, self._id, note.id)
         return note
 
     def edit_annotation(self, annotation: str | int, text: str) -> Document:
-        note = annotations.edit(self._engine, self._id, self.document(annotation), text)
+        note = self.session().edit_annotation(self.document(annotation).id, text)
         indexer.index_document(self._engine, self._id, note.id)
         return note
 
@@ -115,6 +116,8 @@ class Vault:
 
     def refresh(self, *, progress: Progress = silent) -> list[Addition]:
         """Brings every source up to date now, as the running bot does on its schedule."""
+        from rag.connectors import additions
+
         results = additions.refresh(self._engine, self._id, progress)
         self.index(progress=progress)
         return results
@@ -131,13 +134,10 @@ class Vault:
         return count
 
     def documents(self) -> list[Document]:
-        with self._engine.db.read() as session:
-            return documents.listing(session, self._id)
+        return [held.document for held in self.session().documents()]
 
     def document(self, document: str | int) -> Document:
-        with self._engine.db.read() as session:
-            ids = self._scope(document).document_ids or ()
-            found = documents.listing(session, self._id, list(ids))
+        found = [held.document for held in self.session(document).documents()]
         if len(found) > 1:
             choices = ", ".join(f"#{each.id} ({each.origin})" for each in found)
             raise SyncBotError(f"Several documents are named {document!r}. Use an id: {choices}.")
@@ -145,26 +145,17 @@ class Vault:
 
     def read(self, document: str | int, *, page: int | None = None) -> list[Section]:
         """The text as it was read: one section for each page or heading."""
-        found = self.document(document)
-        if page is not None and not 1 <= page <= (found.pages or 0):
-            has = f"pages 1 to {found.pages}" if found.pages else "no pages"
-            raise NotFoundError(f"There is no page {page}: {found.name} has {has}.")
-        with self._engine.db.read() as session:
-            rows = documents.sections(session, self._id, found.id)
-        return [documents.as_section(row) for row in rows if page in (None, row.page)]
+        return self.session().read(self.document(document).id, page)
 
     def original(self, document: str | int) -> bytes:
         """The bytes that were added."""
-        with self._engine.db.read() as session:
-            return documents.original(session, self._id, self.document(document).id)
+        return self.session().original(self.document(document).id)
 
     def draw(self, citation: Citation) -> bytes:
         """The cited page of a PDF as a PNG image, with the quote highlighted."""
         from rag.proof import citations
 
-        with self._engine.db.read() as session:
-            proof = citations.look_up(session, self._scope(None), citations.Cited.of(citation))
-        if not proof:
+        if not (proof := self.session().proof(citations.Cited.of(citation))):
             raise NotFoundError(f"{citation.document} has been changed or removed. Ask again.")
         return citations.draw(self._engine, proof).png
 
@@ -177,12 +168,7 @@ class Vault:
         history: Sequence[Mapping[str, str]] | None = None,
     ) -> SearchResult:
         """`history` is as for `ask`."""
-        from rag.answers import search
-        from rag.query.message import read_message
-
-        scope = self._scope(document)
-        reading = read_message(self._engine, scope, query, history or ())
-        return search.search(self._engine, scope, reading, top_k)
+        return self.session(document).search(query, top_k=top_k, history=history or ())
 
     def ask(
         self,
@@ -194,15 +180,12 @@ class Vault:
         """`history` is the earlier messages, oldest first, which a follow-up is read against:
         `[{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`.
         """
-        from rag.answers.pipeline import answer
-        from rag.answers.request import Request
-
-        return answer(Request(self._engine, self._scope(document), question, history or ())).answer
+        return self.session(document).ask(question, history=history or ()).answer
 
     def as_retriever(self, *, top_k: int | None = None) -> "BaseRetriever":
         from rag.retrieval.search import HybridRetriever
 
-        return HybridRetriever(self._engine, lambda: self._scope(None), top_k)
+        return HybridRetriever(self._engine, lambda: self.session().scope, top_k)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -265,17 +248,16 @@ class Vault:
             person = Person(membership.home_workspace(session), user_id)
             membership.set_role(session, self._id, person, Role(role) if role else None)
 
+    def session(self, document: str | int | None = None, person: Person | None = None) -> Session:
+        """For SyncBot's own front ends. What it gives is no part of the public API."""
+        whole = Session(self._engine, scopes.Operator(self._id), person)
+        if document is None:
+            return whole
+        return whole.within_named(f"#{document}" if isinstance(document, int) else document)
+
     def _update_indexes(self) -> None:
         indexer.index_keywords(self._engine, self._id)
         self._engine.vectors.catch_up(self._id)
 
     def _row(self) -> VaultRow:
-        return self._scope(None).vaults[0]
-
-    def _scope(self, document: str | int | None) -> scopes.Scope:
-        with self._engine.db.read() as session:
-            scope = scopes.scope_for(session, scopes.Operator(self._id))
-            if document is None:
-                return scope
-            reference = f"#{document}" if isinstance(document, int) else document
-            return scopes.narrow_to_document(session, scope, reference)
+        return self.session().scope.vaults[0]

@@ -104,7 +104,7 @@ def ask(
     if proof:
         from bot.cli.proof import save_pages
 
-        save_pages(terminal.engine, terminal.scope, answer, proof)
+        save_pages(terminal.session, answer, proof)
 
 
 def _check_usage(question: str | None, batch: Path | None, as_json: bool) -> None:
@@ -187,7 +187,7 @@ def tool(
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter("Write each value as FIELD=VALUE.")
     request, chosen = (
-        terminal.request(""),
+        terminal.session.request(""),
         registry.find_tool(terminal.engine, terminal.scope, name),
     )
     response = forms.with_values(request, chosen, {field: words for field, _, words in pairs})
@@ -243,18 +243,13 @@ def check(
 
 def _check_batch(path: Path, settings: "Settings") -> bool:
     """Prints one line for each line read. One that fails gets an `error`, and the rest go on."""
-    import json
-
-    from bot.cli.batch import numbered_lines
+    from bot.cli.batch import from_json, numbered_lines
 
     lines, succeeded = numbered_lines(path), True
     with progress_bars() as progress:
         for done, (number, line) in enumerate(lines):
             progress("Claims", done, len(lines))
-            try:
-                fields = json.loads(line.strip("\ufeff"), strict=False)
-            except json.JSONDecodeError:
-                fields = None
+            fields = from_json(line)
             identity = fields.get("id", number) if isinstance(fields, dict) else number
             try:
                 record = _checked(fields, settings)

@@ -14,6 +14,7 @@ from rag.core.results import Place
 from rag.core.settings import explain
 from rag.core.text.encoding import detect_encoding
 
+_BLANK = " \t\r\n\x1a\ufeff"
 _PASSAGE = {"document", "document_id", "page", "page_label", "heading", "text", "score"}
 _CITATION = {"n", "document", "document_id", "page", "page_label", "heading", "quote", "highlight"}
 
@@ -72,14 +73,26 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
         raise SyncBotError(f"{path} can't be read: {error.strerror}. Check the path.") from None
     text = data.decode(detect_encoding(data), errors="replace")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\x1a\ufeff")]
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip(_BLANK)]
+    name = "The input" if str(path) == "-" else path
+    if not numbered:
+        raise SyncBotError(f"{name} is empty. Write one JSON object a line.")
+    if isinstance(from_json(text), list):
+        raise SyncBotError(
+            f"{name} holds a JSON array, and --batch wants one object a line. "
+            "`jq -c '.[]'` converts it."
+        )
+    return numbered
+
+
+def from_json(text: str) -> object:
+    try:
+        return json.loads(text.strip(_BLANK), strict=False)
+    except json.JSONDecodeError:
+        return None
 
 
 def _parse(line: str) -> dict[str, Any]:
-    try:
-        fields = json.loads(line.strip("\ufeff"), strict=False)
-    except json.JSONDecodeError:
-        fields = None
-    if not isinstance(fields, dict):
+    if not isinstance(fields := from_json(line), dict):
         raise SyncBotError('It is not a JSON object. Write {"id": "q1", "question": "..."}.')
     return fields

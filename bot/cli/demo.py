@@ -22,7 +22,7 @@ QUESTIONS = (
 
 def run_demo() -> None:
     local_only = {"syncbot_database_url": None, "syncbot_chroma_url": None, "co_api_key": None}
-    local_only |= {"llm_provider": None, "llm_model": None}
+    local_only |= {"llm_provider": None, "llm_model": None, "syncbot_backup_folder": None}
     if HostedName.parse(Models(Settings.load()).default_embedding_model()):
         local_model = Settings.model_fields["embedding_model"].default
         local_only |= {"embedding_model": local_model, "embedding_base_url": None}

@@ -3,22 +3,19 @@
 from pathlib import Path
 
 from bot.cli.output import err
-from rag.access.scopes import Scope
 from rag.core.errors import SyncBotError
 from rag.core.results import Answer
-from rag.engine import Engine
 from rag.proof import citations
+from rag.session import Session
 
 
-def save_pages(engine: Engine, scope: Scope, answer: Answer, path: Path) -> None:
-    with engine.db.read() as session:
-        cited = map(citations.Cited.of, answer.citations)
-        found = [citations.look_up(session, scope, each) for each in cited]
+def save_pages(session: Session, answer: Answer, path: Path) -> None:
+    found = [session.proof(citations.Cited.of(each)) for each in answer.citations]
     if not (proofs := [proof for proof in found if proof and proof.is_pdf]):
         err.print("No image was saved, as the answer cites no page of a PDF.")
     for proof in proofs:
         target = path.with_stem(f"{path.stem}-{proof.citation.n}") if proofs[1:] else path
-        image = citations.draw(engine, proof)
+        image = citations.draw(session.engine, proof)
         try:
             target.write_bytes(image.png)
         except OSError as error:

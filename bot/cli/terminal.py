@@ -1,36 +1,26 @@
 """The operator's questions to one vault, with streaming, lists in pages, forms and threads."""
 
 import secrets
-from dataclasses import replace
 
 from bot.cli.batch import as_record
-from bot.cli.common import HOW_TO_ADD
+from bot.cli.common import HOW_TO_ADD, open_vault
 from bot.cli.output import from_markdown, out, print_answer, print_json
-from rag.access import scopes
-from rag.answers import dialogue
-from rag.answers.dialogue import Turn, converse
-from rag.answers.pipeline import answer
-from rag.answers.request import Request, Response
+from rag.answers.dialogue import Turn
+from rag.answers.request import Response
 from rag.core.errors import NotFoundError
+from rag.core.people import Person
 from rag.core.results import Answer
-from rag.core.settings import Settings
-from rag.engine import Engine
-from rag.store import conversations, vaults
+from rag.session import Thread
 from rag.store.conversations import Conversation
 
-_OPERATOR = "operator"
-_NO_WORKSPACE = ""
+_OPERATOR = Person(workspace="", user_id="operator")
 
 
 class Terminal:
     def __init__(self, vault: str, document: str | None = None) -> None:
-        self.engine = Engine(Settings.load())
-        with self.engine.db.read() as session:
-            vault_id = vaults.named(session, vault).id
-            self.scope = scopes.scope_for(session, scopes.Operator(vault_id))
-            if document is not None:
-                self.scope = scopes.narrow_to_document(session, self.scope, document)
-        self._channel = f"terminal:{vault_id}"
+        self.session = open_vault(vault).session(document, _OPERATOR)
+        self.engine, self.scope = self.session.engine, self.session.scope
+        self._channel = f"terminal:{self.scope.vaults[0].id}"
 
     def ask(self, question: str, *, thread: str | None, skip: int, as_json: bool) -> Answer:
         streamed: list[str] = []
@@ -39,11 +29,12 @@ class Terminal:
             out.print(from_markdown(markdown if streamed else markdown.lstrip()), end="")
             streamed.append(markdown)
 
-        request = replace(self.request(question), skip=skip, on_sentence=None if as_json else show)
-        if thread:
-            response = converse(request, self._conversation(thread), secrets.token_hex(8))
-        else:
-            response = answer(request)
+        response = self.session.ask(
+            question,
+            thread=Thread(self._conversation(thread), secrets.token_hex(8)) if thread else None,
+            skip=skip,
+            on_sentence=None if as_json else show,
+        )
         if as_json:
             print_json(as_record(response.answer))
             return response.answer
@@ -55,19 +46,12 @@ class Terminal:
             out.print(hint, style="dim")
         return response.answer
 
-    def request(self, question: str) -> Request:
-        return Request(self.engine, self.scope, question, asker=_OPERATOR)
-
     def threads(self) -> list[str]:
         """The latest first."""
-        with self.engine.db.read() as session:
-            found = conversations.of_asker(session, _NO_WORKSPACE, self._channel, _OPERATOR)
-        return [conversation.thread for conversation in found]
+        return [conversation.thread for conversation in self.session.conversations(self._channel)]
 
     def turns(self, thread: str) -> list[Turn]:
-        with self.engine.db.read() as session:
-            turns = dialogue.replay(session, self.scope, self._conversation(thread))
-        if not turns:
+        if not (turns := self.session.turns(self._conversation(thread))):
             raise NotFoundError(
                 f"There is no conversation {thread!r}. `syncbot history VAULT` lists them."
             )
@@ -75,11 +59,10 @@ class Terminal:
 
     def clear(self, thread: str) -> None:
         self.turns(thread)
-        with self.engine.db.write() as session:
-            conversations.clear(session, self._conversation(thread), _OPERATOR)
+        self.session.clear(self._conversation(thread))
 
     def _conversation(self, thread: str) -> Conversation:
-        return Conversation(_NO_WORKSPACE, self._channel, thread, _OPERATOR)
+        return Conversation(_OPERATOR.workspace, self._channel, thread, _OPERATOR.user_id)
 
     def _what_next(self, response: Response, thread: str | None) -> str:
         if response.form and not thread:

@@ -1,8 +1,7 @@
 """What the routes work with."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
-from typing import Annotated, NamedTuple, Protocol
+from typing import Annotated, Protocol
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Request
@@ -10,11 +9,7 @@ from fastapi import Depends, Request
 from rag.access.scopes import Member
 from rag.core.people import Person
 from rag.engine import Engine
-
-
-class Profile(NamedTuple):
-    name: str
-    zone: tzinfo = UTC
+from rag.session import Profile
 
 
 class People(Protocol):

@@ -1,9 +1,9 @@
-"""Who is calling, and what they may read and change. Asked anew for every request."""
+"""Who is calling. Asked anew for every request."""
 
-import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -14,11 +14,11 @@ from bot.http.backend import Backend, TheBackend
 from bot.http.problems import Problem
 from rag.access import scopes
 from rag.core.errors import SyncBotError
-from rag.core.people import Person, Role
-from rag.core.results import Document
+from rag.core.people import Person
 from rag.engine import Engine
-from rag.store import documents, tokens, usage
-from rag.store.tables import DocumentRow, VaultRow, now
+from rag.session import Session
+from rag.store import tokens
+from rag.store.tables import now
 from rag.store.tables.vaults import TokenRow
 
 _USE_IS_NOTED_EVERY = timedelta(hours=1)
@@ -51,48 +51,10 @@ class Caller:
             token = session.get(TokenRow, self.token.id)
         return _holder_of(self.backend, token)
 
-    def scope(self) -> scopes.Scope:
-        with self.engine.db.read() as session:
-            return scopes.scope_for(session, self.member)
-
-    def roles(self) -> dict[int, Role]:
-        with self.engine.db.read() as session:
-            return scopes.roles(session, self.member)
-
-    def vault(self, vault_id: int, least: Role = Role.VIEWER) -> VaultRow:
-        """Someone else's vault is refused in the same words as one that doesn't exist."""
-        vault = next((each for each in self.scope().vaults if each.id == vault_id), None)
-        role = self.roles().get(vault_id)
-        if not vault or not role:
-            raise Problem(404, "You have no vault with that id. GET /v1/vaults lists yours.")
-        if not role.includes(least):
-            raise Problem(403, f"That needs the role {least}, and yours is {role}. Ask an owner.")
-        return vault
-
-    def document(self, document_id: int) -> tuple[int, Document]:
-        """With its vault's id."""
-        vault_ids = self.scope().vault_ids
-        with self.engine.db.read() as session:
-            row = session.get(DocumentRow, document_id)
-            if row and row.vault_id in vault_ids:
-                for document in documents.listing(session, row.vault_id, [document_id]):
-                    return row.vault_id, document
-        raise Problem(404, "Your vaults hold no document with that id. See GET /v1/documents.")
-
-    def document_to_change(self, document_id: int) -> tuple[int, Document]:
-        """A contributor changes what they added, and an owner anything."""
-        vault_id, document = self.document(document_id)
-        is_own = document.author == self.person.user_id
-        self.vault(vault_id, Role.CONTRIBUTOR if is_own else Role.OWNER)
-        return vault_id, document
-
-    def count_a_question(self) -> None:
-        limit = self.engine.settings.syncbot_questions_per_minute
-        with self.engine.db.write() as session:
-            admitted = usage.admit(session, self.person, f"api:{secrets.token_hex(12)}", limit)
-        if not admitted:
-            message = f"You may ask {limit} times a minute, here and in Slack together. Wait a bit."
-            raise Problem(429, message, {"Retry-After": "60"})
+    @cached_property
+    def session(self) -> Session:
+        profile = self.backend.people.profile
+        return Session(self.engine, self.member, profile=profile, again=lambda: self.again().member)
 
 
 def _holder_of(backend: Backend, token: TokenRow | None) -> Caller:

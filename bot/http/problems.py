@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException as RoutingError
 
+from rag.access import refusals
 from rag.core.errors import ModelError, NotFoundError, SyncBotError, Unavailable
 from rag.jobs.workers import describe
 
@@ -89,6 +90,18 @@ def explained(error: Exception) -> Problem:
             return Problem(error.status_code, message, error.headers)
         case RequestValidationError():
             return Problem(422, " ".join(map(_invalid, error.errors()[:5])))
+        case refusals.NoSuchVault():
+            return Problem(404, f"{error} GET /v1/vaults lists yours.")
+        case refusals.NoSuchDocument():
+            return Problem(404, f"{error} See GET /v1/documents.")
+        case refusals.RoleNeeded():
+            return Problem(403, str(error))
+        case refusals.AccessChanged():
+            return Problem(409, str(error))
+        case refusals.AnnotationsWouldGo():
+            return Problem(409, f"{error} Add ?with_annotations=true to agree.")
+        case refusals.TooManyQuestions():
+            return Problem(429, str(error), {"Retry-After": "60"})
         case NotFoundError():
             return Problem(404, str(error))
         case ModelError():

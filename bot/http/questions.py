@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,15 +10,10 @@ from pydantic import Field
 from bot.http.callers import Caller
 from bot.http.problems import Problem
 from bot.http.shapes import LARGEST_ID, Citation, Cleaned, Id, Input, Output
-from rag.access import inventory
-from rag.access.scopes import Scope
 from rag.answers import suggestions
-from rag.answers.dialogue import converse
 from rag.answers.pipeline import has_material
-from rag.answers.request import Request
 from rag.query.message import MAX_QUERY_CHARACTERS, checked_query
-from rag.query.names import user_ids_in
-from rag.store import conversations
+from rag.session import Session, Thread
 from rag.store.conversations import Conversation
 
 CHANNEL = "api"
@@ -26,7 +21,6 @@ CHANNEL = "api"
 CONVERSATION_ID = r"^[0-9a-f]{24}$"
 NO_CONVERSATION = "You have no conversation with that id. GET /v1/conversations lists yours."
 _NOTHING_TO_SEARCH = "You have no vault with documents in it. GET /v1/vaults lists your vaults."
-_MOST_MENTIONS = 5
 
 Words = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS), Cleaned]
 
@@ -35,14 +29,15 @@ class Within(Input):
     vault_id: Id | None = Field(None, description="Draw on this vault alone.")
     document_id: Id | None = Field(None, description="Draw on this document alone.")
 
-    def scope(self, caller: Caller) -> Scope:
+    def session(self, caller: Caller) -> Session:
         """With neither, all that a direct message would draw on."""
+        whole = caller.session
         if self.document_id:
-            vault_id, _ = caller.document(self.document_id)
-            if self.vault_id not in (None, vault_id):
+            vault, _ = whole.document(self.document_id)
+            if self.vault_id not in (None, vault.id):
                 raise Problem(404, "That document is in another vault. Leave `vault_id` out.")
-            return Scope((caller.vault(vault_id),), frozenset([self.document_id]))
-        return Scope((caller.vault(self.vault_id),)) if self.vault_id else caller.scope()
+            return whole.within(vault.id, self.document_id)
+        return whole.within(self.vault_id) if self.vault_id else whole
 
 
 class Question(Within):
@@ -82,52 +77,24 @@ def conversation_of(caller: Caller, conversation_id: str) -> Conversation:
     return Conversation(workspace, CHANNEL, conversation_id, user_id)
 
 
-def check_access(caller: Caller, scope: Scope) -> None:
-    """Access can end while an answer is being made, so it is looked at again before sending."""
-    if not set(scope.grants) <= set(caller.again().scope().grants):
-        raise Problem(409, "What you may read changed while this was being answered. Ask again.")
-
-
 @dataclass(frozen=True)
 class Admitted:
     """A question that has passed every check that an HTTP status can report."""
 
     caller: Caller
     asked: Question
-    scope: Scope
+    session: Session
 
     def answer(self, on_text: Callable[[str], None] | None = None) -> Answer:
-        caller, asked = self.caller, self.asked
-        people, user_id = caller.backend.people, caller.person.user_id
-
-        def pass_on(markdown: str) -> None:
-            if on_text:
-                check_access(caller, self.scope)
-                on_text(markdown)
-
-        mentioned = [user_id, *user_ids_in(asked.question)[:_MOST_MENTIONS]]
-        request = Request(
-            caller.engine,
-            self.scope,
-            asked.question,
-            zone=people.profile(user_id).zone,
-            asker=user_id,
-            names={user: people.profile(user).name for user in mentioned},
-            skip=asked.skip,
-        )
-        where = conversation_of(caller, asked.conversation_id or secrets.token_hex(12))
-        response = converse(
-            replace(request, on_sentence=pass_on),
-            where,
-            secrets.token_hex(8),
-            suggested_by=asked.based_on,
-        )
+        asked, session = self.asked, self.session
+        where = conversation_of(self.caller, asked.conversation_id or secrets.token_hex(12))
+        thread = Thread(where, secrets.token_hex(8), asked.based_on)
+        response = session.ask(asked.question, thread=thread, skip=asked.skip, on_sentence=on_text)
         found = response.answer
         choices = response.choices or suggestions.after(found, asked.question)
         # A note's words have no stored version for `based_on` to name.
         choices = [each for each in choices if (each.version or 0) >= 0]
-        is_empty = not found.passages and not has_material(caller.engine, self.scope)
-        check_access(caller, self.scope)
+        is_empty = not found.passages and not has_material(session.engine, session.scope)
         return Answer(
             conversation_id=where.thread,
             status=found.status,
@@ -141,15 +108,8 @@ class Admitted:
 
 def admit(caller: Caller, asked: Question) -> Admitted:
     checked_query(asked.question)
-    scope = asked.scope(caller)
-    with caller.engine.db.read() as session:
-        if asked.conversation_id and not conversations.turns(
-            session, conversation_of(caller, asked.conversation_id), 1
-        ):
-            raise Problem(404, NO_CONVERSATION)
-        if asked.based_on and not inventory.visible_versions(session, scope, [asked.based_on]):
-            raise Problem(
-                404, "The text that this suggestion came from is gone. Ask in your words."
-            )
-    caller.count_a_question()
-    return Admitted(caller, asked, scope)
+    session = asked.session(caller)
+    if asked.conversation_id and not session.private_conversations(CHANNEL, asked.conversation_id):
+        raise Problem(404, NO_CONVERSATION)
+    session.admit(asked.based_on)
+    return Admitted(caller, asked, session)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rag.connectors import slack_export
+from rag.connectors import slack_export, sync
 from rag.core.errors import UnreadableError
 from rag.core.progress import Progress
 from rag.core.results import Addition
@@ -40,6 +40,10 @@ def refresh(engine: Engine, vault_id: int, progress: Progress) -> list[Addition]
     return _collect(engine, vault_id, results)
 
 
+def is_remote(given: str | Path) -> bool:
+    return isinstance(given, str) and not sync.connector_for(given).is_local
+
+
 def _collect(engine: Engine, vault_id: int, work: Iterator[Addition]) -> list[Addition]:
     """Makes what has been read searchable along the way, and lets people in Slack go first."""
     results, indexed_at = [], time.monotonic()
@@ -60,7 +64,7 @@ def _add(
     paths: list[Path] = []
     in_folders: set[Path] = set()
     for each in given:
-        path = None if files.is_url(each) else Path(each).expanduser()
+        path = None if is_remote(each) else Path(each).expanduser()
         if path and slack_export.is_export(path):
             threads = slack_export.import_export(engine, vault_id, path, options.private_channels)
             for done, result in enumerate(threads, 1):
@@ -87,11 +91,7 @@ def _add(
 def _follow(
     engine: Engine, vault_id: int, location: str, options: Options, progress: Progress
 ) -> Iterator[Addition]:
-    from rag.connectors import sync
-
-    kind: sync.Kind = "folder"
-    if files.is_url(location):
-        kind = "site" if options.site else "page"
+    kind = sync.connector_for(location, site=options.site).kind
     try:
         source_id = sync.register(
             engine, vault_id, kind, location, options.title, options.description
@@ -105,8 +105,6 @@ def _follow(
 def _refresh(
     engine: Engine, source_id: int, password: str | None, progress: Progress
 ) -> Iterator[Addition]:
-    from rag.connectors import sync
-
     for done, result in enumerate(sync.refresh(engine, source_id, password), 1):
         with engine.db.read() as session:
             progress("Reading sources", done, max(done, sources.count_items(session, source_id)))

@@ -2,36 +2,46 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from pathlib import Path
-from typing import Literal
 
-from rag.connectors import folder
-from rag.connectors.web import crawl, pages
-from rag.connectors.web.client import normalized
+from rag.connectors.base import Connector
+from rag.connectors.folder import Folder
+from rag.connectors.web.crawl import Page, Site
 from rag.core.errors import SyncBotError, UnreadableError
 from rag.core.people import Person
 from rag.core.results import Addition
 from rag.core.text.encoding import clean
 from rag.engine import Engine
-from rag.ingest import files, intake
+from rag.ingest import intake
 from rag.store import documents, sources, vaults
 from rag.store.tables import SourceRow, now
 
-Kind = Literal["page", "site", "folder"]
+CONNECTORS: dict[str, Connector] = {
+    connector.kind: connector
+    # What someone types is of the first kind that takes it. A site has to be asked for.
+    for connector in (
+        Page(),
+        Site(),
+        Folder(),
+    )
+}
 
-_FOLDER_INTERVAL = timedelta(minutes=10)
 _RETRY_INTERVAL = timedelta(hours=1)
 LONGEST_TITLE = 300
 
 
+def connector_for(given: str, *, site: bool = False) -> Connector:
+    found = next(each for each in CONNECTORS.values() if each.takes(given))
+    return CONNECTORS[Site.kind] if site and found.kind == Page.kind else found
+
+
 def location_of(given: str) -> str:
-    return normalized(given) if files.is_url(given) else files.origin_of(Path(given).expanduser())
+    return connector_for(given).location(given)
 
 
 def register(
     engine: Engine,
     vault_id: int,
-    kind: Kind,
+    kind: str,
     given: str,
     title: str | None = None,
     description: str | None = None,
@@ -39,7 +49,8 @@ def register(
     author_name: str | None = None,
 ) -> int:
     """Without an `author` it is the operator's. A title or description left out stays as it is."""
-    location = location_of(given)
+    connector = CONNECTORS[kind]
+    location = connector.location(given)
     with engine.db.write() as session:
         vaults.get(session, vault_id)
         source = sources.find(session, vault_id, location)
@@ -49,14 +60,14 @@ def register(
             # Taking it over would borrow the login of whoever added it.
             raise SyncBotError("Someone else has added that address. Remove it first to change it.")
         source = source or SourceRow(vault_id=vault_id, location=location, kind=kind)
-        source.kind = "site" if source.kind == "site" else kind
+        source.kind = Site.kind if source.kind == Site.kind else kind
         source.author_workspace, source.author_id = author or (None, None)
         source.author_name, source.due_at = author_name, now() + _RETRY_INTERVAL
         _label(source, title, description)
         session.add(source)
         session.flush()
         documents.lift_exclusion(session, vault_id, location)
-        if title is not None or description is not None or kind != "page":
+        if title is not None or description is not None or not connector.is_one_document:
             # Asked for by hand, so even what seems unchanged or unreadable is looked at.
             sources.update_items(session, source.id, etag=None, last_modified=None)
         return source.id
@@ -81,12 +92,7 @@ def refresh(engine: Engine, source_id: int, password: str | None = None) -> Iter
     with engine.db.read() as session:
         source = sources.get(session, source_id)
     try:
-        if source.kind == "folder":
-            yield from folder.refresh_folder(engine, source, password)
-        elif source.kind == "site":
-            yield from crawl.refresh_site(engine, source)
-        else:
-            yield from crawl.refresh_page(engine, source)
+        yield from CONNECTORS[source.kind].refresh(engine, source, password)
     except UnreadableError as error:
         yield _failed(engine, source, str(error))
         return
@@ -104,17 +110,13 @@ def refresh(engine: Engine, source_id: int, password: str | None = None) -> Iter
 
 def _interval(engine: Engine, source: SourceRow) -> timedelta:
     interval = timedelta(hours=engine.settings.syncbot_refresh_hours)
-    return min(interval, _FOLDER_INTERVAL) if source.kind == "folder" else interval
+    return min(interval, CONNECTORS[source.kind].longest_interval)
 
 
 def _failed(engine: Engine, source: SourceRow, cause: str) -> Addition:
-    described = pages.store_description(engine, source) if source.kind != "folder" else None
+    described = CONNECTORS[source.kind].after_failure(engine, source)
     with engine.db.write() as session:
         row = sources.get(session, source.id)
-        if described and described.document_id:
-            sources.add_items(session, row.id, [row.location])
-            if row.kind == "site" and sources.count_items(session, row.id) == 1:
-                sources.update_items(session, row.id, state="failed")  # no crawl to resume
         has_text = bool(row.refreshed_at or sources.count_items(session, row.id, "read"))
         if has_text or documents.current(session, row.vault_id, row.location):
             # The longer it has been failing, the less often it is tried.

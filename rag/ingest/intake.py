@@ -24,10 +24,6 @@ from rag.store.tables import DocumentRow, SourceItemRow, SourceRow, VaultRow, Ve
 REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
 
 
-def add_file(engine: Engine, vault_id: int, identity: Identity, upload: Upload) -> list[Addition]:
-    return list(add_upload(engine, vault_id, identity, upload))
-
-
 def add_upload(
     engine: Engine, vault_id: int, identity: Identity, upload: Upload, *, among_many: bool = False
 ) -> Iterator[Addition]:

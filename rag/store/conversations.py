@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
+from rag.core.people import Person
 from rag.core.results import Answer
 from rag.store import vaults
 from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, now
@@ -88,6 +89,16 @@ def of_asker(session: Session, workspace: str, channel_id: str, asker: str) -> l
         .order_by(TurnRow.id.desc())
     )
     return list(dict.fromkeys(Conversation(workspace, channel_id, *row) for row in rows))
+
+
+def of_reader(
+    session: Session, reader: Person, channel_id: str, thread: str | None
+) -> list[ConversationRow]:
+    """Those that the person alone reads. With a `thread`, only that one."""
+    own = select(ConversationRow).filter_by(
+        workspace=reader.workspace, channel_id=channel_id, reader=reader.user_id
+    )
+    return list(session.scalars(own.filter_by(thread=thread) if thread else own))
 
 
 def clear(session: Session, conversation: Conversation, asker: str) -> None:

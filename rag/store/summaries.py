@@ -45,6 +45,19 @@ def document_ids(session: Session, vault_id: int, kind: str | None, words: str) 
     return [id_ for id_, *texts in rows if has_words(words, *texts)]
 
 
+def of_kind(
+    session: Session, vault_ids: Collection[int], kind: str | None, parent_id: int | None
+) -> set[int]:
+    query = select(DocumentRow.id).where(DocumentRow.vault_id.in_(vault_ids))
+    query = query.filter_by(kind=kind) if kind else query
+    return set(session.scalars(query.filter_by(parent_id=parent_id) if parent_id else query))
+
+
+def vaults_holding(session: Session, document_ids: Collection[int]) -> list[int]:
+    query = select(DocumentRow.vault_id).where(DocumentRow.id.in_(document_ids))
+    return list(session.scalars(query.distinct()))
+
+
 def warnings(session: Session, vault_id: int) -> dict[int, str]:
     """What the reader had to say, for each document of which it said anything."""
     query = select(DocumentRow.id, VersionRow.warning).join(VersionRow)

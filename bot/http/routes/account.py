@@ -5,7 +5,6 @@ from fastapi import APIRouter
 from bot.http.callers import Reader
 from bot.http.shapes import Output, Page, Paged
 from rag.core.people import Role
-from rag.store import documents
 
 router = APIRouter(prefix="/v1", tags=["account"])
 
@@ -33,12 +32,11 @@ def get_me(caller: Reader) -> Me:
 @router.get("/vaults")
 def list_vaults(caller: Reader, paging: Paged) -> Page[Vault]:
     """The vaults that you belong to, by a role of your own or through a channel."""
-    roles = caller.roles()
-    names = {vault.id: vault.name for vault in caller.scope().vaults if vault.id in roles}
-    ids, cursor = paging.of(list(names))
-    with caller.engine.db.read() as session:
-        vaults = [
-            Vault(id=id_, name=names[id_], role=roles[id_], documents=documents.count(session, id_))
-            for id_ in ids
-        ]
+    roles = caller.session.roles()
+    own = {vault.id: vault for vault in caller.session.scope.vaults if vault.id in roles}
+    ids, cursor = paging.of(list(own))
+    counts = {id_: caller.session.count(id_) for id_ in ids}
+    vaults = [
+        Vault(id=id_, name=own[id_].name, role=roles[id_], documents=counts[id_]) for id_ in ids
+    ]
     return Page(items=vaults, next=cursor)

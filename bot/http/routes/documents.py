@@ -4,14 +4,10 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
-from sqlalchemy import select
 
 from bot.http.callers import Caller, Reader, Writer
 from bot.http.problems import Problem
 from bot.http.shapes import LARGEST_ID, Cleaned, Document, Output, Page, Paged, PathId
-from rag.ingest import intake
-from rag.store import documents
-from rag.store.tables import DocumentRow
 
 router = APIRouter(prefix="/v1/documents", tags=["documents"])
 
@@ -50,49 +46,33 @@ def list_documents(
     ] = "",
 ) -> Page[Document]:
     """What your vaults hold, the newest first."""
-    vault_ids = [caller.vault(vault_id).id] if vault_id else caller.scope().vault_ids
-    with caller.engine.db.read() as session:
-        vault_of = {id_: vault for vault, id_ in documents.newest_first(session, vault_ids, words)}
-        matching = set(vault_of)
-        for column, wanted in ((DocumentRow.kind, kind), (DocumentRow.parent_id, parent_id)):
-            if wanted:
-                matching &= set(session.scalars(select(DocumentRow.id).where(column == wanted)))
-        ids, cursor = paging.of(list(matching))
-        shown = [
-            Document.of(vault_of[id_], document)
-            for id_ in ids
-            for document in documents.listing(session, vault_of[id_], [id_])
-        ]
+    session = caller.session.within(vault_id) if vault_id else caller.session
+    ids, cursor = paging.of(session.document_ids(words, kind=kind, parent_id=parent_id))
+    shown = [Document.of(vault.id, document) for vault, document in session.documents(ids)]
     return Page(items=shown, next=cursor)
 
 
 @router.get("/{document_id}")
 def get_document(caller: Reader, document_id: PathId) -> Document:
     """Its name, author, dates and size."""
-    return Document.of(*caller.document(document_id))
+    vault, document = caller.session.document(document_id)
+    return Document.of(vault.id, document)
 
 
 @router.get("/{document_id}/text")
 def get_document_text(caller: Reader, document_id: PathId, page: Number = None) -> DocumentText:
     """The text as it was read. Every quote is a slice of it."""
-    vault_id, document = caller.document(document_id)
-    if page and page > (document.pages or 0):
-        has = f"pages 1 to {document.pages}" if document.pages else "no pages"
-        raise Problem(404, f"There is no page {page}: the document has {has}.")
-    with caller.engine.db.read() as session:
-        rows = documents.sections(session, vault_id, document_id)
-    wanted = [row for row in rows if page in (None, row.page)]
-    return DocumentText(sections=[Section.model_validate(row) for row in wanted])
+    sections = caller.session.read(document_id, page)
+    return DocumentText(sections=[Section.model_validate(each) for each in sections])
 
 
 @router.get("/{document_id}/file", response_class=Response, responses={200: {"content": BYTES}})
 def get_file(caller: Reader, document_id: PathId) -> Response:
     """The bytes of a file, as they were added."""
-    vault_id, document = caller.document(document_id)
+    _, document = caller.session.document(document_id)
     if document.kind != "file":
         raise Problem(404, "That document is not a file. Read it at its /text.")
-    with caller.engine.db.read() as session:
-        data = documents.original(session, vault_id, document_id)
+    data = caller.session.original(document_id)
     saving = f"attachment; filename*=UTF-8''{quote(document.name, safe='')}"
     return Response(data, 200, {"Content-Disposition": saving}, "application/octet-stream")
 
@@ -110,17 +90,8 @@ def remove_document(
 
 
 def remove(caller: Caller, document_id: int, *, with_annotations: bool = False) -> Removed:
-    vault_id, _ = caller.document_to_change(document_id)
-    with caller.engine.db.write() as session:
-        notes = documents.annotation_ids(session, [document_id])
-        if notes and not with_annotations:
-            raise Problem(
-                409,
-                f"Its annotations ({len(notes)}) would go with it. "
-                "Add ?with_annotations=true to agree.",
-            )
-        gone = documents.listing(session, vault_id, [document_id, *notes])
-        intake.remove_document(session, vault_id, document_id)
+    vault_id = caller.session.document(document_id).vault.id
+    gone = caller.session.remove(document_id, with_annotations=with_annotations)
     return Removed(
         documents=[Document.of(vault_id, each) for each in gone],
         chunks=sum(each.chunks for each in gone),

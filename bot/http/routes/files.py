@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Callable, Iterable
 from tempfile import SpooledTemporaryFile
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
@@ -21,11 +21,10 @@ from rag.core.errors import UnreadableError
 from rag.core.people import Person, Role
 from rag.core.results import Addition
 from rag.core.text.encoding import clean
-from rag.ingest import indexer, intake
+from rag.ingest import indexer
 from rag.readers import archive
 from rag.readers.base import MAX_FILE_BYTES, Upload
-from rag.store import documents
-from rag.store.documents import Identity
+from rag.session import Author
 
 router = APIRouter(prefix="/v1", tags=["documents"])
 
@@ -60,6 +59,13 @@ class Source(Input):
     description: Annotated[str, Field(max_length=20_000), Cleaned] | None = None
 
 
+class Place(NamedTuple):
+    vault_id: int
+    origin: str
+    name: str
+    by: Author | None = None
+
+
 def origin_key(caller: Caller, key: str | None) -> str:
     """The person is part of it, so that nobody's key replaces what someone else added."""
     own = (
@@ -80,10 +86,9 @@ async def add_file(
 ) -> Processed:
     """The body is the file itself. Everyone who can read the vault can then read it."""
 
-    def place(now: Caller) -> tuple[int, Identity]:
-        now.vault(vault_id, Role.CONTRIBUTOR)
-        origin = origin_key(now, key)
-        return vault_id, Identity(origin, _tidy(name), author=now.person, author_name=now.name)
+    def place(now: Caller) -> Place:
+        now.session.vault(vault_id, Role.CONTRIBUTOR)
+        return Place(vault_id, origin_key(now, key), _tidy(name))
 
     return await _take_file(request, caller, place)
 
@@ -97,15 +102,15 @@ async def replace_file(
 ) -> Processed:
     """Gives a file new content. It keeps its id and annotations, and its name unless given."""
 
-    def place(now: Caller) -> tuple[int, Identity]:
-        vault_id, old = now.document_to_change(document_id)
+    def place(now: Caller) -> Place:
+        vault, old = now.session.to_change(document_id)
         if old.kind != "file":
             raise Problem(422, f"Only a file can be replaced, and this is of the kind {old.kind}.")
         if name and archive.is_archive(_tidy(name)):
             raise Problem(422, "A ZIP can't take one document's place. Add it to the vault.")
         author = Person(now.person.workspace, old.author) if old.author else None
         new_name = _tidy(name) if name else old.name
-        return vault_id, Identity(old.origin, new_name, author=author, author_name=old.author_name)
+        return Place(vault.id, old.origin, new_name, Author(author, old.author_name))
 
     return await _take_file(request, caller, place)
 
@@ -115,14 +120,14 @@ async def add_source(caller: Writer, vault_id: PathId, source: Source) -> Proces
     """Reads a web page, and keeps it up to date. Adding it again reads it again."""
 
     def fetch() -> Processed:
-        caller.again().vault(vault_id, Role.CONTRIBUTOR)
+        now = caller.again()
+        now.session.vault(vault_id, Role.CONTRIBUTOR)
         try:
             url = normalized(source.url)
         except UnreadableError as error:
             raise Problem(422, f"The address can't be used: {error}") from None
-        about = (source.title, source.description, caller.person, caller.name)
-        source_id = sync.register(caller.engine, vault_id, "page", url, *about)
-        return _processed(caller, vault_id, sync.refresh(caller.engine, source_id))
+        source_id = now.session.add_address(vault_id, url, source.title, source.description)
+        return _processed(now, vault_id, sync.refresh(caller.engine, source_id))
 
     return await to_thread.run_sync(fetch, limiter=caller.backend.reading)
 
@@ -134,22 +139,23 @@ def _tidy(name: str) -> str:
 
 
 async def _take_file(
-    request: Request, caller: Caller, place: Callable[[Caller], tuple[int, Identity]]
+    request: Request, caller: Caller, place: Callable[[Caller], Place]
 ) -> Processed:
     """Refuses what it can before the body is read, and checks again once it has come."""
-    _, identity = await to_thread.run_sync(place, caller)
+    planned = await to_thread.run_sync(place, caller)
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise Problem(422, "Send the file itself as the body, as curl's --data-binary @FILE does.")
     try:
-        readers.check_readable(identity.name, 0)
+        readers.check_readable(planned.name, 0)
     except UnreadableError as error:
         raise Problem(422, str(error)) from None
     request.state.max_body_bytes = MAX_FILE_BYTES
 
     def read(data: bytes) -> Processed:
-        vault_id, identity = place(caller.again())
-        results = intake.add_file(caller.engine, vault_id, identity, Upload(identity.name, data))
-        return _processed(caller, vault_id, results)
+        now = caller.again()
+        vault_id, origin, name, by = place(now)
+        results = now.session.add_file(vault_id, origin, Upload(name, data), by=by)
+        return _processed(now, vault_id, results)
 
     # Spooled, so that uploads that wait their turn take no memory.
     with SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(caller.engine.home)) as spool:
@@ -164,9 +170,8 @@ def _processed(caller: Caller, vault_id: int, additions: Iterable[Addition]) -> 
     if all(each.status == "failed" and not each.document_id for each in results) and results:
         raise Problem(422, f"{results[0].name} can't be read: {results[0].message}")
     indexer.index_keywords(caller.engine, vault_id)
-    with caller.engine.db.read() as session:
-        ids = [each.document_id for each in results if each.document_id]
-        stored = {d.id: Document.of(vault_id, d) for d in documents.listing(session, vault_id, ids)}
+    ids = [each.document_id for each in results if each.document_id]
+    stored = {d.id: Document.of(vault_id, d) for _, d in caller.session.documents(ids)}
     outcomes = [
         Outcome(**dict(each), document=stored.get(each.document_id or 0)) for each in results
     ]

@@ -4,14 +4,12 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Path
-from sqlalchemy import select
 
 from bot.http.callers import Caller, Reader, Writer
 from bot.http.problems import Problem
 from bot.http.questions import CHANNEL, CONVERSATION_ID, NO_CONVERSATION, conversation_of
 from bot.http.shapes import Output, Page, Paged
 from rag.answers import dialogue
-from rag.store import conversations
 from rag.store.tables import ConversationRow
 
 router = APIRouter(prefix="/v1/conversations", tags=["history"])
@@ -37,23 +35,14 @@ class Transcript(Conversation):
     """Oldest first."""
 
 
-def _own(caller: Caller, **narrower: str) -> dict[int, ConversationRow]:
-    workspace, user_id = caller.person
-    own = select(ConversationRow).filter_by(workspace=workspace, channel_id=CHANNEL, reader=user_id)
-    with caller.engine.db.read() as session:
-        return {row.id: row for row in session.scalars(own.filter_by(**narrower))}
-
-
 def _one(caller: Caller, conversation_id: str) -> ConversationRow:
-    for row in _own(caller, thread=conversation_id).values():
+    for row in caller.session.private_conversations(CHANNEL, conversation_id):
         return row
     raise Problem(404, NO_CONVERSATION)
 
 
 def _transcripts(caller: Caller, rows: list[ConversationRow]) -> list[Transcript]:
-    scope = caller.scope()
-    with caller.engine.db.read() as session:
-        read = [dialogue.replay(session, scope, conversation_of(caller, r.thread)) for r in rows]
+    read = [caller.session.turns(conversation_of(caller, row.thread)) for row in rows]
     return [
         Transcript(
             id=row.thread,
@@ -66,14 +55,13 @@ def _transcripts(caller: Caller, rows: list[ConversationRow]) -> list[Transcript
 
 
 def _clear(caller: Caller, row: ConversationRow) -> None:
-    with caller.engine.db.write() as session:
-        conversations.clear(session, conversation_of(caller, row.thread), caller.person.user_id)
+    caller.session.clear(conversation_of(caller, row.thread))
 
 
 @router.get("")
 def list_conversations(caller: Reader, paging: Paged) -> Page[Conversation]:
     """Yours, the newest first. Those in Slack stay in Slack."""
-    own = _own(caller)
+    own = {row.id: row for row in caller.session.private_conversations(CHANNEL)}
     ids, cursor = paging.of(list(own))
     shown = _transcripts(caller, [own[id_] for id_ in ids])
     return Page(items=[Conversation(**dict(each)) for each in shown], next=cursor)
@@ -94,5 +82,5 @@ def clear_conversation(caller: Writer, conversation_id: ConversationId) -> None:
 @router.delete("", status_code=204)
 def clear_history(caller: Writer) -> None:
     """Deletes all the conversations that you have had over the API."""
-    for row in _own(caller).values():
+    for row in caller.session.private_conversations(CHANNEL):
         _clear(caller, row)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Annotated
 
 from anyio import to_thread
@@ -13,8 +14,7 @@ from bot.http import problems, questions
 from bot.http.callers import Reader
 from bot.http.questions import Admitted, Answer, Question, Within, Words
 from bot.http.shapes import Output, Passage
-from rag.answers import search as searching
-from rag.query.message import checked_query, read_message
+from rag.query.message import checked_query
 
 router = APIRouter(prefix="/v1", tags=["asking"])
 
@@ -80,13 +80,7 @@ async def ask(asked: Asked) -> Answer:
 async def search(caller: Reader, given: Search) -> Found:
     """The passages that fit best. It counts as a question towards the rate limit."""
     query = checked_query(given.query)
-    scope = await to_thread.run_sync(given.scope, caller)
-    await to_thread.run_sync(caller.count_a_question)
-
-    def look() -> Found:
-        reading = read_message(caller.engine, scope, query, ())
-        found = searching.search(caller.engine, scope, reading, given.top_k)
-        questions.check_access(caller, scope)
-        return Found.model_validate(found)
-
-    return await to_thread.run_sync(look, limiter=caller.backend.answering)
+    session = await to_thread.run_sync(given.session, caller)
+    await to_thread.run_sync(session.admit)
+    look = partial(session.search, query, top_k=given.top_k)
+    return Found.model_validate(await to_thread.run_sync(look, limiter=caller.backend.answering))

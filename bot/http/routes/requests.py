@@ -124,7 +124,7 @@ def respond_to_request(caller: Writer, request_id: RequestId, given: Decision) -
 @router.get("/shares/received")
 def list_received_shares(caller: Reader, paging: Paged) -> Page[Share]:
     """What colleagues have shared with you. Your questions draw on it too."""
-    return paging.by_time(Share, shares.received(caller.engine, caller.scope()))
+    return paging.by_time(Share, shares.received(caller.engine, caller.session.scope))
 
 
 @router.get("/shares/given")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from bot.http.backend import Profile
 from bot.http.problems import unavailable
 from bot.slack.client.directory import Directory
 from bot.slack.runtime.renderer import zone_named
 from rag.access.scopes import Member
 from rag.core.errors import SyncBotError
 from rag.jobs.workers import RetryLater
+from rag.session import Profile
 
 log = logging.getLogger(__name__)
 

@@ -2,105 +2,35 @@
 
 import difflib
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from bot.slack import phrases
-from bot.slack.ask import FEATURE as ANSWERS
-from bot.slack.ask import attachments, choices, followups, history
+from bot.slack import ask, feedback, home, notes, ops, phrases, tokens, vaults
 from bot.slack.client.api import SlackRefused, SlackUnavailable
 from bot.slack.client.blocks import Part, Run, say
-from bot.slack.feedback import FEATURE as LEARNING
-from bot.slack.home import FEATURE as HOME
-from bot.slack.notes import FEATURE as NOTES
-from bot.slack.ops import FEATURE as WATCHING
 from bot.slack.runtime import modals
 from bot.slack.runtime.context import Bot
+from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal, Window
 from bot.slack.runtime.offers import (
-    AddSource,
-    Annotate,
-    Ask,
-    ClearConversation,
-    ExportConversation,
-    Follow,
-    ForgetFollowed,
-    KeepFiles,
-    LinkVault,
-    ListConversations,
-    ListDocuments,
-    NewVault,
     Offer,
-    OpenVault,
     Outcome,
-    RemoveDocument,
-    RemoveSource,
-    SaveThread,
 )
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.responses import reason_for, respond_with
-from bot.slack.runtime.tasks import Click, Command, RedrawHome, Save, SlowClick
-from bot.slack.tokens import FEATURE as TOKENS
-from bot.slack.vaults import annotations, channel_sync, documents, links, sources, threads
-from bot.slack.vaults.documents import status_command
+from bot.slack.runtime.tasks import Click, Command, RedrawHome, SlowClick
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.i18n import speaking, spoken
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater
 from rag.store import offers
 
-FEATURES = (ANSWERS, NOTES, LEARNING, HOME, TOKENS, WATCHING)
-
-
-COMMANDS: dict[str, Callable[[Bot, Command], list[Part]]] = {
-    "link": links.link_command,
-    "unlink": links.unlink_command,
-    "open": links.open_command,
-    "close": links.close_command,
-    "status": status_command,
-    "add": sources.add_command,
-    "annotate": annotations.annotate_command,
-    "edit": annotations.edit_command,
-    "list": documents.list_command,
-    "remove": documents.remove_command,
-    "files": partial(channel_sync.switch_command, "files"),
-    "index": partial(channel_sync.switch_command, "messages"),
-    "history": history.history_command,
-    "replies": followups.replies_command,
-    "help": lambda bot, command: [
-        say(lines, emoji=f":{bot.save_emoji}:")
-        for lines in (phrases.HELP, *(feature.help for feature in FEATURES))
-    ],
-    **{name: handler for feature in FEATURES for name, handler in feature.commands.items()},
-}
-OFFERS: dict[type[Offer], Callable[[Bot, Click, Any], Outcome]] = {
-    Ask: choices.ask,
-    ListConversations: history.list_conversations,
-    ExportConversation: history.export,
-    ClearConversation: history.clear,
-    NewVault: links.new_vault,
-    LinkVault: links.link_vault,
-    OpenVault: links.open_vault,
-    KeepFiles: attachments.keep_files,
-    AddSource: sources.add_source,
-    Annotate: annotations.annotate,
-    SaveThread: threads.save_thread,
-    ListDocuments: documents.list_documents,
-    RemoveDocument: documents.remove_document,
-    RemoveSource: documents.remove_source,
-    Follow: channel_sync.switch_on,
-    ForgetFollowed: channel_sync.forget_followed,
-    **{kind: handler for feature in FEATURES for kind, handler in feature.offers.items()},
-}
-MODALS: dict[type[Offer], Modal] = {
-    kind: modal for feature in FEATURES for kind, modal in feature.modals.items()
-}
-KINDS = {kind.kind: kind for kind in (*OFFERS, *MODALS)}
-
-
 _LONGEST_GUESS = 300
+
+
+def _help(bot: Bot, command: Command) -> list[Part]:
+    lines = (feature.help for feature in FEATURES if feature.help)
+    return [say(each, emoji=f":{bot.save_emoji}:") for each in lines]
 
 
 def run_command(bot: Bot, job: Job, command: Command) -> None:
@@ -201,5 +131,23 @@ def _run_modal(bot: Bot, click: Click, offer: Offer, modal: Modal) -> Outcome | 
         return modal.show(bot, click, offer).refilled(click.values, [reason_for(error)])
 
 
-def run_save(bot: Bot, job: Job, save: Save) -> None:
-    respond_with(lambda: threads.save_thread(bot, save, SaveThread(ts=save.ts)), bot, job, save)
+_OWN = Feature(
+    handlers={Command: run_command, Click: run_click, SlowClick: run_click},
+    commands={"help": _help},
+    help=phrases.HELP,
+)
+FEATURES = (
+    _OWN,
+    vaults.FEATURE,
+    ask.FEATURE,
+    notes.FEATURE,
+    feedback.FEATURE,
+    home.FEATURE,
+    tokens.FEATURE,
+    ops.FEATURE,
+)
+HANDLERS = {kind: handler for each in FEATURES for kind, handler in each.handlers.items()}
+COMMANDS = {name: handler for each in FEATURES for name, handler in each.commands.items()}
+OFFERS = {kind: handler for each in FEATURES for kind, handler in each.offers.items()}
+MODALS = {kind: modal for each in FEATURES for kind, modal in each.modals.items()}
+KINDS = {kind.kind: kind for kind in (*OFFERS, *MODALS)}

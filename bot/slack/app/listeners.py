@@ -10,15 +10,12 @@ from slack_sdk import WebClient
 
 from bot.slack.app import dispatch
 from bot.slack.app.dispatch import FEATURES
-from bot.slack.ask import followups
 from bot.slack.client.blocks import OFFER_ACTION
 from bot.slack.client.manifest import SAVE_SHORTCUT
 from bot.slack.ops import alerts
 from bot.slack.runtime import modals, tasks
 from bot.slack.runtime.context import Bot
-from bot.slack.vaults import channel_sync
 
-_WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
 _ANYTHING = re.compile("")
 
 
@@ -38,10 +35,9 @@ def build_app(bot: Bot, signing_secret: str | None) -> App:
     def on_event(body: dict[str, Any]) -> None:
         _forget_what_changed(bot, body["event"])
         event, event_id = body["event"], body.get("event_id", "")
-        more = [task for feature in FEATURES for task in feature.tasks_for(bot, event, event_id)]
-        for task in (_task_for(bot, event, event_id), _change(bot, event, event_id), *more):
-            if task:
-                bot.enqueue(task)
+        found = [task for feature in FEATURES for task in feature.tasks_for(bot, event, event_id)]
+        for task in found:
+            bot.enqueue(task)
 
     @app.message_shortcut(SAVE_SHORTCUT)
     def on_shortcut(body: dict[str, Any], ack: Ack) -> None:
@@ -85,52 +81,3 @@ def _forget_what_changed(bot: Bot, event: dict[str, Any]) -> None:
 
 def _id(value: str | dict[str, Any] | None) -> str | None:
     return str(value["id"]) if isinstance(value, dict) else value
-
-
-def _task_for(bot: Bot, event: dict[str, Any], event_id: str) -> tasks.Task | None:
-    bot_user = bot.me.user_id
-    match event["type"]:
-        case "app_mention" | "message" if _is_by_a_person(event):
-            message = tasks.Message.parse(event, bot_user)
-            mentioned = event["type"] == "app_mention" or f"<@{bot_user}>" in event.get("text", "")
-            if mentioned or message.direct:
-                return tasks.Receive(message=message)
-            if followups.may_be_a_follow_up(bot, message):
-                return tasks.Overheard(message=message)
-        case "member_joined_channel" if event["user"] == bot_user:
-            return tasks.Greet(event_id=event_id, channel=event["channel"])
-        case "channel_id_changed":
-            old_id, new_id = event["old_channel_id"], event["new_channel_id"]
-            return tasks.MoveChannel(event_id=event_id, channel=old_id, new_id=new_id)
-        case "channel_deleted" | "group_deleted":
-            return tasks.ForgetChannel(event_id=event_id, channel=event["channel"])
-    return None
-
-
-def _change(bot: Bot, event: dict[str, Any], event_id: str) -> tasks.Task | None:
-    """The work for an event that may change what a vault holds."""
-    match event["type"]:
-        case "file_deleted":
-            return tasks.ForgetFile(file_id=event["file_id"])
-        case "reaction_added" if event["item"]["type"] == "message":
-            emoji = event["reaction"].partition("::")[0]  # without its skin tone
-            save = tasks.Save.from_reaction(event, event_id)
-            return save if emoji == bot.save_emoji and not save.direct else None
-        case "message":
-            new, old = event.get("message"), event.get("previous_message")
-            message = new or old or event
-            # Link previews and new replies raise message_changed too.
-            if new and old and all(new.get(part) == old.get(part) for part in ("text", "files")):
-                return None
-            thread = message.get("thread_ts") or event.get("deleted_ts") or message["ts"]
-            is_new = message is event and "deleted_ts" not in event
-            if message.get("user") != bot.me.user_id and channel_sync.is_followed(
-                bot, event["channel"], thread, is_new=is_new
-            ):
-                return tasks.SyncThread(event_id=event_id, channel=event["channel"], thread=thread)
-    return None
-
-
-def _is_by_a_person(event: dict[str, Any]) -> bool:
-    by_a_user = event.get("user") not in (None, "USLACKBOT") and not event.get("bot_id")
-    return by_a_user and event.get("subtype") in _WRITTEN_BY_A_PERSON

@@ -4,20 +4,17 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any
 
 from bot.monitoring import metrics
-from bot.slack.app import dispatch, transports
-from bot.slack.app.dispatch import FEATURES
-from bot.slack.ask import attachments, followups, questions
+from bot.slack.app import transports
+from bot.slack.app.dispatch import FEATURES, HANDLERS
 from bot.slack.client.api import Client, Identity, patiently
 from bot.slack.client.directory import SharedDirectory
 from bot.slack.runtime import oauth_scopes, tasks
 from bot.slack.runtime.context import Bot
-from bot.slack.vaults import channel_sync, links, sources
 from rag.citations.grounding import checker
 from rag.connectors.slack_export import OWN_USER_FACT
 from rag.core.errors import ModelError
@@ -35,31 +32,6 @@ log = logging.getLogger(__name__)
 
 # After each call to the database or the network, a listener waits this long for a busy thread.
 _SWITCH_SECONDS = 0.001
-
-HANDLERS: dict[type[tasks.Task], Callable[[Bot, Job, Any], None]] = {
-    tasks.Receive: questions.receive,
-    tasks.Overheard: followups.consider,
-    tasks.ReadAttachments: attachments.read_attachments,
-    tasks.Reply: questions.reply,
-    tasks.ClearSign: questions.clear_sign,
-    tasks.Command: dispatch.run_command,
-    tasks.Click: dispatch.run_click,
-    tasks.SlowClick: dispatch.run_click,
-    tasks.Greet: links.greet,
-    tasks.MoveChannel: links.move_channel,
-    tasks.ForgetChannel: links.forget_channel,
-    tasks.Save: dispatch.run_save,
-    tasks.Announce: channel_sync.announce,
-    tasks.SyncThread: channel_sync.sync_thread,
-    tasks.Sweep: channel_sync.sweep,
-    tasks.AddPostedFile: channel_sync.add_posted_file,
-    tasks.BackfillFile: channel_sync.add_posted_file,
-    tasks.ForgetFile: channel_sync.forget_file,
-    tasks.CheckFiles: channel_sync.check_files,
-    tasks.RefreshSource: sources.refresh_where_it_is,
-    tasks.ReadPage: sources.refresh_source,
-    **{kind: handler for feature in FEATURES for kind, handler in feature.handlers.items()},
-}
 
 
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
@@ -88,7 +60,6 @@ def running(
     with ExitStack() as stack:
         stack.enter_context(engine.vectors.hold())
         upkeep = Upkeep(engine)
-        sources.start(bot, upkeep.scheduler)
         for feature in FEATURES:
             feature.schedule(bot, upkeep.scheduler)
         for service in (upkeep, workers):

@@ -2,28 +2,68 @@
 
 from typing import Any
 
-from bot.slack.ask import agent, corrections, phrases, private, proof, unprompted
+from bot.slack.ask import (
+    agent,
+    attachments,
+    choices,
+    corrections,
+    followups,
+    history,
+    phrases,
+    private,
+    proof,
+    questions,
+    unprompted,
+)
 from bot.slack.ask.offers import Retract, SendOriginal, ShowProof, Supersede
 from bot.slack.ask.tasks import SendFile, SuggestPrompts, Volunteer
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
-from bot.slack.runtime.tasks import Task
+from bot.slack.runtime.offers import (
+    Ask,
+    ClearConversation,
+    ExportConversation,
+    KeepFiles,
+    ListConversations,
+)
+from bot.slack.runtime.tasks import ClearSign, Overheard, ReadAttachments, Receive, Reply, Task
 
 
 def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> list[Task]:
-    found = (unprompted.task_for(bot, event), agent.task_for(event, event_id))
+    found = (
+        questions.task_for(bot, event),
+        unprompted.task_for(bot, event),
+        agent.task_for(event, event_id),
+    )
     return [task for task in found if task]
 
 
 FEATURE = Feature(
     handlers={
+        Receive: questions.receive,
+        Overheard: followups.consider,
+        ReadAttachments: attachments.read_attachments,
+        Reply: questions.reply,
+        ClearSign: questions.clear_sign,
         SendFile: proof.send_file,
         Volunteer: unprompted.volunteer,
         SuggestPrompts: agent.suggest_prompts,
     },
-    commands={"ask": private.ask_command},
-    offers={SendOriginal: proof.send_original, Supersede: corrections.supersede},
+    commands={
+        "ask": private.ask_command,
+        "history": history.history_command,
+        "replies": followups.replies_command,
+    },
+    offers={
+        Ask: choices.ask,
+        ListConversations: history.list_conversations,
+        ExportConversation: history.export,
+        ClearConversation: history.clear,
+        KeepFiles: attachments.keep_files,
+        SendOriginal: proof.send_original,
+        Supersede: corrections.supersede,
+    },
     modals={
         ShowProof: Modal(proof.show),
         Retract: Modal(corrections.confirm, corrections.retract, closes=True),

@@ -13,7 +13,6 @@ from bot.slack.client.fields import shortened
 from bot.slack.client.manifest import AGENT_SCOPE
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Message
-from rag.access import scopes
 from rag.answers import suggestions
 from rag.core.errors import SyncBotError
 from rag.core.i18n import spoken
@@ -67,8 +66,7 @@ def task_for(event: dict[str, Any], event_id: str) -> SuggestPrompts | None:
 def suggest_prompts(bot: Bot, job: Job, task: SuggestPrompts) -> None:
     if not is_on(bot) or not (member := bot.directory.member(task.user)):
         return
-    with bot.engine.db.read() as session:
-        scope = scopes.scope_for(session, member)
+    scope = bot.session(member).scope
     # Slack sends a prompt as the person's own message, where it would parse markup.
     prompts = [
         {"title": shortened(choice.label, _LONGEST_TITLE), "message": choice.question}

@@ -3,13 +3,12 @@
 In a direct message they become private notes instead.
 """
 
-import hashlib
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.slack import phrases
-from bot.slack.client.blocks import Part, Run, bold, say
+from bot.slack.client.blocks import Part, Run, say
 from bot.slack.notes import capture
 from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.audience import Refusal, route
@@ -19,13 +18,14 @@ from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.renderer import some_names
 from bot.slack.runtime.tasks import Click, Message, ReadAttachments, Reply
 from rag.access import scopes
-from rag.core.errors import SyncBotError
+from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.people import Person, Role
 from rag.core.results import Addition
-from rag.ingest import indexer, intake
+from rag.ingest import indexer
 from rag.jobs.queue import Job
 from rag.readers.base import Upload
-from rag.store import documents, mirrors, vaults
+from rag.session import Author
+from rag.store import mirrors
 
 _EMBED_FIRST_SECONDS = 1.5
 _MOST_BUTTONS = 10
@@ -38,33 +38,18 @@ def read_attachments(bot: Bot, job: Job, task: ReadAttachments) -> None:
 
 
 def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
-    def add(upload: Upload) -> list[Addition]:
-        identity = documents.Identity(
-            mirrors.file_origin(file_id),
-            upload.name,
-            author=Person(bot.me.workspace, message.user),
-            author_name=bot.directory.profile(message.user).name,
-        )
-        vault_id = _thread_vault(bot, message)
-        results = intake.add_file(bot.engine, vault_id, identity, upload)
-        _embed_briefly(bot, vault_id)
-        return results
-
-    if isinstance(route(bot, message), Refusal):
+    if isinstance(routed := route(bot, message), Refusal):
         return []
     if message.direct:
         return capture.read_upload(bot, job, message, file_id)
-    return uploads.read_with(add, bot, job, file_id)
+    session = bot.session(routed.audience, message.user)
 
+    def attach(upload: Upload) -> list[Addition]:
+        vault_id, results = session.attach(mirrors.file_origin(file_id), upload)
+        _embed_briefly(bot, vault_id)
+        return results
 
-def _thread_vault(bot: Bot, message: Message) -> int:
-    thread = (bot.me.workspace, message.channel, message.thread)
-    model = bot.engine.models.default_embedding_model()
-    with bot.engine.db.write() as session:
-        vault = vaults.of_thread(session, *thread) or vaults.create_for_thread(
-            session, *thread, model
-        )
-        return vault.id
+    return uploads.read_with(attach, bot, job, file_id)
 
 
 def _embed_briefly(bot: Bot, vault_id: int) -> None:
@@ -85,7 +70,7 @@ def offer_to_keep(
     if not targets:
         return [say(phrases.ONLY_THIS_THREAD_NO_VAULT)]
     files = {
-        "thread_vault_id": _thread_vault(bot, message),
+        "thread_vault_id": next((vault.id for vault in scope.vaults if vault.hidden), 0),
         "document_ids": [addition.document_id for addition in read],
         "uploader": message.user,
     }
@@ -99,34 +84,25 @@ def offer_to_keep(
 
 
 def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
-    member = permissions.full_member(bot, click.user)
-    source = permissions.this_channel(bot, click)
-    vault = permissions.vault_for(bot, member, offer.vault_id, Role.CONTRIBUTOR)
-    with bot.engine.db.read() as session:
-        files = documents.listing(session, offer.thread_vault_id, offer.document_ids)
+    permissions.full_member(bot, click.user)
+    permissions.this_channel(bot, click)
+    permissions.acting_as(bot, click.user, offer.vault_id or 0, Role.CONTRIBUTOR)
+    attached, files = bot.session(scopes.Operator(offer.thread_vault_id)), []
+    with suppress(NotFoundError):  # a thread's vault expires
+        files = [held.document for held in attached.documents(sorted(offer.document_ids))]
     if not files:
         raise NotAllowed(say(phrases.FILES_GONE))
-    names = {"files": Run(some_names(file.name for file in files)), "vault": bold(vault.name)}
-
-    readers = consent.beyond(bot, vault.id, source, click.user)
-    if not set(readers) <= set(offer.confirmed_readers):
-        question = say(phrases.CONFIRM_KEEP, readers=consent.named(bot, readers), **names)
-        confirmed = offer.model_copy(
-            update={"confirmed_readers": tuple(readers), "only_for": click.user}
+    names = Run(some_names(file.name for file in files))
+    cleared = consent.clear(bot, click, offer, names)
+    if isinstance(cleared, Outcome):
+        return cleared
+    uploader = Person(bot.me.workspace, offer.uploader)
+    kept = (
+        (
+            each.origin,
+            Upload(each.name, attached.original(each.id)),
+            Author(uploader, each.author_name),
         )
-        return Outcome([question, confirmed.button(bot, phrases.ADD_IT)])
-
-    results: list[Addition] = []
-    for file in files:
-        with bot.engine.db.read() as session:
-            data = documents.original(session, offer.thread_vault_id, file.id)
-            if documents.with_content(session, vault.id, hashlib.sha256(data).hexdigest()):
-                continue
-        author = Person(bot.me.workspace, offer.uploader)
-        identity = documents.Identity(
-            file.origin, file.name, author=author, author_name=file.author_name
-        )
-        results += intake.add_file(bot.engine, vault.id, identity, Upload(file.name, data))
-    if failed := next((result for result in results if result.status == "failed"), None):
-        return Outcome([say(phrases.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
-    return Outcome([say(phrases.KEPT if results else phrases.ALREADY_KEPT, **names)])
+        for each in files
+    )
+    return uploads.pass_on(cleared, kept, names)

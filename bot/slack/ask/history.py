@@ -1,7 +1,5 @@
 """`/syncbot history`: a person's conversations here, to export or clear."""
 
-from dataclasses import replace
-
 from bot.slack import phrases
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.runtime import permissions
@@ -16,7 +14,7 @@ from bot.slack.runtime.tasks import Command, Interaction
 from rag.access import scopes
 from rag.answers import dialogue
 from rag.answers.dialogue import Turn
-from rag.store import conversations
+from rag.session import Session
 from rag.store.conversations import Conversation
 
 _PAGE = 10
@@ -29,8 +27,7 @@ def history_command(bot: Bot, command: Command) -> list[Part]:
 
 
 def list_conversations(bot: Bot, interaction: Interaction, offer: ListConversations) -> Outcome:
-    permissions.scope_here(bot, interaction)
-    found = _own(bot, interaction)
+    found = permissions.session_here(bot, interaction).conversations(interaction.channel)
     if not (shown := found[offer.skip : offer.skip + _PAGE]):
         return Outcome([say(phrases.NO_CONVERSATIONS)])
     last = offer.skip + len(shown)
@@ -63,7 +60,7 @@ def list_conversations(bot: Bot, interaction: Interaction, offer: ListConversati
 
 def export(bot: Bot, interaction: Interaction, offer: ExportConversation) -> Outcome:
     conversation = Conversation(bot.me.workspace, interaction.channel, offer.thread, offer.reader)
-    if conversation not in _own(bot, interaction):
+    if conversation not in _as_asker(bot, interaction).conversations(interaction.channel):
         return Outcome([say(phrases.CONVERSATION_GONE)])
     turns = _turns(bot, interaction, conversation)
     names = {turn.asker: bot.directory.profile(turn.asker).name for turn in turns}
@@ -77,29 +74,20 @@ def export(bot: Bot, interaction: Interaction, offer: ExportConversation) -> Out
 
 def clear(bot: Bot, interaction: Interaction, offer: ClearConversation) -> Outcome:
     conversation = Conversation(bot.me.workspace, interaction.channel, offer.thread, offer.reader)
-    if conversation not in _own(bot, interaction):
+    if conversation not in _as_asker(bot, interaction).conversations(interaction.channel):
         return Outcome([say(phrases.CONVERSATION_GONE)])
     if not offer.only_for:
         confirmed = offer.model_copy(update={"only_for": interaction.user})
         return Outcome([say(phrases.CONFIRM_CLEAR), confirmed.button(bot, phrases.CLEAR_IT)])
-    with bot.engine.db.write() as session:
-        conversations.clear(session, conversation, interaction.user)
+    _as_asker(bot, interaction).clear(conversation)
     return Outcome([say(phrases.CLEARED)], replaces_message=True)
 
 
-def _own(bot: Bot, interaction: Interaction) -> list[Conversation]:
-    with bot.engine.db.read() as session:
-        return conversations.of_asker(
-            session, bot.me.workspace, interaction.channel, interaction.user
-        )
+def _as_asker(bot: Bot, interaction: Interaction) -> Session:
+    """It reads no vault. One's own questions can be cleared whatever one may still read."""
+    nobody = scopes.Channel(bot.me.workspace, "", "", full_members_only=False)
+    return bot.session(nobody, interaction.user)
 
 
 def _turns(bot: Bot, interaction: Interaction, conversation: Conversation) -> list[Turn]:
-    member = permissions.full_member(bot, interaction.user)
-    where = (conversation.channel_id, conversation.thread)
-    audience: scopes.Audience = replace(member, direct_thread=where)
-    if not interaction.direct:
-        permissions.this_channel(bot, interaction)
-        audience = scopes.Channel(bot.me.workspace, *where, full_members_only=True)
-    with bot.engine.db.read() as session:
-        return dialogue.replay(session, scopes.scope_for(session, audience), conversation)
+    return permissions.session_here(bot, interaction, conversation.thread).turns(conversation)

@@ -14,7 +14,7 @@ from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Interaction, Message
 from rag.access import scopes
 from rag.core.results import Answer
-from rag.proof.citations import Cited, Proof, look_up
+from rag.proof.citations import Cited, Proof
 from rag.store import conversations, membership
 from rag.store.tables.activity import PostedAnswerRow
 
@@ -74,10 +74,8 @@ def places(row: PostedAnswerRow) -> list[Cited]:
 
 def proof_for(bot: Bot, click: Interaction, row: PostedAnswerRow, cited: Cited) -> Proof | None:
     """By what the person may read now, whatever they could when the answer was given."""
-    audiences = _audiences(bot, click, row)
-    with bot.engine.db.read() as session:
-        found = (look_up(session, scopes.scope_for(session, each), cited) for each in audiences)
-        return next(filter(None, found), None)
+    found = (bot.session(each).proof(cited) for each in _audiences(bot, click, row))
+    return next(filter(None, found), None)
 
 
 def _audiences(bot: Bot, click: Interaction, row: PostedAnswerRow) -> list[scopes.Audience]:

@@ -68,5 +68,4 @@ def names_a_vault(bot: Bot, message: Message) -> bool:
         return False
     if not (member := bot.directory.member(message.user)):
         return False
-    with bot.engine.db.read() as session:
-        return named_vault(message, scopes.scope_for(session, member)) is not None
+    return named_vault(message, bot.session(member).scope) is not None

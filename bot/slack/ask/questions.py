@@ -4,9 +4,10 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from bot.slack import phrases
-from bot.slack.ask import agent, choices, posted, private, welcome
+from bot.slack.ask import agent, choices, followups, posted, private, welcome
 from bot.slack.ask.replies import Draft, compose
 from bot.slack.ask.stream import Stream
 from bot.slack.ask.tasks import Volunteer
@@ -16,28 +17,60 @@ from bot.slack.notes import hooks as notes
 from bot.slack.runtime.audience import Refusal, Route, route, to_asker, usual_place
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, add_buttons, has_posted, post
-from bot.slack.runtime.tasks import ClearSign, Message, MessageTask, ReadAttachments, Receive, Reply
-from rag.access import scopes
+from bot.slack.runtime.tasks import (
+    ClearSign,
+    Message,
+    MessageTask,
+    Overheard,
+    ReadAttachments,
+    Receive,
+    Reply,
+)
+from rag.access.refusals import TooManyQuestions
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.i18n import Phrase
 from rag.core.people import Person
 from rag.jobs.queue import DRAFT_NOTE, Job
 from rag.jobs.workers import RetryLater, describe
-from rag.store import usage
+from rag.session import Session, count_question
 
 log = logging.getLogger(__name__)
 
 SIGN_OF_WORK = "eyes"
 _ATTEMPTS_BEFORE_TELLING = 3
+_WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
 _CANNOT_POST_THERE = {"not_in_channel", "channel_not_found", "is_archived", "restricted_action"}
+QUEUED = Phrase(
+    "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it.",
+    "Deine Frage ist in der Warteschlange, vor ihr warten {count} andere. Ich antworte, sobald sie "
+    "an der Reihe ist.",
+)
+# A shorter queue is gone before the notice has been read.
+_LONG_QUEUE = 3
+
+
+def task_for(bot: Bot, event: dict[str, Any]) -> MessageTask | None:
+    if event["type"] not in ("app_mention", "message") or not _is_by_a_person(event):
+        return None
+    message = Message.parse(event, bot.me.user_id)
+    mentioned = event["type"] == "app_mention" or f"<@{bot.me.user_id}>" in event.get("text", "")
+    if mentioned or message.direct:
+        return Receive(message=message)
+    return Overheard(message=message) if followups.may_be_a_follow_up(bot, message) else None
+
+
+def _is_by_a_person(event: dict[str, Any]) -> bool:
+    by_a_user = event.get("user") not in (None, "USLACKBOT") and not event.get("bot_id")
+    return by_a_user and event.get("subtype") in _WRITTEN_BY_A_PERSON
 
 
 def receive(bot: Bot, job: Job, task: Receive) -> None:
-    message, limit = task.message, bot.engine.settings.syncbot_questions_per_minute
-    with bot.engine.db.write() as session:
-        admitted = usage.admit(session, Person(bot.me.workspace, message.user), task.key, limit)
-    if not admitted:
-        post(bot, job, to_asker(message), messages([say(phrases.TOO_MANY_QUESTIONS, limit=limit)]))
+    message = task.message
+    try:
+        count_question(bot.engine, Person(bot.me.workspace, message.user), task.key)
+    except TooManyQuestions as refusal:
+        text = say(phrases.TOO_MANY_QUESTIONS, limit=refusal.limit)
+        post(bot, job, to_asker(message), messages([text]))
         return
     is_a_question = message.response_url or private.names_a_vault(bot, message)
     if not is_a_question and (
@@ -94,7 +127,7 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
             stream.discard()
             post(bot, job, routed.to, messages([routed.reason] if was_asked else []))
             return
-        scope, readership = _readers(bot, routed)
+        session, readership = _readers(bot, message, routed)
         same_readers = partial(_has_readers, bot, message, readership)
         if job.notes.get("readership") == readership and DRAFT_NOTE in job.notes:
             stream.finish(routed.to, job.notes[DRAFT_NOTE][0])
@@ -107,7 +140,7 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
         if earlier and has_posted(bot, job, Destination(*earlier)):
             return  # made again, its words might differ, and it would be posted twice
         on_sentence = stream.to(routed.to, same_readers) if was_asked else None
-        later = compose(bot, task, routed, scope, on_sentence)
+        later = compose(bot, task, routed, session, on_sentence)
         parts, helped = later.parts, later.helped
         if not parts and not was_asked:
             return
@@ -120,15 +153,14 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
         bot.queue.note(job, readership=readership, helped=helped, **{DRAFT_NOTE: payloads})
 
 
-def _readers(bot: Bot, routed: Route) -> tuple[scopes.Scope, list[str | int]]:
-    with bot.engine.db.read() as session:
-        scope = scopes.scope_for(session, routed.audience)
-    return scope, [*routed.to, *scope.grants]
+def _readers(bot: Bot, message: Message, routed: Route) -> tuple[Session, list[str | int]]:
+    session = bot.session(routed.audience, message.user)
+    return session, [*routed.to, *session.scope.grants]
 
 
 def _has_readers(bot: Bot, message: Message, readership: list[str | int]) -> bool:
     routed = route(bot, message)
-    return isinstance(routed, Route) and _readers(bot, routed)[1] == readership
+    return isinstance(routed, Route) and _readers(bot, message, routed)[1] == readership
 
 
 def _add_suggestions(
@@ -158,17 +190,6 @@ def _apologise(bot: Bot, job: Job, message: Message, error: Exception) -> None:
         direct = bot.client.conversations_open(users=message.user)["channel"]["id"]
         text = say(phrases.CANNOT_POST, channel=channel(message.channel), code=refusal.code)
         post(bot, job, Destination(direct), messages([text]))
-
-
-QUEUED = Phrase(
-    "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it.",
-    "Deine Frage ist in der Warteschlange, vor ihr warten {count} andere. Ich antworte, sobald sie "
-    "an der Reihe ist.",
-)
-
-
-# A shorter queue is gone before the notice has been read.
-_LONG_QUEUE = 3
 
 
 def tell_if_long(bot: Bot, job: Job, queued: MessageTask) -> None:

@@ -12,23 +12,21 @@ from bot.slack.feedback import votes
 from bot.slack.notes import hooks as notes
 from bot.slack.runtime.audience import Route, conversation_of
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.renderer import addition_problems, answer_parts, some_names, zone_named
+from bot.slack.runtime.renderer import addition_problems, answer_parts, some_names
 from bot.slack.runtime.tasks import Message, Reply
 from bot.slack.vaults import links
-from rag.access import inventory
+from rag.access.refusals import FormClosed, SuggestionGone
 from rag.access.scopes import Scope
 from rag.answers import suggestions
-from rag.answers.dialogue import converse, has_open_form, needs_history
 from rag.answers.pipeline import has_material
-from rag.answers.request import Choice, Request
+from rag.answers.request import Choice
 from rag.core.results import Answer
-from rag.query.names import user_ids_in
+from rag.session import Session, Thread
 from rag.store import documents
 from rag.store.conversations import forget_posted
 from rag.tools.registry import plugin_tools
 
 _PAGE_SIZE = 8
-_MOST_MENTIONS = 5
 
 _Preview = Callable[[str], None] | None
 
@@ -44,19 +42,20 @@ class Draft(NamedTuple):
         return self.answer is not None and self.answer.status == "answered"
 
 
-def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Preview) -> Draft:
+def compose(bot: Bot, task: Reply, routed: Route, session: Session, on_sentence: _Preview) -> Draft:
     """It has no parts if the bot was not asked and has no answer."""
     message, lead = task.message, ""
-    if named := private.named_vault(message, scope):
+    if named := private.named_vault(message, session.scope):
         if not named.vault:
-            return Draft([_no_such_vault(named.name, scope)])
-        scope, lead = Scope((named.vault,)), f"in {named.name}: "
+            return Draft([_no_such_vault(named.name, session.scope)])
+        session, lead = session.within(named.vault.id), f"in {named.name}: "
         message = message.model_copy(update={"text": named.question})
+    scope = session.scope
     read = [addition for addition in task.attachments if addition.document_id]
     has_documents = has_material(bot.engine, scope)
     draft = Draft([])
     if message.text and (has_documents or plugin_tools(bot.engine, scope)):
-        draft = _answer(bot, message, routed, scope, on_sentence, lead)
+        draft = _answer(bot, message, routed, session, on_sentence, lead)
     elif read:
         draft = Draft([say(phrases.FILES_READ, files=some_names(each.name for each in read))])
     elif has_documents and not task.attachments:
@@ -66,8 +65,8 @@ def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Pr
     if isinstance(task, Volunteer) and not (
         draft.helped and draft.answer and draft.answer.citations
     ):
-        with bot.engine.db.write() as session:
-            forget_posted(session, conversation_of(bot, message, routed), message.id)
+        with bot.engine.db.write() as db:
+            forget_posted(db, conversation_of(bot, message, routed), message.id)
         return Draft([])
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
     if draft.answer:
@@ -83,48 +82,39 @@ def compose(bot: Bot, task: Reply, routed: Route, scope: Scope, on_sentence: _Pr
 
 
 def _answer(
-    bot: Bot, message: Message, routed: Route, scope: Scope, on_sentence: _Preview, lead: str
+    bot: Bot, message: Message, routed: Route, session: Session, on_sentence: _Preview, lead: str
 ) -> Draft:
     """`lead` names the one vault that is searched, and so begins each button's question."""
     pressed, zone = message.pressed, bot.directory.profile(message.user).zone
-    people = [message.user, *user_ids_in(message.text)[:_MOST_MENTIONS]]
-    request = Request(
-        bot.engine,
-        scope,
-        message.text,
-        zone=zone_named(zone),
-        asker=message.user,
-        names={user: bot.directory.profile(user).name for user in people},
-        skip=pressed.skip if pressed else 0,
-        page_size=_PAGE_SIZE,
-        on_sentence=on_sentence,
-    )
-    where = conversation_of(bot, message, routed)
-    if pressed and pressed.version:
-        with bot.engine.db.read() as session:
-            if not inventory.visible_versions(session, scope, [pressed.version]):
-                return Draft([say(phrases.SUGGESTION_GONE)])
-    if pressed and pressed.of_form and not has_open_form(request, where, message.id):
+    thread = Thread(conversation_of(bot, message, routed), message.id)
+    if pressed:
+        thread = thread._replace(suggested_by=pressed.version, of_form=pressed.of_form)
+    else:
+        thread = thread._replace(overheard=lambda: followups.context(bot, message))
+    try:
+        response = session.ask(
+            message.text,
+            thread=thread,
+            skip=pressed.skip if pressed else 0,
+            page_size=_PAGE_SIZE,
+            on_sentence=on_sentence,
+        )
+    except SuggestionGone:
+        return Draft([say(phrases.SUGGESTION_GONE)])
+    except FormClosed:
         return Draft([say(phrases.FORM_CLOSED)])
-    response = converse(
-        request,
-        where,
-        message.id,
-        overheard=followups.context(bot, message) if needs_history(request) and not pressed else (),
-        suggested_by=pressed.version if pressed else None,
-    )
     parts: list[Part] = []
     if pressed and not pressed.of_form:  # nothing else in the thread shows what was asked
-        question = lead + message.text
-        for user, name in request.names.items():
+        question, names = lead + message.text, session.request(message.text).names
+        for user, name in names.items():
             question = question.replace(f"@{user}", name)
-        parts.append(say(phrases.ASKED, name=request.names[message.user], question=question))
+        parts.append(say(phrases.ASKED, name=names[message.user], question=question))
     answer = response.answer
 
     def led(options: Sequence[Choice]) -> list[Choice]:
         return [choice._replace(question=lead + choice.question) for choice in options]
 
-    parts += [*answer_parts(answer, zone), *_left_out(bot, scope, answer)]
+    parts += [*answer_parts(answer, zone), *_left_out(bot, session.scope, answer)]
     if response.choices:
         return Draft([*parts, *choices.buttons(bot, message, led(response.choices))], answer=answer)
     return Draft(parts, lambda: led(suggestions.after(answer, message.text)), answer)

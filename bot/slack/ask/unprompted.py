@@ -9,13 +9,14 @@ from bot.slack.ask.tasks import Volunteer
 from bot.slack.runtime.audience import Refusal, route
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Message
-from rag.access import scopes
+from rag.access.refusals import TooManyQuestions
 from rag.answers.quoted.answer import quoted_answer
 from rag.answers.verified import verified_answer
 from rag.core.errors import ModelError
 from rag.core.people import Person
 from rag.jobs.queue import Job
-from rag.store import conversations, membership, usage
+from rag.session import count_question
+from rag.store import conversations, membership
 from rag.store.membership import Listens
 
 log = logging.getLogger(__name__)
@@ -68,16 +69,15 @@ def _is_sure(bot: Bot, task: Volunteer) -> bool:
     message, engine, workspace = task.message, bot.engine, bot.me.workspace
     if isinstance(routed := route(bot, message), Refusal):
         return False
-    # The channel has a limit of its own: talking to colleagues uses up nobody's questions.
-    channel, limit = (
-        Person(workspace, message.channel),
-        engine.settings.syncbot_questions_per_minute,
-    )
-    with engine.db.write() as session:
-        was_asked = conversations.has_begun(session, workspace, message.channel, message.thread)
-        if was_asked or not usage.admit(session, channel, task.key, limit):
+    with engine.db.read() as session:
+        if conversations.has_begun(session, workspace, message.channel, message.thread):
             return False
-        scope = scopes.scope_for(session, routed.audience)
+    try:
+        # The channel has a limit of its own: talking to colleagues uses up nobody's questions.
+        count_question(engine, Person(workspace, message.channel), task.key)
+    except TooManyQuestions:
+        return False
+    scope = bot.session(routed.audience).scope
     try:
         verified = verified_answer(engine, scope, message.text)
         answer = verified or quoted_answer(engine, scope, message.text)

@@ -10,7 +10,6 @@ from bot.slack.runtime.audience import to_asker
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Message, Receive
-from rag.access import scopes
 from rag.jobs.queue import Job
 from rag.store.tables import ConversationRow, JobRow, TurnRow
 
@@ -39,11 +38,9 @@ def answer_courtesy(bot: Bot, job: Job, message: Message) -> bool:
         return False
     if not (member := bot.directory.member(message.user)):
         return False
-    with bot.engine.db.read() as session:
-        has_vaults = scopes.roles(session, member)
     text = (
         phrases.GREETING_IN_DIRECT_MESSAGE
-        if has_vaults
+        if bot.session(member).roles()
         else phrases.GREETING_WITHOUT_VAULTS_OF_YOURS
     )
     post(bot, job, Destination(message.channel, message.thread), messages([say(text)]))

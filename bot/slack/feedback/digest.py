@@ -169,7 +169,7 @@ def _reader(bot: Bot, member: Member) -> Callable[[str], bool]:
 
 def feedback_command(bot: Bot, command: Command) -> list[Part]:
     owned = _owned(bot, permissions.full_member(bot, command.user))
-    here = set(permissions.scope_here(bot, command).vault_ids)
+    here = set(permissions.session_here(bot, command).scope.vault_ids)
     for vault in ([vault for vault in owned if vault.id in here] or owned)[:_MOST_VAULTS]:
         bot.enqueue(SendFeedback(user=command.user, vault_id=vault.id, trigger=command.trigger))
     return [say(phrases.FEEDBACK_FOLLOWS)]

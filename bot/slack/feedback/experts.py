@@ -119,7 +119,8 @@ def verify(bot: Bot, click: Click, offer: Verify) -> Outcome:
     cleared = consent.clear(bot, click, offer.model_copy(update=chosen), what)
     if isinstance(cleared, Outcome):
         return cleared
-    vault, person, name = cleared
+    vault, name = cleared.vault, bot.directory.profile(click.user).name
+    person = Person(bot.me.workspace, click.user)
     wording = questions.standing_alone(bot.engine, Scope((vault,)), question)
     link = fetched.thread.permalink(reply.ts)
     written = verified.Reply(reply.text, person, name, question.channel_id, reply.ts, link)

@@ -14,7 +14,6 @@ from bot.slack.runtime.modals import Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Click, Message
-from rag.access import scopes
 from rag.core.people import Person
 from rag.core.results import Answer
 from rag.learning import feedback, questions
@@ -31,11 +30,11 @@ def reply_parts(bot: Bot, message: Message, routed: Route, answer: Answer) -> li
     where = Conversation(bot.me.workspace, message.channel, message.thread, reader)
     # Whatever is said to one person by a button was never in the channel.
     in_the_open = not message.direct and not (message.pressed and reader)
+    searched = bot.session(routed.audience).scope.vaults if in_the_open else ()
+    vault_ids = [vault.id for vault in searched if not vault.hidden]
     with bot.engine.db.write() as session:
         if not (turn_id := questions.turn_id(session, where, message.id)):
             return []
-        searched = scopes.scope_for(session, routed.audience).vaults if in_the_open else ()
-        vault_ids = [vault.id for vault in searched if not vault.hidden]
         questions.record(session, turn_id, vault_ids)
     buttons = []
     if answer.status != "answered":

@@ -1,7 +1,5 @@
 """The forms that add files, a web address or an annotation. Each names who will read it."""
 
-import hashlib
-
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackUnavailable
 from bot.slack.client.blocks import Part, bold, say
@@ -21,10 +19,10 @@ from bot.slack.runtime.tasks import Click
 from bot.slack.vaults.sources import add_source
 from rag.connectors.web.client import normalized
 from rag.core.errors import StorageUnavailable, SyncBotError, UnreadableError
-from rag.core.people import Person, Role
+from rag.core.people import Role
 from rag.core.results import Addition
-from rag.ingest import annotations, intake
-from rag.store.documents import Identity, matching, with_content
+from rag.ingest import intake
+from rag.session import Session
 from rag.store.tables import VaultRow
 
 _MOST_REPORTED = 20
@@ -41,7 +39,7 @@ def _form(bot: Bot, click: Click, offer: Adding, title: str, fields: Content) ->
 
 def _agreed(bot: Bot, click: Click, offer: Adding) -> VaultRow:
     vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.CONTRIBUTOR)
-    if not set(consent.beyond(bot, vault.id, None, click.user)) <= set(offer.readers):
+    if not consent.covers(offer.readers, consent.beyond(bot, vault.id, None, click.user)):
         raise NotAllowed(say(phrases.MORE_READERS_NOW))
     return vault
 
@@ -61,7 +59,7 @@ def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
     ):
         if names := [result.name for result in results if result.status in statuses]:
             parts.append(say(phrase, files=some_names(names), vault=bold(vault.name)))
-    parts += _namesakes(bot, vault, results)
+    parts += _namesakes(permissions.session_of(bot, click.user).within(vault.id), results)
     remarks = sorted((r for r in results if r.message), key=lambda r: r.status != "failed")
     for result in remarks[:_MOST_REPORTED]:
         remark = common.FILE_UNREADABLE if result.status == "failed" else common.FILE_WARNING
@@ -71,11 +69,10 @@ def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
     return Outcome(parts)
 
 
-def _namesakes(bot: Bot, vault: VaultRow, results: list[Addition]) -> list[Part]:
+def _namesakes(session: Session, results: list[Addition]) -> list[Part]:
     """Someone who uploads a new edition expects it to replace the old one, which it doesn't."""
     added = [result.name for result in results if result.status == "added"][:_MOST_REPORTED]
-    with bot.engine.db.read() as session:
-        twice = [name for name in added if len(matching(session, vault.id, name)) > 1]
+    twice = [name for name in added if len(session.named(name)) > 1]
     return [say(phrases.NAMESAKE, files=some_names(twice))] if twice else []
 
 
@@ -89,16 +86,8 @@ def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Add
         raise
     except SyncBotError as error:
         return [intake.failure(name, error)]
-    with bot.engine.db.read() as session:
-        if with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
-            return [Addition(name=name, status="unchanged")]
-    identity = Identity(
-        f"upload:{file_id}",  # it stands in no channel, so the vault doesn't follow Slack's copy
-        name,
-        author=Person(bot.me.workspace, click.user),
-        author_name=bot.directory.profile(click.user).name,
-    )
-    return intake.add_file(bot.engine, vault.id, identity, upload)
+    origin = f"upload:{file_id}"  # it is in no channel, so the vault doesn't follow Slack's copy
+    return permissions.session_of(bot, click.user).add_file(vault.id, origin, upload, once=True)
 
 
 def show_address(bot: Bot, click: Click, offer: AddAddress) -> Window:
@@ -143,7 +132,7 @@ def show_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> Window:
         Text("text", phrases.YOUR_ANNOTATION, hint=phrases.ANNOTATION_HINT, multiline=True)
     ]
     if offer.document_id:
-        on = documents.find(bot, offer.vault_id, offer.document_id)
+        on = documents.find(bot, click.user, offer.document_id)
         fields.insert(0, say(phrases.ON_DOCUMENT, name=bold(on.name)))
         if on.pages:
             hint = phrases.PAGE_HINT.filled(last=on.pages)
@@ -156,7 +145,7 @@ def check_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> dict[str
     if not any(map(str.isalnum, click.entered("text"))):
         faults["text"] = phrases.NEEDS_WORDS
     if page := click.entered("page"):
-        last = documents.find(bot, offer.vault_id, offer.document_id or 0).pages or 0
+        last = documents.find(bot, click.user, offer.document_id or 0).pages or 0
         if not (page.isdecimal() and 1 <= int(page) <= last):
             faults["page"] = phrases.PAGE_HINT.filled(last=last)
     return faults
@@ -164,10 +153,8 @@ def check_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> dict[str
 
 def add_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> Outcome:
     vault = _agreed(bot, click, offer)
-    on = documents.find(bot, vault.id, offer.document_id) if offer.document_id else None
+    on = documents.find(bot, click.user, offer.document_id).id if offer.document_id else None
     page = int(click.entered("page")) if click.entered("page") else None
-    author, name = Person(bot.me.workspace, click.user), bot.directory.profile(click.user).name
-    added = annotations.add(
-        bot.engine, vault.id, click.entered("text"), name, author, on, page, click.trigger
-    )
+    session = permissions.session_of(bot, click.user)
+    added = session.annotate(vault.id, click.entered("text"), on, page, key=click.trigger)
     return Outcome([say(common.KEPT, files=bold(added.name), vault=bold(vault.name))])

@@ -1,7 +1,6 @@
 """A person's conversations, in their direct message and in the channels that they are in."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from bot.slack import phrases as common
 from bot.slack.client import markdown
@@ -17,9 +16,7 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window
 from bot.slack.runtime.offers import ClearConversation, ExportConversation
 from bot.slack.runtime.tasks import Click
-from rag.access import scopes
-from rag.answers import dialogue
-from rag.store import conversations, summaries
+from rag.store import summaries
 from rag.store.conversations import Conversation
 
 _MOST_QUESTIONS_LISTED = 2000
@@ -55,13 +52,10 @@ def draw(visit: Visit) -> Content:
 
 def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
     conversation = Conversation(bot.me.workspace, click.channel, offer.thread, offer.reader)
-    audience = _audience(bot, click, offer.thread)
-    with bot.engine.db.read() as session:
-        own = conversations.of_asker(session, bot.me.workspace, click.channel, click.user)
-        if conversation not in own:
-            return Window(phrases.CONVERSATION, [say(common.CONVERSATION_GONE)])
-        scope = scopes.scope_for(session, audience)
-        turns = dialogue.replay(session, scope, conversation, _TURNS_SHOWN + 1)
+    here = permissions.session_here(bot, click, offer.thread)
+    if conversation not in here.conversations(click.channel):
+        return Window(phrases.CONVERSATION, [say(common.CONVERSATION_GONE)])
+    turns = here.turns(conversation, _TURNS_SHOWN + 1)
     parts: Content = [Facts([phrases.ONLY_THE_LATEST] if len(turns) > _TURNS_SHOWN else [])]
     for turn in turns[-_TURNS_SHOWN:]:
         asker = bot.directory.profile(turn.asker).name
@@ -83,11 +77,3 @@ def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
         ClearConversation.model_validate(which).button(bot, phrases.FORGET),
     ]
     return Window(phrases.CONVERSATION, parts)
-
-
-def _audience(bot: Bot, click: Click, thread: str) -> scopes.Audience:
-    member = permissions.full_member(bot, click.user)
-    if click.direct:
-        return replace(member, direct_thread=(click.channel, thread))
-    permissions.this_channel(bot, click)
-    return scopes.Channel(bot.me.workspace, click.channel, thread, full_members_only=True)

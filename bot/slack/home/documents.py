@@ -24,7 +24,7 @@ from rag.core.people import Role
 from rag.core.results import Document
 from rag.ingest import annotations
 from rag.learning import verified
-from rag.store import documents, summaries
+from rag.store import summaries
 from rag.store.tables import SectionRow, VaultRow
 
 _OPENING_CHARACTERS = 500
@@ -38,11 +38,11 @@ def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
         warnings = summaries.warnings(session, vault.id)
     if section == "warnings":
         ids = [id_ for id_ in ids if id_ in warnings]
+    own = bot.session(visit.member)
     waiting = bot.engine.catalog(vault).without_vectors
 
     def entry(document_id: int) -> Content:
-        with bot.engine.db.read() as session:
-            found = documents.listing(session, vault.id, [document_id])
+        found = [held.document for held in own.documents([document_id])]
         states = [
             phrases.BEING_INDEXED if document_id in waiting else None,
             f"⚠️ {warnings[document_id]}" if document_id in warnings else None,
@@ -72,13 +72,10 @@ def _facts(bot: Bot, user: str, document: Document) -> list[str | None]:
     ]
 
 
-def find(bot: Bot, vault_id: int, document_id: int) -> Document:
-    """The caller checks the person's role before it shows anything."""
-    with bot.engine.db.read() as session:
-        found = documents.listing(session, vault_id, [document_id])
-    if not found:
-        raise NotAllowed(say(common.ALREADY_REMOVED))
-    return found[0]
+def find(bot: Bot, user: str, document_id: int) -> Document:
+    for held in permissions.session_of(bot, user).documents([document_id]):
+        return held.document
+    raise NotAllowed(say(common.ALREADY_REMOVED))
 
 
 def _opening(bot: Bot, offer: OnDocument) -> SectionRow | None:
@@ -89,10 +86,10 @@ def _opening(bot: Bot, offer: OnDocument) -> SectionRow | None:
 def show(bot: Bot, click: Click, offer: ShowDocument) -> Window:
     member = permissions.full_member(bot, click.user)
     vault, role = permissions.vault_and_role(bot, member, offer.vault_id)
-    document = find(bot, vault.id, offer.document_id)
+    document = find(bot, click.user, offer.document_id)
     with bot.engine.db.read() as session:
         warning = summaries.warnings(session, vault.id).get(document.id)
-        notes = len(documents.annotation_ids(session, [document.id]))
+    notes = len(bot.session(member).annotation_ids(document.id))
     facts = _facts(bot, click.user, document)
     facts += [common.ANNOTATIONS.counted(notes) if notes else None, f"#{document.id}"]
     is_annotation = document.kind == annotations.KIND
@@ -130,7 +127,7 @@ def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document
 
 def _annotation_to_change(bot: Bot, click: Click, offer: EditAnnotation) -> Document:
     permissions.acting_as(bot, click.user, offer.vault_id, Role.VIEWER)
-    annotation = find(bot, offer.vault_id, offer.document_id)
+    annotation = find(bot, click.user, offer.document_id)
     permissions.vault_to_change(bot, click.user, offer.vault_id, annotation.author)
     return annotation
 
@@ -147,6 +144,5 @@ def show_editor(bot: Bot, click: Click, offer: EditAnnotation) -> Window:
 
 def edit(bot: Bot, click: Click, offer: EditAnnotation) -> Outcome:
     annotation = _annotation_to_change(bot, click, offer)
-    editor = None if annotation.author == click.user else bot.directory.profile(click.user).name
-    annotations.edit(bot.engine, offer.vault_id, annotation, click.entered("text"), editor)
+    permissions.session_of(bot, click.user).edit_annotation(annotation.id, click.entered("text"))
     return Outcome([say(common.EDITED, name=bold(annotation.name))])

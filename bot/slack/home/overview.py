@@ -22,9 +22,8 @@ _NO_MESSAGE = "0"
 
 def draw(visit: Visit) -> Content:
     bot = visit.bot
-    with bot.engine.db.read() as session:
-        scope = scopes.scope_for(session, visit.member)
-        roles = scopes.roles(session, visit.member)
+    own = bot.session(visit.member)
+    scope, roles = own.scope, own.roles()
     mine = sorted((vault for vault in scope.vaults if vault.id in roles), key=lambda v: v.key)
     found = visit.matching(mine, lambda vault: [vault.name])
     create = CreateVault().button(bot, phrases.NEW_VAULT)

@@ -213,11 +213,6 @@ TOO_LONG_TO_EDIT = Phrase(
 )
 
 # Sources
-SOURCE_KINDS = {
-    "page": Phrase("Web page", "Webseite"),
-    "site": Phrase("Website", "Website"),
-    "folder": Phrase("Folder", "Ordner"),
-}
 ITEMS = Noun(Phrase("item", "Eintrag"), Phrase("items", "Einträge"))
 NO_SOURCES = Phrase(
     "None yet. A source is a web page or a site that I read again regularly.",

@@ -46,8 +46,9 @@ def _facts(bot: Bot, user: str, source: SourceRow) -> list[str | None]:
         state = phrases.LAST_READ.filled(day=day(bot, user, source.refreshed_at, with_time=True))
     else:
         state = phrases.NEVER_READ
-    size = phrases.ITEMS.counted(items) if source.kind != "page" and not due else None
-    return [phrases.SOURCE_KINDS[source.kind], size, source.author_name, state]
+    connector = sync.CONNECTORS[source.kind]
+    size = None if connector.is_one_document or due else phrases.ITEMS.counted(items)
+    return [connector.label, size, source.author_name, state]
 
 
 def _find(bot: Bot, offer: OnSource) -> SourceRow:
@@ -77,10 +78,10 @@ def show(bot: Bot, click: Click, offer: ShowSource) -> Window:
     parts += [Facts([item.origin, item.failure]) for item in failed[:_MOST_FAILURES_SHOWN]]
     if permissions.may_change(role, click.user, source.author_id):
         parts.append(RefreshNow(source_id=source.id).button(bot, phrases.REFRESH_NOW))
-        if source.kind != "folder":
+        if sync.CONNECTORS[source.kind].takes_a_title:
             parts.append(EditSource(source_id=source.id).button(bot, phrases.EDIT))
         parts.append(RemoveSource(source_id=source.id).button(bot, phrases.REMOVE))
-    return Window(phrases.SOURCE_KINDS[source.kind], parts)
+    return Window(sync.CONNECTORS[source.kind].label, parts)
 
 
 def refresh_now(bot: Bot, click: Click, offer: RefreshNow) -> Outcome:
@@ -90,7 +91,7 @@ def refresh_now(bot: Bot, click: Click, offer: RefreshNow) -> Outcome:
 
 
 def _read_again(bot: Bot, click: Click, source: SourceRow) -> None:
-    task = ReadPage if source.kind == "page" else RefreshSource
+    task = ReadPage if sync.CONNECTORS[source.kind].is_one_document else RefreshSource
     bot.enqueue(task(source_id=source.id, run=click.trigger, redraw_for=click.user))
 
 

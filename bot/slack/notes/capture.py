@@ -1,10 +1,9 @@
 """From a direct message or its file to a private note, and the buttons under the reply."""
 
-import hashlib
 from collections.abc import Sequence
 
 from bot.slack import phrases as common
-from bot.slack.client.blocks import Part, Run, bold, messages, say
+from bot.slack.client.blocks import Part, Run, messages, say
 from bot.slack.notes import commands, delivery, people, phrases, sync
 from bot.slack.notes.offers import (
     AddUploads,
@@ -24,13 +23,12 @@ from bot.slack.runtime.tasks import Click, Message, Pressed, Receive
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.people import Person, Role
 from rag.core.results import Addition
-from rag.ingest import intake
 from rag.jobs.queue import Job
 from rag.notes import notebook
 from rag.notes.records import Findable, Note
 from rag.query import intent
 from rag.readers.base import Upload
-from rag.store import conversations, documents, mirrors
+from rag.store import conversations, mirrors
 
 _MOST_BUTTONS = 10
 
@@ -69,19 +67,8 @@ def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
     cleared = consent.clear(bot, click, offer, names)
     if isinstance(cleared, Outcome):
         return cleared
-    vault, results = cleared.vault, list[Addition]()
-    for file_id, upload in files:
-        with bot.engine.db.read() as session:
-            if documents.with_content(session, vault.id, hashlib.sha256(upload.data).hexdigest()):
-                continue
-        identity = documents.Identity(
-            mirrors.file_origin(file_id), upload.name, author=person, author_name=cleared.name
-        )
-        results += intake.add_file(bot.engine, vault.id, identity, upload)
-    if failed := next((result for result in results if result.status == "failed"), None):
-        return Outcome([say(common.FILE_UNREADABLE, file=failed.name, cause=failed.message)])
-    said = common.KEPT if results else common.ALREADY_KEPT
-    return Outcome([say(said, files=names, vault=bold(vault.name))])
+    kept = [(mirrors.file_origin(file_id), upload, None) for file_id, upload in files]
+    return uploads.pass_on(cleared, kept, names)
 
 
 def keep(bot: Bot, job: Job, task: KeepNote) -> None:

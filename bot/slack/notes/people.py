@@ -24,8 +24,7 @@ def private_scope(bot: Bot, user: str) -> scopes.Scope:
         return scopes.Scope(())
     person = Person(bot.me.workspace, user)
     member = scopes.Member(person, frozenset(), is_colleague=bot.directory.is_full_member)
-    with bot.engine.db.read() as session:
-        return scopes.Scope((), private=scopes.scope_for(session, member).private)
+    return scopes.Scope((), private=bot.session(member).scope.private)
 
 
 def name(bot: Bot, user: str) -> Run:

@@ -31,7 +31,6 @@ from bot.slack.runtime.renderer import answer_parts
 from bot.slack.runtime.tasks import Click, Message
 from rag.answers import private
 from rag.core.people import Person, Role
-from rag.ingest import annotations
 from rag.jobs.queue import Job
 from rag.notes import inquiries, matches, outbox, requests, shares
 from rag.notes.records import Request, RequestState
@@ -186,14 +185,13 @@ def add_to_vault(bot: Bot, click: Click, offer: AddToVault) -> Outcome:
         )
     member = permissions.full_member(bot, click.user)
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.CONTRIBUTOR)
-    if not set(consent.beyond(bot, vault.id, None, click.user)) <= set(offer.confirmed_readers):
+    if not consent.covers(offer.confirmed_readers, consent.beyond(bot, vault.id, None, click.user)):
         return Outcome(_vaults(bot, click, request), replaces_message=True)
 
     def add(owner: Person) -> None:
         shared = requests.share(bot.engine, owner, request.id, vault_id=vault.id, key=click.key)
         if shared.text:
-            name = bot.directory.profile(click.user).name
-            annotations.add(bot.engine, vault.id, shared.text, name, owner, key=request.id)
+            bot.session(member).annotate(vault.id, shared.text, key=request.id)
 
     return _decided(bot, click, offer, add)
 

@@ -1,22 +1,24 @@
 """The step before anything gains readers: it names them, so that a person can agree."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from bot.slack import phrases
 from bot.slack.client import blocks
-from bot.slack.client.blocks import Run, bold, say
+from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.directory import ChannelInfo, Standing
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Contribution, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Interaction
-from rag.core.people import Person, Role
+from rag.core.people import Role
+from rag.session import Session
 from rag.store import membership
 from rag.store.tables import VaultRow
 
 _MOST_NAMED = 30
+_MOST_BUTTONS = 20
 
 
 def people_in(bot: Bot, channel: ChannelInfo, standing: Standing) -> list[str]:
@@ -40,6 +42,23 @@ def beyond(bot: Bot, vault_id: int, source: ChannelInfo | None, user: str) -> li
     return sorted([link.channel_id for link in others] + [m for m in members if m not in present])
 
 
+def covers(agreed: Collection[str], readers: Collection[str]) -> bool:
+    return set(readers) <= set(agreed)
+
+
+def question(
+    bot: Bot,
+    user: str,
+    offer: Contribution,
+    readers: list[str],
+    worded: Callable[[list[Run]], Paragraph],
+    label: str,
+) -> Outcome:
+    """Names the readers. Its button leads back to the offer, as agreed to for just those."""
+    agreed = offer.confirmed_by(user).model_copy(update={"confirmed_readers": tuple(readers)})
+    return Outcome([worded(named(bot, readers)), agreed.button(bot, label)])
+
+
 def named(bot: Bot, readers: Collection[str]) -> list[Run]:
     """Channels and people by name. Nobody is pinged."""
     channels = [blocks.channel(id_) for id_ in readers if id_.startswith(("C", "G"))]
@@ -50,13 +69,9 @@ def named(bot: Bot, readers: Collection[str]) -> list[Run]:
     return blocks.listed([*channels, *names, *more]) or [Run(phrases.NOBODY_YET.filled())]
 
 
-_MOST_BUTTONS = 20
-
-
 class Cleared(NamedTuple):
     vault: VaultRow
-    person: Person
-    name: str
+    session: Session
 
 
 def clear(bot: Bot, interaction: Interaction, offer: Contribution, what: Run) -> Cleared | Outcome:
@@ -76,16 +91,17 @@ def clear(bot: Bot, interaction: Interaction, offer: Contribution, what: Run) ->
         offer = offer.model_copy(update={"vault_id": choices[0].id})
     vault = permissions.vault_for(bot, member, offer.vault_id or 0, Role.CONTRIBUTOR)
     readers = beyond(bot, vault.id, source, interaction.user)
-    if not set(readers) <= set(offer.confirmed_readers):
-        names = named(bot, readers)
-        question = say(phrases.CONFIRM_KEEP, files=what, vault=bold(vault.name), readers=names)
-        answer = {"confirmed_readers": tuple(readers), "only_for": interaction.user}
-        return Outcome([question, offer.model_copy(update=answer).button(bot, phrases.ADD_IT)])
-    return Cleared(vault, member.person, bot.directory.profile(interaction.user).name)
+    if covers(offer.confirmed_readers, readers):
+        return Cleared(vault, bot.session(member))
+
+    def worded(names: list[Run]) -> Paragraph:
+        return say(phrases.CONFIRM_KEEP, files=what, vault=bold(vault.name), readers=names)
+
+    return question(bot, interaction.user, offer, readers, worded, phrases.ADD_IT)
 
 
 def _choices(bot: Bot, interaction: Interaction, source: ChannelInfo | None) -> list[VaultRow]:
-    here = {vault.id for vault in permissions.scope_here(bot, interaction).vaults}
+    here = {vault.id for vault in permissions.session_here(bot, interaction).scope.vaults}
     if not here:
         raise NotAllowed(
             say(phrases.CHANNEL_HAS_NO_VAULT if source else phrases.NO_VAULTS_OF_YOURS)

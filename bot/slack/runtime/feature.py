@@ -1,4 +1,7 @@
-"""What one part of the app adds to the bot. `features` lists the parts."""
+"""What one part of the app adds to the bot. It is the only way to register a handler.
+
+Each part has a `FEATURE` in its `__init__.py`, and `app/dispatch.py` lists the parts.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field

@@ -84,22 +84,20 @@ class OpenVault(Offer):
     vault_id: int
 
 
-class KeepFiles(Offer):
+class Contribution(Offer):
+    """Something on its way into a vault. `consent` fills in the fields."""
+
+    vault_id: int | None = None
+    confirmed_readers: tuple[str, ...] = ()
+    """The further channels and people that the clicker was told would be able to read it."""
+
+
+class KeepFiles(Contribution):
     kind = "keep-files"
     slow = True
     thread_vault_id: int
     document_ids: tuple[int, ...]
     uploader: str
-    vault_id: int
-    confirmed_readers: tuple[str, ...] = ()
-    """The further channels and people that the clicker was told would be able to read them."""
-
-
-class Contribution(Offer):
-    """Something on its way into a vault. `contributing.clear` fills in the fields."""
-
-    vault_id: int | None = None
-    confirmed_readers: tuple[str, ...] = ()
 
 
 class Annotate(Contribution):
@@ -145,11 +143,10 @@ class RemoveSource(Offer):
     source_id: int
 
 
-class Follow(Offer):
+class Follow(Contribution):
     kind = "follow"
     vault_id: int
     what: Followed
-    confirmed_readers: tuple[str, ...] = ()
 
 
 class ForgetFollowed(Offer):

@@ -1,5 +1,7 @@
 """Checks on who is acting. Each raises `NotAllowed`, which the person is then shown."""
 
+from dataclasses import replace
+
 from bot.slack import phrases
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Paragraph, say
@@ -7,8 +9,9 @@ from bot.slack.client.directory import ChannelInfo
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Interaction
 from rag.access import scopes
+from rag.access.refusals import NoSuchVault
 from rag.core.people import Role
-from rag.store import vaults
+from rag.session import Session, role_to_change
 from rag.store.tables import VaultRow
 
 
@@ -41,10 +44,7 @@ def this_channel(bot: Bot, interaction: Interaction) -> ChannelInfo:
 
 
 def vaults_with_role(bot: Bot, member: scopes.Member, least: Role) -> list[VaultRow]:
-    with bot.engine.db.read() as session:
-        roles = scopes.roles(session, member)
-        found = [vaults.get(session, id_) for id_, role in roles.items() if role.includes(least)]
-    return sorted(found, key=lambda vault: vault.key)
+    return bot.session(member).vaults(least)
 
 
 def vault_for(bot: Bot, member: scopes.Member, vault_id: int, least: Role) -> VaultRow:
@@ -56,11 +56,10 @@ def vault_for(bot: Bot, member: scopes.Member, vault_id: int, least: Role) -> Va
 
 
 def vault_and_role(bot: Bot, member: scopes.Member, vault_id: int) -> tuple[VaultRow, Role]:
-    with bot.engine.db.read() as session:
-        vault, role = vaults.get(session, vault_id), scopes.roles(session, member).get(vault_id)
-    if not role:
-        raise NotAllowed(say(phrases.MEMBERS_ONLY))
-    return vault, role
+    try:
+        return bot.session(member).vault_and_role(vault_id)
+    except NoSuchVault as error:
+        raise error.deleted or NotAllowed(say(phrases.MEMBERS_ONLY)) from None
 
 
 def acting_as(bot: Bot, user: str, vault_id: int, least: Role) -> VaultRow:
@@ -68,8 +67,7 @@ def acting_as(bot: Bot, user: str, vault_id: int, least: Role) -> VaultRow:
 
 
 def may_change(role: Role, user: str, author: str | None) -> bool:
-    """A contributor changes what they added, and an owner anything."""
-    return role.includes(Role.CONTRIBUTOR if author == user else Role.OWNER)
+    return role.includes(role_to_change(user, author))
 
 
 def vault_to_change(bot: Bot, user: str, vault_id: int, author: str | None) -> VaultRow:
@@ -79,11 +77,19 @@ def vault_to_change(bot: Bot, user: str, vault_id: int, author: str | None) -> V
     raise NotAllowed(say(phrases.CONTRIBUTORS_ONLY if author == user else phrases.NOT_YOURS))
 
 
-def scope_here(bot: Bot, interaction: Interaction) -> scopes.Scope:
-    """For a private response: the channel's vaults; or, in a direct message, the person's."""
-    audience: scopes.Audience = full_member(bot, interaction.user)
-    if not interaction.direct:
-        this_channel(bot, interaction)
-        audience = scopes.Channel(bot.me.workspace, interaction.channel, "", full_members_only=True)
-    with bot.engine.db.read() as session:
-        return scopes.scope_for(session, audience)
+def session_of(bot: Bot, user: str) -> Session:
+    return bot.session(full_member(bot, user))
+
+
+def session_here(bot: Bot, interaction: Interaction, thread: str | None = None) -> Session:
+    """For a private response: the channel's vaults; or, in a direct message, the person's.
+
+    With a `thread`, the files attached to it count too.
+    """
+    member, channel = full_member(bot, interaction.user), interaction.channel
+    if interaction.direct:
+        attached = None if thread is None else (channel, thread)
+        return bot.session(replace(member, direct_thread=attached))
+    this_channel(bot, interaction)
+    here = scopes.Channel(bot.me.workspace, channel, thread or "", full_members_only=True)
+    return bot.session(here, interaction.user)

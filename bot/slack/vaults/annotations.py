@@ -9,8 +9,8 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Annotate, Outcome
 from bot.slack.runtime.tasks import Command, Interaction
 from bot.slack.vaults.documents import find
+from rag.access.refusals import NoSuchDocument
 from rag.ingest import annotations
-from rag.store import documents
 
 _ON_A_DOCUMENT = re.compile(
     r"on\s+(?P<document>[^\n]+?)(?:,?\s+(?:[psS]\.?|page|slide|Seite|Folie)\s*(?P<page>\d{1,9}))?\s*:\s+(?P<text>.*)",
@@ -35,14 +35,11 @@ def annotate(bot: Bot, interaction: Interaction, offer: Annotate) -> Outcome:
     cleared = consent.clear(bot, interaction, offer, Run(phrases.YOUR_NOTE.filled()))
     if isinstance(cleared, Outcome):
         return cleared
-    vault, person, name = cleared
-    with bot.engine.db.read() as session:
-        on = next(iter(documents.listing(session, vault.id, [offer.document_id or 0])), None)
-    if offer.document_id and not on:
+    vault, session = cleared
+    try:
+        note = session.annotate(vault.id, offer.text, offer.document_id, offer.page, key=offer.key)
+    except NoSuchDocument:
         return Outcome([say(phrases.ALREADY_REMOVED)])
-    note = annotations.add(
-        bot.engine, vault.id, offer.text, name, person, on, offer.page, offer.key
-    )
     edit, remove = (
         Run(f"/syncbot {each}", "code") for each in (f"edit {note.id} TEXT", f"remove {note.id}")
     )
@@ -56,6 +53,5 @@ def edit_command(bot: Bot, command: Command) -> list[Part]:
         return [say(phrases.HOW_TO_EDIT)]
     vault, note = find(bot, command, reference.removesuffix(":"))
     permissions.vault_to_change(bot, command.user, vault.id, note.author)
-    editor = None if note.author == command.user else bot.directory.profile(command.user).name
-    annotations.edit(bot.engine, vault.id, note, text, editor)
+    permissions.session_of(bot, command.user).edit_annotation(note.id, text)
     return [say(phrases.EDITED, name=bold(note.name))]

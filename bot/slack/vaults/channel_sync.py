@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from bot.slack import phrases
 from bot.slack.client.api import SlackRefused, paged
-from bot.slack.client.blocks import Part, Run, bold, messages, say
+from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
 from bot.slack.client.downloads import download, file_info, file_name
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
@@ -31,9 +31,10 @@ from bot.slack.runtime.tasks import (
 )
 from bot.slack.vaults import links, threads
 from rag import readers
+from rag.access.scopes import Operator
 from rag.connectors.threads import KIND
 from rag.core.errors import UnreadableError
-from rag.core.people import Person, Role
+from rag.core.people import Role
 from rag.core.results import Addition
 from rag.ingest import intake
 from rag.jobs.queue import Job
@@ -70,15 +71,13 @@ def switch_on(bot: Bot, interaction: Interaction, offer: Follow) -> Outcome:
     info = permissions.this_channel(bot, interaction)
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.OWNER)
     readers = consent.beyond(bot, vault.id, info, interaction.user)
-    if not offer.only_for or not set(readers) <= set(offer.confirmed_readers):
-        question = say(
-            phrases.CONFIRM_FOLLOW_WIDER if readers else phrases.CONFIRM_FOLLOW,
-            what=phrases.FOLLOWED[offer.what],
-            vault=bold(vault.name),
-            readers=consent.named(bot, readers),
-        )
-        answer = {"confirmed_readers": tuple(readers), "only_for": interaction.user}
-        return Outcome([question, offer.model_copy(update=answer).button(bot, phrases.SWITCH_ON)])
+
+    def worded(names: list[Run]) -> Paragraph:
+        phrase = phrases.CONFIRM_FOLLOW_WIDER if readers else phrases.CONFIRM_FOLLOW
+        return say(phrase, what=phrases.FOLLOWED[offer.what], vault=bold(vault.name), readers=names)
+
+    if not offer.only_for or not consent.covers(offer.confirmed_readers, readers):
+        return consent.question(bot, interaction.user, offer, readers, worded, phrases.SWITCH_ON)
     followers(bot, info.id)  # agreeing to these readers for one switch doesn't cover the other
     with bot.engine.db.write() as session:
         link = _link(bot, session, vault.id, info.id)
@@ -117,7 +116,7 @@ def followers(bot: Bot, channel: str) -> list[LinkRow]:
     agreed = []
     for link in links:
         readers = consent.beyond(bot, link.vault_id, bot.directory.channel(channel), "")
-        if set(readers) <= set((link.agreed_readers or "").split()):
+        if consent.covers((link.agreed_readers or "").split(), readers):
             agreed.append(link)
             continue
         kinds: tuple[Followed, ...] = ("files", "messages")
@@ -274,14 +273,10 @@ def add_posted_file(bot: Bot, job: Job, task: AddPostedFile) -> None:
 
 
 def _add(bot: Bot, task: AddPostedFile, upload: Upload) -> list[Addition]:
-    identity = documents.Identity(
-        mirrors.file_origin(task.file_id),
-        upload.name,
-        author=Person(bot.me.workspace, task.user),
-        author_name=bot.directory.profile(task.user).name,
-        automatic=True,
-    )
-    results = list(intake.add_upload(bot.engine, task.vault_id, identity, upload, among_many=True))
+    # The owner's switch lets it in, whatever role the person who posted it has.
+    for_the_owner = bot.session(Operator(task.vault_id), task.user)
+    origin = mirrors.file_origin(task.file_id)
+    results = for_the_owner.add_file(task.vault_id, origin, upload, automatic=True)
     place = {"channel_id": task.channel, "thread": task.thread, "checked_at": now()}
     with bot.engine.db.write() as session:
         for document_id in filter(None, (each.document_id for each in results)):

@@ -1,7 +1,5 @@
 """`/syncbot list`, `remove` and `status`: what the vaults here hold."""
 
-from typing import NamedTuple
-
 from bot.slack import phrases
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, listed, say
 from bot.slack.runtime import oauth_scopes, permissions
@@ -10,38 +8,26 @@ from bot.slack.runtime.offers import ListDocuments, Outcome, RemoveDocument, Rem
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Command, Interaction, plain_text
 from rag.access import scopes
-from rag.connectors.sync import location_of
+from rag.connectors.sync import CONNECTORS, location_of
 from rag.core.i18n import spoken
 from rag.core.people import Role
-from rag.core.results import Document
-from rag.ingest import files, intake
+from rag.ingest import files
+from rag.session import Held
 from rag.store import documents, membership, sources, vaults
-from rag.store.tables import SourceRow, VaultRow
+from rag.store.tables import SourceRow
 from rag.store.vaults import Deed
 
 _PAGE = 20
 _LONGEST_LABEL = 120
 
 
-class Found(NamedTuple):
-    vault: VaultRow
-    document: Document
-
-
-def find(bot: Bot, interaction: Interaction, reference: str) -> Found:
+def find(bot: Bot, interaction: Interaction, reference: str) -> Held:
     """The one document that goes by that name or number in the vaults here."""
-    scope = permissions.scope_here(bot, interaction)
-    with bot.engine.db.read() as session:
-        found = [
-            Found(vault, document)
-            for vault in scope.vaults
-            for document in documents.listing(
-                session, vault.id, documents.matching(session, vault.id, reference)[:_PAGE]
-            )
-        ]
+    here = permissions.session_here(bot, interaction)
+    found = here.documents(here.named(reference)[:_PAGE])
     if len(found) == 1:
         return found[0]
-    numbers = ", ".join(f"#{each.document.id}" for each in found[:_PAGE])
+    numbers = ", ".join(f"#{each.document.id}" for each in found)
     phrase = phrases.SEVERAL_DOCUMENTS if found else phrases.NO_SUCH_DOCUMENT
     raise NotAllowed(say(phrase, name=bold(reference[:_LONGEST_LABEL]), numbers=numbers))
 
@@ -51,26 +37,20 @@ def list_command(bot: Bot, command: Command) -> list[Part]:
 
 
 def list_documents(bot: Bot, interaction: Interaction, offer: ListDocuments) -> Outcome:
-    scope = permissions.scope_here(bot, interaction)
-    vaults = {vault.id: vault for vault in scope.vaults}
-    with bot.engine.db.read() as session:
-        ids = documents.newest_first(session, scope.vault_ids, offer.text)
-        shown = [
-            Found(vaults[vault_id], document)
-            for vault_id, document_id in ids[offer.skip : offer.skip + _PAGE]
-            for document in documents.listing(session, vault_id, [document_id])
-        ]
+    here = permissions.session_here(bot, interaction)
+    ids = here.document_ids(offer.text)
+    shown = here.documents(ids[offer.skip : offer.skip + _PAGE])
     if not shown:
         return Outcome([say(phrases.NOTHING_LISTED if offer.text else phrases.NOTHING_TO_SEARCH)])
     last = offer.skip + len(shown)
     parts: list[Part] = [say(phrases.LISTING, first=offer.skip + 1, last=last, all=len(ids))]
-    parts += [_line(each, with_vault=len(vaults) > 1) for each in shown]
+    parts += [_line(each, with_vault=len(here.scope.vaults) > 1) for each in shown]
     if last < len(ids):
         parts.append(offer.model_copy(update={"skip": last}).button(bot, phrases.SHOW_MORE))
     return Outcome(parts)
 
 
-def _line(found: Found, *, with_vault: bool) -> Paragraph:
+def _line(found: Held, *, with_vault: bool) -> Paragraph:
     document = found.document
     title = document.title if document.title != document.name else None
     facts = [title, document.kind, document.author_name, f"{document.added_at:%Y-%m-%d}"]
@@ -91,28 +71,30 @@ def remove_command(bot: Bot, command: Command) -> list[Part]:
 
 
 def _site_here(bot: Bot, command: Command, reference: str) -> SourceRow | None:
-    vault_ids = permissions.scope_here(bot, command).vault_ids if files.is_url(reference) else []
+    if not files.is_url(reference):
+        return None
+    vault_ids = permissions.session_here(bot, command).scope.vault_ids
     with bot.engine.db.read() as session:
         found = (sources.find(session, id_, location_of(reference)) for id_ in vault_ids)
-        return next((source for source in found if source and source.kind == "site"), None)
+        whole = (each for each in found if each and not CONNECTORS[each.kind].is_one_document)
+        return next(whole, None)
 
 
 def remove_document(bot: Bot, interaction: Interaction, offer: RemoveDocument) -> Outcome:
-    with bot.engine.db.read() as session:
-        found = documents.listing(session, offer.vault_id, [offer.document_id])
-        notes = len(documents.annotation_ids(session, [offer.document_id]))
+    permissions.acting_as(bot, interaction.user, offer.vault_id, Role.VIEWER)
+    own = permissions.session_of(bot, interaction.user)
+    found = [held.document for held in own.documents([offer.document_id])]
     if not found:
         return Outcome([say(phrases.ALREADY_REMOVED)])
     vault = permissions.vault_to_change(bot, interaction.user, offer.vault_id, found[0].author)
     names = {"name": bold(found[0].name), "vault": bold(vault.name)}
+    notes = len(own.annotation_ids(offer.document_id))
     if notes != offer.annotations:  # the first time, or more have been written since
         phrase = phrases.CONFIRM_REMOVE_ANNOTATED if notes else phrases.CONFIRM_REMOVE
         confirmed = offer.model_copy(update={"annotations": notes, "only_for": interaction.user})
         question = say(phrase, annotations=phrases.ANNOTATIONS.counted(notes), **names)
         return Outcome([question, confirmed.button(bot, phrases.REMOVE_IT)])
-    with bot.engine.db.write() as session:
-        intake.remove_document(session, vault.id, offer.document_id)
-        vaults.record_event(session, vault.id, interaction.user, Deed.REMOVED_DOCUMENT, found[0].id)
+    own.remove(offer.document_id, with_annotations=True)
     return Outcome([say(phrases.REMOVED, **names)], replaces_message=True)
 
 
@@ -148,13 +130,9 @@ def status_command(bot: Bot, command: Command) -> list[Part]:
 
 def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:
     in_channel = not command.channel.startswith("D")
-    audience: scopes.Audience = member
-    if in_channel:
-        permissions.this_channel(bot, command)
-        audience = scopes.Channel(bot.me.workspace, command.channel, "", full_members_only=True)
+    vaults = permissions.session_here(bot, command).scope.vaults
+    roles = bot.session(member).roles()
     with bot.engine.db.read() as session:
-        vaults = scopes.scope_for(session, audience).vaults
-        roles = scopes.roles(session, member)
         members = {vault.id: membership.members(session, vault.id) for vault in vaults}
         links = membership.links_in(session, bot.me.workspace, command.channel)
         failing = {

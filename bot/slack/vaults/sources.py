@@ -6,7 +6,6 @@ import re
 import time
 from contextlib import suppress
 from datetime import date, timedelta
-from pathlib import Path
 
 from apscheduler.schedulers.base import BaseScheduler
 
@@ -66,15 +65,8 @@ def add_source(bot: Bot, interaction: Interaction, offer: AddSource) -> Outcome:
     cleared = consent.clear(bot, interaction, offer, bold(offer.url))
     if isinstance(cleared, Outcome):
         return cleared
-    source_id = sync.register(
-        bot.engine,
-        cleared.vault.id,
-        "site" if offer.site else "page",
-        offer.url,
-        offer.title or None,
-        offer.text or None,
-        cleared.person,
-        cleared.name,
+    source_id = cleared.session.add_address(
+        cleared.vault.id, offer.url, offer.title or None, offer.text or None, site=offer.site
     )
     task = RefreshSource if offer.site else ReadPage
     reply_to = (interaction.channel, interaction.user)
@@ -110,21 +102,13 @@ def _work_for_a_turn(bot: Bot, source_id: int) -> Addition | None:
     """Gives the last outcome. A long crawl steps aside now and then, and resumes."""
     with bot.engine.db.read() as session:
         source = sources.get(session, source_id)
+    connector = sync.CONNECTORS[source.kind]
     turn_ends, last = time.monotonic() + _TURN_SECONDS, None
     for last in sync.refresh(bot.engine, source_id):
         bot.engine.yield_to_questions()
-        if time.monotonic() > turn_ends and _can_pause(bot, source, last):
+        if time.monotonic() > turn_ends and connector.can_pause(bot.engine, source, last):
             raise RetryLater(1)
     return last
-
-
-def _can_pause(bot: Bot, source: SourceRow, last: Addition) -> bool:
-    if source.kind == "folder":  # it starts from the top, so a turn has to end on something gained
-        return last.status in ("added", "replaced")
-    if source.kind == "page" or last.name == source.location:
-        return False
-    with bot.engine.db.read() as session:
-        return sources.next_due(session, source.id) is not None
 
 
 def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragraph:
@@ -137,7 +121,7 @@ def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragr
     with bot.engine.db.read() as session:
         vault = vaults.get(session, source.vault_id)
         what = phrases.PAGES.counted(len(sources.document_ids(session, source)))
-    if last and source.kind == "page":
+    if last and sync.CONNECTORS[source.kind].is_one_document:
         what, overall = last.name, last
     note = source.failure or (overall.message if overall else "")
     return say(phrases.SOURCE_ADDED, what=bold(what), vault=bold(vault.name), note=note)
@@ -170,7 +154,7 @@ def _tell(bot: Bot, job: Job, user: str, text: Paragraph, channel: str | None = 
 _SEARCH_FOR_FOLDER_SECONDS = 300
 
 
-def start(bot: Bot, scheduler: BaseScheduler) -> None:
+def schedule(bot: Bot, scheduler: BaseScheduler) -> None:
     scheduler.add_job(queue_due_sources, "interval", [bot], minutes=1)
     soon = now() + timedelta(minutes=5)
     scheduler.add_job(queue_daily_pass, "interval", [bot], hours=1, next_run_time=soon)
@@ -189,7 +173,7 @@ def refresh_where_it_is(bot: Bot, job: Job, task: RefreshSource) -> None:
     """A folder may be on one machine only, so the others pass its job on for a while."""
     with bot.engine.db.read() as session:
         source = session.get(SourceRow, task.source_id)
-    absent = source and source.kind == "folder" and not Path(source.location).is_dir()
+    absent = source and not sync.CONNECTORS[source.kind].is_here(source)
     if absent and bot.engine.db.engine.dialect.name != "sqlite":
         bot.queue.note(job, absent_since=job.notes.get("absent_since", time.time()))
         if time.time() < job.notes["absent_since"] + _SEARCH_FOR_FOLDER_SECONDS:

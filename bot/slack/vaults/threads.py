@@ -12,10 +12,12 @@ from bot.slack.client.blocks import Run, bold, say
 from bot.slack.runtime import consent
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome, SaveThread
-from bot.slack.runtime.tasks import AddPostedFile, BackfillFile, Interaction
+from bot.slack.runtime.responses import respond_with
+from bot.slack.runtime.tasks import AddPostedFile, BackfillFile, Interaction, Save
 from rag.connectors import threads
 from rag.connectors.threads import Post, order
 from rag.core.results import Addition
+from rag.jobs.queue import Job
 from rag.store import documents, locks, mirrors
 from rag.store.tables import LinkRow, MirrorRow, now
 
@@ -167,3 +169,7 @@ def save_thread(bot: Bot, interaction: Interaction, offer: SaveThread) -> Outcom
     phrase = phrases.THREAD_ALREADY_SAVED if added.status == "unchanged" else phrases.THREAD_SAVED
     undo = Run(f"/syncbot remove {added.document_id}", "code")
     return Outcome([say(phrase, vault=bold(cleared.vault.name), undo=undo)])
+
+
+def run_save(bot: Bot, job: Job, task: Save) -> None:
+    respond_with(lambda: save_thread(bot, task, SaveThread(ts=task.ts)), bot, job, task)

@@ -12,16 +12,31 @@ from lxml import etree
 from protego import Protego
 
 from rag import readers
+from rag.connectors.base import Connector
 from rag.connectors.web import pages
-from rag.connectors.web.client import AGENT, Fetched, Fetcher, StatusError, collect, joined
+from rag.connectors.web.client import (
+    AGENT,
+    Fetched,
+    Fetcher,
+    StatusError,
+    collect,
+    joined,
+    normalized,
+)
 from rag.core.errors import UnreadableError
+from rag.core.i18n import Phrase
 from rag.core.results import Addition
 from rag.engine import Engine
-from rag.ingest import intake
+from rag.ingest import files, intake
 from rag.readers.base import NoTextError, Reading
 from rag.store import documents, sources, vaults
 from rag.store.tables import SourceItemRow, SourceRow
 
+WEB_PAGE = Phrase("Web page", "Webseite")
+WEBSITE = Phrase("Website", "Website")
+
+_GONE = (404, 410)
+_SLOW_DOWN = 429
 _MOST_SITEMAPS = 50
 _MOST_SITEMAP_BYTES = 50 * 2**20
 _LONGEST_DELAY_SECONDS = 10.0
@@ -99,8 +114,50 @@ class Bounds:
         return etree.QName(root).localname == "sitemapindex", urls
 
 
-_GONE = (404, 410)
-_SLOW_DOWN = 429
+class _Web(Connector):
+    takes_a_title = True
+
+    def takes(self, given: str) -> bool:
+        return files.is_url(given)
+
+    def location(self, given: str) -> str:
+        return normalized(given)
+
+    def after_failure(self, engine: Engine, source: SourceRow) -> Addition | None:
+        described = pages.store_description(engine, source)
+        if described and described.document_id:
+            with engine.db.write() as session:
+                sources.add_items(session, source.id, [source.location])
+                if not self.is_one_document and sources.count_items(session, source.id) == 1:
+                    sources.update_items(session, source.id, state="failed")  # no crawl to resume
+        return described
+
+
+class Page(_Web):
+    kind, label = "page", WEB_PAGE
+    is_one_document = True
+
+    def refresh(
+        self, engine: Engine, source: SourceRow, password: str | None
+    ) -> Iterator[Addition]:
+        return _read_page(engine, source)
+
+    def can_pause(self, engine: Engine, source: SourceRow, last: Addition) -> bool:
+        return False
+
+
+class Site(_Web):
+    kind, label = "site", WEBSITE
+
+    def refresh(
+        self, engine: Engine, source: SourceRow, password: str | None
+    ) -> Iterator[Addition]:
+        return _crawl(engine, source)
+
+    def can_pause(self, engine: Engine, source: SourceRow, last: Addition) -> bool:
+        with engine.db.read() as session:
+            is_under_way = sources.next_due(session, source.id) is not None
+        return is_under_way and last.name != source.location
 
 
 def _fetcher(engine: Engine, source: SourceRow) -> Fetcher:
@@ -115,7 +172,7 @@ def _fetcher(engine: Engine, source: SourceRow) -> Fetcher:
     return Fetcher(engine.settings.syncbot_allowed_hosts.replace(",", " ").split(), logins)
 
 
-def refresh_page(engine: Engine, source: SourceRow) -> Iterator[Addition]:
+def _read_page(engine: Engine, source: SourceRow) -> Iterator[Addition]:
     with engine.db.write() as session:
         sources.add_items(session, source.id, [source.location])
         item = sources.items(session, source.id)[0]
@@ -129,7 +186,7 @@ def refresh_page(engine: Engine, source: SourceRow) -> Iterator[Addition]:
     yield added
 
 
-def refresh_site(engine: Engine, source: SourceRow) -> Iterator[Addition]:
+def _crawl(engine: Engine, source: SourceRow) -> Iterator[Addition]:
     limit = engine.settings.syncbot_site_pages
     with _fetcher(engine, source) as fetcher:
         start = source.location

@@ -72,6 +72,22 @@ def test_a_batch_gives_one_line_for_each_line(cli, manual, write):
     assert result.status == 1 and "line 5" in result.err
 
 
+@pytest.mark.parametrize("command", [["ask", "docs"], ["search", "docs"], ["check"]])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (json.dumps([{"question": "Why?"}] * 3, indent=2).encode("utf-8-sig"), "one object a line"),
+        (json.dumps([{"question": "Why?"}]).encode("utf-16"), "one object a line"),
+        (b"", "is empty"),
+        (b"\r\n \r\n", "is empty"),
+    ],
+)
+def test_a_batch_of_the_wrong_shape_is_refused_once(syncbot, vault, write, command, content, cause):
+    result = syncbot(*command, "--batch", write("q.json", content), "--json")
+    assert (result.status, result.out) == (1, "")
+    assert cause in result.err and len(result.err.splitlines()) == 1
+
+
 def test_search_leaves_out_the_answer(syncbot, manual):
     [record] = syncbot("search", "docs", "crane", "--top-k", 1, "--json").records
     assert len(record["passages"]) == 1 and not {"status", "text", "citations"} & record.keys()

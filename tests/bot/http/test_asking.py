@@ -1,6 +1,6 @@
 """Chat, search and history."""
 
-from bot.http import questions
+from rag.answers import dialogue
 from rag.core.errors import ModelError
 from tests.bot.http.calling import add_file, events, ok, refusal, vault_id
 
@@ -82,12 +82,12 @@ def test_a_written_answer_comes_by_the_sentence_and_stops_when_access_ends(
     *pieces, (_, done) = events(api(bo).post("/v1/chat", json=QUESTION))
     assert len(pieces) == 2 and "".join(data["text"] for _, data in pieces).strip() == done["text"]
 
-    def leaving_meanwhile(*arguments, converse=questions.converse, **options):
+    def leaving_meanwhile(*arguments, converse=dialogue.converse, **options):
         bo.leave(channel)
         slack.settle()
         return converse(*arguments, **options)
 
-    monkeypatch.setattr(questions, "converse", leaving_meanwhile)
+    monkeypatch.setattr(dialogue, "converse", leaving_meanwhile)
     llm.say(said)
     [(name, data)] = events(api(bo).post("/v1/chat", json=QUESTION))
     assert (name, data["error"]["code"]) == ("error", "conflict")
@@ -100,7 +100,7 @@ def test_a_failure_ends_visibly_and_its_words_reach_nobody(api, al, linked, monk
         def fail(*arguments, error=error, **options):
             raise error
 
-        monkeypatch.setattr(questions, "converse", fail)
+        monkeypatch.setattr(dialogue, "converse", fail)
         [(name, streamed)] = events(client.post("/v1/chat", json=QUESTION))
         whole = client.post("/v1/ask", json=QUESTION)
         assert (name, whole.status_code, whole.json()) == ("error", status, streamed)

@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 from sqlalchemy import select
 
-from bot.slack.app import server as serving
+from bot.slack.app import dispatch
 from bot.slack.client.directory import SharedDirectory
 from bot.slack.runtime import tasks
 from bot.slack.vaults import sources
@@ -45,14 +45,14 @@ def test_a_change_that_one_process_hears_of_empties_the_caches_of_all(
 def test_those_in_a_long_queue_are_told_privately_and_stopping_answers_them_all(
     server, slack, al, channel, linked, monkeypatch
 ):
-    reply, busy, free = serving.HANDLERS[tasks.Reply], threading.Semaphore(0), threading.Event()
+    reply, busy, free = dispatch.HANDLERS[tasks.Reply], threading.Semaphore(0), threading.Event()
 
     def slow_reply(*arguments):
         busy.release()
         free.wait()
         reply(*arguments)
 
-    monkeypatch.setitem(serving.HANDLERS, tasks.Reply, slow_reply)
+    monkeypatch.setitem(dispatch.HANDLERS, tasks.Reply, slow_reply)
     monkeypatch.setattr(workers, "PATIENCE_SECONDS", 300)
     asked = [al.mention(channel, QUESTION) for _ in range(3)]
     try:

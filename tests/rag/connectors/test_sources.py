@@ -1,10 +1,16 @@
 """Pages, sites and folders."""
 
 import shutil
+from functools import partial
 
 import pytest
 
 from rag.connectors import sync
+from rag.connectors.base import Item, ListedConnector, Listing
+from rag.core.errors import UnreadableError
+from rag.ingest import intake
+from rag.readers.base import Upload
+from rag.store.documents import Identity
 from tests.pdfs import make_pdf
 from tests.standins.loopback import Response
 from tests.standins.website import page
@@ -154,3 +160,41 @@ def test_a_folder_that_is_missing_or_empty_deletes_nothing(vault, write, recreat
         folder.mkdir()
     assert statuses(refresh(vault)) == ["failed"] and names(vault) == ["a.txt"]
     assert "nothing was removed" in vault.sources()[0].failure
+
+
+class Shelf(ListedConnector):
+    """All that a further kind of source has to write."""
+
+    kind, label = "shelf", "Shelf"
+
+    def __init__(self, books):
+        self.books, self.fetched = books, []
+
+    def takes(self, given):
+        return given.startswith("shelf:")
+
+    def location(self, given):
+        return given.lower()
+
+    def listing(self, engine, source, password):
+        def add(name):
+            self.fetched.append(name)
+            identity = Identity(f"shelf:{name}", name, automatic=True)
+            upload = Upload(name, self.books[name].encode())
+            return intake.add_upload(engine, source.vault_id, identity, upload)
+
+        if not self.books:
+            raise UnreadableError("it is out of reach.")
+        return Listing([Item(f"shelf:{n}", n, t, partial(add, n)) for n, t in self.books.items()])
+
+
+def test_a_new_kind_of_source_needs_only_a_listing(fast_models, vault, monkeypatch):
+    shelf = Shelf({"a.txt": "Lunch is at noon.", "b.txt": "The gate closes at six."})
+    monkeypatch.setattr(sync, "CONNECTORS", {shelf.kind: shelf} | sync.CONNECTORS)
+    assert statuses(vault.add("shelf:Top", wait=False)) == ["added", "added"]
+    shelf.books = {"a.txt": "Lunch is at noon.", "c.txt": "Tea is free."}
+    assert statuses(refresh(vault)) == ["added", "removed", "unchanged"]
+    assert shelf.fetched == ["a.txt", "b.txt", "c.txt"]
+    shelf.books = {}
+    assert statuses(refresh(vault)) == ["failed"]
+    assert vault.remove_source("shelf:TOP") == 2

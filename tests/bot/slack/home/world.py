@@ -54,7 +54,7 @@ def build(server, slack, library):
 def _fill(w, engine, author):
     identity = documents.Identity("building", "building.txt", author=author, author_name="author")
     upload = Upload("building.txt", b"The boiler is serviced by Warmhaus every October.")
-    w.file = intake.add_file(engine, w.vault, identity, upload)[0].document_id
+    w.file = next(intake.add_upload(engine, w.vault, identity, upload)).document_id
     w.annotation = annotations.add(engine, w.vault, "Warmhaus is slow.", "author", author).id
     url = "http://docs.test/parking"
     w.source = sync.register(engine, w.vault, "page", url, "Warmhaus", None, author, "author")
