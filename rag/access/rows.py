@@ -1,11 +1,13 @@
-"""Tables' rows, stored one by one so that a row can be looked up by the exact value of a cell."""
+"""Which documents have tables, and their rows, stored for look-up by the exact value of a cell."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import ColumnElement, func, insert, select
 from sqlalchemy.orm import Session
 
+from rag.access import inventory
 from rag.access.passages import ABOUT_THE_DOCUMENT
 from rag.access.scopes import Scope
 from rag.core.results import Passage
@@ -22,6 +24,50 @@ class FoundRow(NamedTuple):
     """The row's text and place. A tab ends a cell."""
     header: str
     """The row or rows that name the columns."""
+
+
+class Tabular(NamedTuple):
+    """A document that has tables, as it is called and marked now."""
+
+    id: int
+    vault_id: int
+    version: int
+    content_hash: str
+    name: str
+    title: str | None
+    author: str | None
+    date: datetime
+    superseded: bool
+
+
+def documents(session: Session, scope: Scope) -> list[Tabular]:
+    """Also those whose rows have not been counted yet."""
+    query = (
+        select(
+            DocumentRow.id,
+            DocumentRow.vault_id,
+            VersionRow.id,
+            VersionRow.content_hash,
+            DocumentRow.name,
+            VersionRow.title,
+            *ABOUT_THE_DOCUMENT,
+        )
+        .join(VersionRow, VersionRow.id == DocumentRow.version_id)
+        .where(DocumentRow.vault_id.in_(scope.vault_ids))
+        .where(func.coalesce(VersionRow.table_row_count, 1) > 0, _searched(scope))
+        .order_by(DocumentRow.id)
+    )
+    return [Tabular._make(row) for row in session.execute(query)]
+
+
+def sections(session: Session, scope: Scope, version: int) -> list[Passage]:
+    return list(inventory._sections(session, scope, SectionRow.version_id == version))
+
+
+def _searched(scope: Scope) -> ColumnElement[bool]:
+    if scope.document_ids is None:
+        return ~DocumentRow.superseded
+    return DocumentRow.id.in_(scope.document_ids)
 
 
 def store_missing(db: Database, vault_id: int) -> Iterator[None]:
@@ -102,15 +148,11 @@ def find(session: Session, scope: Scope, values: Sequence[str], limit: int = 50)
             SectionRow,
             (SectionRow.version_id == VersionRow.id) & (SectionRow.position == TableRow.section),
         )
-        .where(DocumentRow.vault_id.in_(scope.vault_ids))
+        .where(DocumentRow.vault_id.in_(scope.vault_ids), _searched(scope))
         .where(*(TableRow.folded.contains(_folded([value]), autoescape=True) for value in values))
         .order_by(DocumentRow.id, TableRow.section, TableRow.start)
         .limit(limit)
     )
-    if scope.document_ids is not None:
-        query = query.where(DocumentRow.id.in_(scope.document_ids))
-    else:
-        query = query.where(~DocumentRow.superseded)
     names = {vault.id: vault.name for vault in scope.vaults}
     return [
         FoundRow(

@@ -9,6 +9,7 @@ from rag.answers.listings import answer_with_a_list
 from rag.answers.overviews import answer_across_documents
 from rag.answers.request import Request, Response
 from rag.answers.search import answer_by_quoting
+from rag.answers.tables.answer import answer_from_a_table, without_a_stray_row
 from rag.answers.verified import answer_if_verified, with_review_notices
 from rag.answers.written.answer import answer_by_writing, written_overview
 from rag.core.progress import Stopwatch
@@ -22,6 +23,7 @@ ANSWERERS: Sequence[Answerer] = (
     private.answer_about_an_upload,
     answer_if_verified,
     answer_with_a_list,
+    answer_from_a_table,
     answer_across_documents,
     answer_by_writing,
     answer_by_quoting,  # always responds, if only with "not found"
@@ -48,7 +50,7 @@ def _first_response(request: Request, query: Query) -> Response:
     response = next(filter(None, (answerer(request, query) for answerer in ANSWERERS)))
     if response.to_write_from and request.engine.settings.writes_answers:
         return written_overview(request, query.text, response)
-    return response
+    return without_a_stray_row(request, query, response)
 
 
 def _with_own_notes(request: Request, query: Query, response: Response) -> Response:

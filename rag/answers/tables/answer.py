@@ -1,0 +1,269 @@
+"""Answers from a table with a computed figure and its working, or says what stands in the way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rag.answers.request import Choice, Request, Response, listed
+from rag.answers.tables.mentions import Meaning, Wording
+from rag.answers.tables.planner import plan_for
+from rag.answers.tables.reading import AVERAGE, EACH_ROW, SUM, Unaccounted, Unclear
+from rag.answers.tables.vocabulary import CUES, LIGHT
+from rag.citations.extracts import escaped
+from rag.core import phrases
+from rag.core.errors import SyncBotError
+from rag.core.i18n import Phrase
+from rag.core.results import Citation, Place
+from rag.core.text.synonyms import other_words_for
+from rag.query.message import Query
+from rag.tables import catalog, working
+from rag.tables.catalog import Source
+from rag.tables.plan import Result, run
+from rag.tables.values import stems
+
+NO_MATCH = Phrase(
+    "I can't work that out from {document}: nothing there matches {words}.",
+    "Das kann ich aus {document} nicht berechnen: Dort passt nichts zu {words}.",
+)
+NO_PLAN = Phrase(
+    "I can't work that out from {document}. Ask for one cell, list, count, sum, average, "
+    "highest, lowest or difference at a time.",
+    "Das kann ich aus {document} nicht berechnen. Frag jeweils nach einer Zelle, Liste, Anzahl, "
+    "Summe, einem Durchschnitt, Höchstwert, Tiefstwert oder Unterschied.",
+)
+COLUMNS = Phrase("Its columns are {columns}.", "Die Spalten sind {columns}.")
+WHICH = Phrase(
+    "That can be read in more than one way. Which do you mean: {options}?",
+    "Das lässt sich verschieden verstehen. Was meinst du: {options}?",
+)
+SEVERAL = Phrase(
+    "{rows} of {document} fit and differ. Add a condition, or ask for a list, sum or average.",
+    "{rows} in {document} passen, und sie unterscheiden sich. "
+    "Nenn eine weitere Bedingung, oder frag nach Liste, Summe oder Durchschnitt.",
+)
+LIST_THEM = Phrase("List them", "Auflisten")
+IN_PAGE = Phrase("{document}, page {page}", "{document}, Seite {page}")
+_ALL_ROWS = "all rows"
+_HINTS = {
+    SUM: Phrase("the sum", "die Summe"),
+    AVERAGE: Phrase("the average", "den Durchschnitt"),
+    EACH_ROW: Phrase("single rows", "einzelne Zeilen"),
+}
+_HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
+_LONGEST_QUESTION = 300
+_TABLES_TRIED = 6
+_MOST_OPTIONS = 6
+_MOST_COLUMNS_NAMED = 25
+_AS_GOOD = 0.15
+_ROWS_OF_A_SHORT_LIST = 30
+_ABOUT_MANY = {"sum", "average", "median", "highest", "lowest", "most", "least", "commonest"}
+_ABOUT_MANY |= {"difference", "change", "ratio", "earliest", "latest"}
+_PERHAPS_MANY = _ABOUT_MANY | {"count", "list", "percent", "each", "more", "less", "first", "last"}
+
+
+@dataclass
+class _Outcome:
+    """A result; or options to choose from; or else why there is none."""
+
+    wording: Wording
+    result: Result | None = None
+    options: list[str] = field(default_factory=list)
+    problem: str = ""
+
+    @property
+    def solution(self) -> tuple[str, ...]:
+        """What the reply would say, without the working. Empty if there is nothing to say."""
+        if not self.result or not self.result.entries:
+            return ()
+        said = working.working(self.wording.table, self.result)
+        return said.result, *said.lines
+
+
+def answer_from_a_table(request: Request, query: Query) -> Response | None:
+    """None unless the question is about a table. With a language model, also if it is too hard."""
+    request = request.on_the_page_of(query)
+    outcome = _best_outcome(request, catalog.sources(request.engine, request.scope, query.text))
+    if not outcome or not _is_about_the_table(outcome):
+        return None
+    if outcome.result and outcome.result.entries:
+        return _answered(request, outcome.wording, outcome.result)
+    if request.engine.settings.writes_answers or query.kind:
+        return None
+    return _declined(request, outcome)
+
+
+def without_a_stray_row(request: Request, query: Query, response: Response) -> Response:
+    """A quoted row doesn't answer a question about many. It is only offered as the closest."""
+    answer, request = response.answer, request.on_the_page_of(query)
+    row = next(iter([*answer.citations, *answer.closest]), None)
+    if (
+        answer.style != "quoted"
+        or not row
+        or not (source := catalog.source_of(request.engine, request.scope, row))
+    ):
+        return response
+    wording = _wording(request, source, Meaning(request.engine.models))
+    is_data = source.place.first_row is not None and not source.table.has_prose
+    is_long = len(source.table.lines) > _ROWS_OF_A_SHORT_LIST
+    quoted = set(stems(f"{source.table.header} {row.quote}"))
+    # "Total revenue" may well be the row's own name.
+    cues = {each.cue for each in wording.mentions if not each.stems <= quoted}
+    if source.table.has_prose or not (
+        (is_data and is_long) or cues & (_PERHAPS_MANY if is_data or is_long else _ABOUT_MANY)
+    ):
+        return response
+    declined = _declined(request, _best_outcome(request, [source]) or _Outcome(wording))
+    update = {"status": "not_found", "text": declined.answer.text, "citations": []}
+    withheld = answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
+    return Response(withheld, declined.choices)
+
+
+def _wording(request: Request, source: Source, meaning: Meaning) -> Wording:
+    question = _HINT.sub("", request.question)[:_LONGEST_QUESTION]
+    return Wording(question, source, meaning, request.today)
+
+
+def _best_outcome(request: Request, sources: Sequence[Source]) -> _Outcome | None:
+    question, hints = _HINT.sub("", request.question), _HINT.findall(request.question)
+    if len(question) > _LONGEST_QUESTION or not stems(question):
+        return None
+    sources = [each for each in sources if _title(each) in hints] or sources
+    outcomes = [_outcome(each, hints) for each in _best_wordings(request, sources)]
+    if not outcomes:
+        return None
+    solved = [each for each in outcomes if each.solution]
+    outcome = next(iter(solved or [each for each in outcomes if each.options] or outcomes))
+    if len({each.solution for each in solved}) > 1:
+        titles = list(dict.fromkeys(_title(each.wording.source) for each in solved))
+        return _Outcome(outcome.wording, options=titles if titles[1:] else [])
+    return outcome
+
+
+def _title(source: Source) -> str:
+    place, name = source.place, source.document.name
+    if place.page:
+        return IN_PAGE.filled(document=name, page=place.page)
+    return ", ".join(filter(None, [name, place.heading]))
+
+
+def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]:
+    """Of the tables that speak of as much of the question as any does."""
+    words = " ".join([request.question, *other_words_for(request.question)])
+    asked = set(stems(words)) - LIGHT - CUES.keys()
+
+    def shared(source: Source) -> int:
+        held = asked & source.table.words
+        return len(held) + len(held | asked & {*stems(f"{source.name} {source.table.caption}")})
+
+    nearest = sorted(sources, key=shared, reverse=True)[:_TABLES_TRIED]
+    meaning = Meaning(request.engine.models)
+    wordings = [_wording(request, e, meaning) for e in nearest if shared(e) or e.is_the_document]
+    best = max((each.fit for each in wordings), default=0)
+    return [e for e in wordings if e.fit >= best - _AS_GOOD and _may_be_about(request, e)]
+
+
+def _may_be_about(request: Request, wording: Wording) -> bool:
+    """A quick test, before any model runs."""
+    ids, source = request.scope.document_ids, wording.source
+    counts = (request.engine.catalog(vault).document_count for vault in request.scope.vaults)
+    if source.is_the_document and (sum(counts) if ids is None else len(ids)) == 1:
+        return True
+    known, unknown = wording.known, len(wording.unknown)
+    if not source.is_the_document:
+        return not unknown and any(each.kind != "subject" for each in known)
+    return sum(len(each.stems - LIGHT) for each in known) >= max(1, unknown - 1)
+
+
+def _outcome(wording: Wording, hints: Sequence[str], depth: int = 0) -> _Outcome:
+    if not depth:
+        wording.guess()
+    try:
+        result = run(wording.table, plan_for(wording, hints))
+    except Unaccounted as left:
+        return _Outcome(wording, problem=_no_match(wording.source, left.words))
+    except Unclear as unclear:
+        if depth > 1 or len(unclear.options) > _MOST_OPTIONS:
+            return _Outcome(wording, options=unclear.options)
+        # There is no need to ask if the readings agree.
+        tried = {each: _outcome(wording, [*hints, each], depth + 1) for each in unclear.options}
+        live = {option: each for option, each in tried.items() if each.options or each.solution}
+        solutions = {each.solution for each in live.values()}
+        if len(live) > 1 and (len(solutions) > 1 or () in solutions):
+            return _Outcome(wording, options=list(live))
+        return next(iter((live or tried).values()))
+    except SyncBotError as error:
+        return _Outcome(wording, problem=str(error))
+    problem = "" if result.entries else working.why_empty(wording.source, result)
+    return _Outcome(wording, result, problem=problem)
+
+
+def _is_about_the_table(outcome: _Outcome) -> bool:
+    """If not, the question goes on to be answered from passages."""
+    wording, result = outcome.wording, outcome.result
+    source, cues = wording.source, {each.cue for each in wording.mentions}
+    if "why" in cues:
+        return False
+    if result and result.entries:
+        # One cell of a table among prose is better quoted, with what stands around it.
+        is_computed = result.plan.compare or (cues & _PERHAPS_MANY and result.matched > 1)
+        return bool(is_computed) or (source.is_the_document and not source.table.has_prose)
+    is_telling = len(wording.known) >= max(2, len(wording.unknown) + 1)
+    return (
+        source.is_the_document
+        and not source.table.has_prose
+        and is_telling
+        and bool(cues & _PERHAPS_MANY or outcome.options)
+    )
+
+
+def _no_match(source: Source, words: Sequence[str]) -> str:
+    names = [column.name for column in source.table.columns]
+    some, more = ", ".join(names[:_MOST_COLUMNS_NAMED]), len(names) - _MOST_COLUMNS_NAMED
+    some = phrases.AND_MORE.filled(names=some, count=more) if more > 0 else some
+    quoted = ", ".join(f"“{each}”" for each in words)
+    said = (NO_MATCH if words else NO_PLAN).filled(document=source.document.name, words=quoted)
+    return f"{said} {COLUMNS.filled(columns=some)}"
+
+
+def _choice(request: Request, source: Source, label: str, hint: str) -> Choice:
+    return Choice(label, f"{request.question} [using {hint}]", version=source.document.version)
+
+
+def _declined(request: Request, outcome: _Outcome) -> Response:
+    source = outcome.wording.source
+    if not 1 < len(outcome.options) <= _MOST_OPTIONS:
+        return Response(listed(escaped(outcome.problem or _no_match(source, []))))
+    labels = [_HINTS[each].filled() if each in _HINTS else each for each in outcome.options]
+    choices = [
+        _choice(request, source, *each) for each in zip(labels, outcome.options, strict=True)
+    ]
+    text = WHICH.filled(options=phrases.OR.filled().join(labels))
+    return Response(listed(escaped(text)), choices)
+
+
+def _answered(request: Request, wording: Wording, result: Result) -> Response:
+    source, plan = wording.source, result.plan
+    said = working.working(source.table, result)
+    is_lookup = plan.operation == "list" and plan.limit == 1 and not wording.wants_several
+    if said.lines and is_lookup and _ALL_ROWS not in _HINT.findall(request.question):
+        text = SEVERAL.filled(rows=said.result, document=source.document.name)
+        listing = _choice(request, source, LIST_THEM.filled(), _ALL_ROWS)
+        return Response(listed(escaped(text)), [listing])
+    citations = [
+        Citation(
+            **passage.model_dump(include=set(Place.model_fields)),
+            n=n,
+            quote=passage.text,
+            table_header=source.table.header,
+        )
+        for n, passage in enumerate(working.cited(source, result), 1)
+    ]
+    marks = "".join(f" [{citation.n}]" for citation in citations)
+    shown = said.lines[request.skip : request.skip + request.page_size]
+    last = request.skip + len(shown)
+    cut = phrases.THESE_ARE.filled(first=request.skip + 1, last=last)
+    text = f"**{escaped(said.result)}**\n\n{escaped(said.how)}."
+    text += cut * (len(shown) < len(said.lines)) + marks + "\n" * bool(shown)
+    text += "".join(f"\n- {escaped(line)}" for line in shown)
+    more = Choice(phrases.SHOW_MORE.filled(), request.question, last)
+    return Response(listed(text, citations, said.remarks), [more] * (last < len(said.lines)))

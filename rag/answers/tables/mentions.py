@@ -1,0 +1,384 @@
+"""What each word of a question refers to, in one table."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from difflib import SequenceMatcher
+from functools import cached_property
+from string import ascii_lowercase
+from typing import Literal, NamedTuple
+
+from rag.answers.tables import vocabulary
+from rag.answers.tables.vocabulary import CUES, FILLERS, KINDRED, LIGHT, ROW_NOUNS
+from rag.core.errors import ModelError
+from rag.core.text.synonyms import in_the_words_of
+from rag.models.embedder import Embedder
+from rag.models.encoder import Array
+from rag.models.registry import Models
+from rag.query.periods import period_of
+from rag.tables import values
+from rag.tables.catalog import Source
+from rag.tables.table import Column
+from rag.tables.values import amount, folded, spaced, stem, stems
+
+log = logging.getLogger(__name__)
+
+_TOKEN = re.compile(rf"{values.WORD.pattern}|[<>]=?|[%=#*,]|(?<=\d)-(?=\d)")
+_RELATIVE = re.compile(
+    r"\b(?:today|yesterday|(?:this|last) (?:week|month|year)"
+    r"|the (?:last|past) \d{1,3} (?:day|week|month|year)s?)\b"
+)
+_PART_OF_A_YEAR = re.compile(r"\b(?:q([1-4])|h([12]))(?: of)? ((?:19|20)\d\d)\b")
+_YEAR = re.compile(r"\b(?:fy ?|fiscal (?:year )?)?(1[6-9]\d\d|20\d\d)(s?)\b(?![.,]\d)")
+_QUARTER = re.compile(r"\b(first|second|third|fourth|1st|2nd|3rd|4th) quarter\b")
+_QUARTERS = ["fi", "se", "th", "fo", "1s", "2n", "3r", "4t"]
+_CUE_WORDS = {word for phrase in CUES for word in phrase.split()}
+_LONGEST_PHRASE = 4
+_LONGEST_VALUE = 14
+_FEW_VALUES = 12
+_SAME_THING = 0.6
+_SAME_ROOT = 0.65
+_OF_THAT_SORT = 0.3
+
+
+class Token(NamedTuple):
+    text: str
+    stem: str
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class Mention:
+    kind: Literal["cue", "number", "period", "column", "value", "subject", "light", "unknown"]
+    start: int
+    end: int
+    """Counted in tokens."""
+    cue: str = ""
+    number: float | None = None
+    period: tuple[str, str] | None = None
+    """The first and last year, month or day, in ISO."""
+    columns: dict[Column, float] = field(default_factory=dict)
+    """Those that it may name, or be a value in, with how well."""
+    cells: dict[Column, list[str]] = field(default_factory=dict)
+    is_exact: bool = False
+    is_subject: bool = False
+    """It is in the table's name, as "orders" is in orders.csv."""
+    text: str = ""
+    stems: frozenset[str] = frozenset()
+    used: bool = False
+
+
+class Meaning:
+    """How alike words are. The model is loaded only if needed; without it, spelling has to do."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._vectors: dict[str, Array] = {}
+
+    @cached_property
+    def _model(self) -> Embedder | None:
+        try:
+            return self._models.embedder("sentence-transformers/all-MiniLM-L6-v2")
+        except ModelError as error:
+            log.warning("%s", error)
+            return None
+
+    def likeness(self, a: str, b: str) -> float:
+        if not self._model:
+            return 0
+        for text in {a, b} - self._vectors.keys():
+            self._vectors[text] = self._model.embed([folded(spaced(text))])[0]
+        return float(self._vectors[a] @ self._vectors[b])
+
+    def is_a_word(self, word: str) -> bool:
+        return not self._model or self._model.count_tokens([word])[0] == 1
+
+
+class Wording:
+    """A question, as it bears on one table."""
+
+    def __init__(self, question: str, source: Source, meaning: Meaning, today: date) -> None:
+        self.source, self.table, self.meaning = source, source.table, meaning
+        titles = [line for line in self.table.caption.split("\n") if len(line) < 100]
+        self.subject = frozenset(stems(" ".join([source.name, *titles]))) - FILLERS
+        labels = self.table.label.distinct[:100]
+        question = in_the_words_of("\n".join([self.table.header, *labels]), question)
+        self._capitals = {word.lower() for word in re.findall(r"\b[A-Z]{1,4}\b", question)} - {"i"}
+        text = _QUARTER.sub(
+            lambda found: f"q{_QUARTERS.index(found[1][:2]) % 4 + 1}",
+            vocabulary.plainly(folded(spaced(question) if "_" in question else question)),
+        )
+        self.tokens = [self._token(found) for found in _TOKEN.finditer(text)]
+        candidates = [*self._periods(text, today), *self._cues(), *self._values(), *self._names()]
+        self.mentions = self._without_overlaps(candidates)
+        for mention in self.mentions:
+            tokens = self.tokens[mention.start : mention.end]
+            mention.text = text[tokens[0].start : tokens[-1].end]
+            mention.stems = frozenset(token.stem for token in tokens)
+            mention.is_subject = bool(mention.stems & self.subject)
+
+    @property
+    def unknown(self) -> list[Mention]:
+        return [each for each in self.mentions if each.kind == "unknown"]
+
+    @property
+    def known(self) -> list[Mention]:
+        kinds = ("column", "value", "subject")
+        return [each for each in self.mentions if each.kind in kinds and not each.stems <= LIGHT]
+
+    @property
+    def wants_several(self) -> bool:
+        nouns = (m for m in self.mentions if m.kind in ("column", "subject", "unknown"))
+        return any(m.cue == "list" for m in self.mentions) or any(m.text[-1] == "s" for m in nouns)
+
+    @property
+    def fit(self) -> float:
+        """How much of the question the table speaks of."""
+        weights = {"value": 1.0, "column": 1.0, "subject": 0.8, "unknown": -0.5}
+        return sum(
+            (weights.get(each.kind, 0) + 0.2 * each.is_exact + 0.3 * each.is_subject)
+            * (len(each.stems - LIGHT) or 0.3)
+            for each in self.mentions
+        )
+
+    def _token(self, found: re.Match[str]) -> Token:
+        word = found[0]
+        if word.isalpha() and 4 < len(word) < 25 and not self._is_known(word):
+            meant = next((each for each in _slips(word) if self._is_known(each)), None)
+            # "Iceland" is no slip for "Ireland".
+            word = meant if meant and not self.meaning.is_a_word(word) else word
+        return Token(word, stem(word), *found.span())
+
+    def _is_known(self, word: str) -> bool:
+        known = (self.table.words, self.subject, LIGHT, KINDRED)
+        return word in _CUE_WORDS or any(stem(word) in each for each in known)
+
+    def _without_overlaps(self, candidates: list[Mention]) -> list[Mention]:
+        """The longer wins. Among equals, the earlier candidate does."""
+        order = {"period": 0, "cue": 1, "column": 2, "number": 3, "value": 4, "subject": 5}
+
+        def rank(mention: Mention) -> tuple[int, int]:
+            is_part = mention.kind == "value" and not mention.is_exact
+            is_guess = mention.kind == "column" and max(mention.columns.values()) < 1
+            return mention.start - mention.end, 6 if is_part else order[mention.kind] + 3 * is_guess
+
+        taken: dict[int, Mention] = {}
+        for mention in sorted(candidates, key=rank):
+            if not any(at in taken for at in range(mention.start, mention.end)):
+                taken |= dict.fromkeys(range(mention.start, mention.end), mention)
+        for at, token in enumerate(self.tokens):
+            if at not in taken:
+                is_light = token.stem in LIGHT or token.stem in ROW_NOUNS
+                taken[at] = Mention("light" if is_light else "unknown", at, at + 1)
+        return list(dict.fromkeys(taken[at] for at in sorted(taken)))
+
+    def _periods(self, text: str, today: date) -> Iterator[Mention]:
+        def mention(found: re.Match[str], first: str, last: str) -> Mention:
+            inside = [
+                n for n, t in enumerate(self.tokens) if found.start() <= t.start < found.end()
+            ]
+            return Mention("period", inside[0], inside[-1] + 1, period=(first, last))
+
+        day_first = any(c.day_first for c in self.table.columns if c.kind == "date")
+        for form in values.DATES:
+            for found in form.finditer(text):
+                is_verb = found[0] == "may" and not re.search(
+                    r"\b(in|of|for) $", text[: found.start()]
+                )
+                if not is_verb and (day := values.date_of(found, day_first=day_first)):
+                    yield mention(found, day, day)
+        for found in _RELATIVE.finditer(text):
+            first, last = map(str, period_of(found[0], today))
+            length = {"year": 4, "month": 7}.get(found[0].split()[-1], 10)
+            length = 10 if found[0].startswith("the") else length
+            yield mention(found, first[:length], last[:length])
+        for found in _PART_OF_A_YEAR.finditer(text):
+            months, part = (3, int(found[1])) if found[1] else (6, int(found[2]))
+            if any(column.kind == "date" for column in self.table.columns):
+                ends = (part - 1) * months + 1, part * months
+                yield mention(found, *(f"{found[3]}-{month:02}" for month in ends))
+        for found in _YEAR.finditer(text):
+            year = mention(found, found[1], str(int(found[1]) + 9 * bool(found[2])))
+            year.number = int(found[1])
+            yield year
+
+    def _cues(self) -> Iterator[Mention]:
+        words = [token.text for token in self.tokens]
+        for at, word in enumerate(words):
+            for end in range(at + 1, min(at + _LONGEST_PHRASE, len(words)) + 1):
+                if cue := CUES.get(" ".join(words[at:end])):
+                    named = {c: 1.0 for c in self.table.measures if c.words == [stem(word)]}
+                    yield Mention("cue", at, end, cue=cue, columns=named)
+            for end in range(at + 1, min(at + 2, len(words)) + 1):
+                written = " ".join(words[at:end])
+                written = re.sub(r"(?<=\d)m$", " million", written)
+                found = amount(written) or amount(written, decimal_comma=True)
+                if found and not found.unit:
+                    yield Mention("number", at, end, number=found.value)
+            if (number := vocabulary.NUMBERS.get(word, vocabulary.ORDINALS.get(word))) is not None:
+                yield Mention("number", at, at + 1, number=number)
+
+    def _spans(self, longest: int) -> Iterator[tuple[int, int, list[str]]]:
+        for start in range(len(self.tokens)):
+            for end in range(start + 1, min(start + longest, len(self.tokens)) + 1):
+                yield start, end, [token.stem for token in self.tokens[start:end]]
+
+    def _names(self) -> Iterator[Mention]:
+        for start, end, words in self._spans(8):
+            whole = {c: 2.0 for c in self.table.columns if c.words == words and not _is_a_period(c)}
+            telling = [word for word in words if word not in FILLERS]
+            if words[0] in FILLERS or words[-1] in FILLERS:
+                if whole and (len(words) > 1 or self.tokens[start].text in self._capitals):
+                    yield Mention("column", start, end, columns=whole, is_exact=True)
+                continue
+            said = [token.text for token in self.tokens[start:end]]
+            fits = {column: _fit(column, telling, said) for column in self.table.columns}
+            fits = {c: fit for c, fit in fits.items() if fit and not _is_a_period(c)}
+            has_cue = len(words) > 1 and any(word in CUES for word in said)
+            if fits and (whole or not has_cue or max(fits.values()) >= 2):
+                yield Mention("column", start, end, columns=fits, is_exact=max(fits.values()) >= 2)
+            if set(telling) <= self.subject and not has_cue and not _YEAR.search(" ".join(said)):
+                yield Mention("subject", start, end)
+
+    def _values(self) -> Iterator[Mention]:
+        found: dict[tuple[int, int, bool], Mention] = {}
+        asked = {token.stem for token in self.tokens}
+        for column in self.table.columns:
+            for start, end, cells, is_exact in (
+                self._in(column) if asked & column.holders.keys() else ()
+            ):
+                mention = Mention("value", start, end, is_exact=is_exact)
+                mention = found.setdefault((start, end, is_exact), mention)
+                mention.columns[column], mention.cells[column] = 1.0, cells
+        return iter(found.values())
+
+    def _in(self, column: Column) -> Iterator[tuple[int, int, list[str], bool]]:
+        """The stretches of the question that are cells of the column, or words of some cells."""
+        tokens = self.tokens
+        for start in range(len(tokens)):
+            cells = set(column.holders.get(tokens[start].stem, ()))
+            for end in range(start + 1, min(start + _LONGEST_VALUE, len(tokens)) + 1):
+                last = tokens[end - 1]
+                if end > start + 1 and (last.stem in FILLERS or not last.text[0].isalnum()):
+                    if last.stem not in column.holders:
+                        continue
+                elif not (cells := cells.intersection(column.holders.get(last.stem, ()))):
+                    break
+                said = [t for t in tokens[start:end] if t.text[0].isalnum()]
+                words = [token.stem for token in said]
+                exact = (
+                    [cell for cell in cells if _spells(cell, words)] if len(cells) < 2000 else []
+                )
+                is_plain = all(t.stem in FILLERS or t.text in CUES for t in said)
+                if exact and is_plain and len(said) == 1:
+                    beside = {t.stem for t in tokens[max(start - 1, 0) : end + 1]} - FILLERS
+                    if last.text in self._capitals or beside & set(column.words):
+                        # With the column's name, it is longer than the cue that it looks like.
+                        before = start > 0 and tokens[start - 1].stem in column.words
+                        after = end < len(tokens) and tokens[end].stem in column.words
+                        yield start - before, end + after, sorted(exact), True
+                elif exact:
+                    yield start, end, sorted(exact), True
+                elif self._may_be_part(said):
+                    yield start, end, sorted(cells), False
+
+    def _may_be_part(self, said: list[Token]) -> bool:
+        if any(t.stem in FILLERS or t.text in CUES for t in (said[0], said[-1])):
+            return False
+        if {"and", "or", "than"} & {token.text for token in said}:
+            return False
+        names = {word for column in self.table.columns for word in column.words}
+        own = {token.stem for token in said} - LIGHT - ROW_NOUNS - self.subject
+        return bool(own - names or (own and len(said) > 1))
+
+    def guess(self) -> None:
+        """Gives unknown words a second chance, by meaning: the table's subject, or a cell."""
+        for mention in self.unknown:
+            if mention.kind != "unknown":
+                continue
+            if not self._as_a_cell(mention) and self.is_about(mention, _SAME_THING):
+                mention.kind, mention.is_subject = "subject", True
+
+    def is_about(self, mention: Mention, least: float) -> bool:
+        names = [word for word in folded(self.source.name).split()[:12] if word.isalpha()]
+        return any(self.meaning.likeness(mention.text, name) >= least for name in names)
+
+    def _as_a_cell(self, mention: Mention) -> bool:
+        """ "Swedish" for Sweden, "Sunday" for Sun, "women" for F, and "part time" for PT."""
+        word, at = mention.text, self.mentions.index(mention)
+        following = [m for m in self.mentions[at + 1 : at + 2] if m.kind in ("unknown", "light")]
+        initials = "".join(each.text[0] for each in [mention, *following])
+        kindred = KINDRED.get(stem(word), set()) | {word}
+        for column in self.table.columns:
+            is_few = len(column.distinct) <= _FEW_VALUES
+            cells = column.distinct if column.kind == "text" and len(column.distinct) < 500 else []
+            found = []
+            for cell, low in ((cell, column.typed[cell]) for cell in cells):
+                assert isinstance(low, str)
+                if following and low == initials and cell.isupper():
+                    if following[0].stems - FILLERS:
+                        found.append(cell)
+                        following[0].kind = "light"
+                elif is_few and (stem(low) in kindred or (len(low) > 2 and word == f"{low}day")):
+                    found.append(cell)
+                elif is_few and len(low) < 4 and any(each.startswith(low) for each in kindred):
+                    is_of_it = self.meaning.likeness(word, column.name) >= _OF_THAT_SORT
+                    found += [cell] * (is_of_it or self.meaning.likeness(word, cell) >= _SAME_ROOT)
+                elif _share_a_root(word, low) and self.meaning.likeness(word, cell) >= _SAME_ROOT:
+                    found.append(cell)
+            if len(found) == 1:
+                mention.kind, mention.columns[column], mention.cells[column] = "value", 1.0, found
+        return mention.kind == "value"
+
+
+def _is_a_period(column: Column) -> bool:
+    return column.period is not None and len(column.words) == 1
+
+
+def _spells(cell: str, words: Sequence[str]) -> bool:
+    """Whether the words are the whole cell, but for a remark in brackets or a leading "Total"."""
+    if len(cell) > 200:
+        return False
+    forms = {cell, re.sub(r" ?[(\[].*?[)\]]", "", cell), re.sub(r"^(?:Total|The) ", "", cell)}
+    wanted = [word for word in words if word != "and"]
+    return any([word for word in stems(form) if word != "and"] == wanted for form in forms)
+
+
+def _fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
+    """2 for the whole name, from 1 for a part of it, and below 1 for words that mean the same."""
+    own = [word for word in column.words if word not in FILLERS] or column.words
+    literal = [word for word in words if any(_is_form_of(word, each) for each in own)]
+    kindred = [word for word in words if word not in literal and KINDRED.get(word, set()) & {*own}]
+    if len(literal) + len(kindred) < len(words) or len({*words}) > len(own):
+        return 0
+    share = len({*words}) / len([word for word in own if word != "name" or word in words] or own)
+    if not literal:
+        return 0.5 + 0.2 * min(share, 1)
+    as_written = set(said) <= set(folded(spaced(column.name)).split())
+    return 1 + min(share, 1) - 0.3 * len(kindred) + 0.02 * as_written
+
+
+def _is_form_of(word: str, name: str) -> bool:
+    """German endings, which the English stemmer leaves on."""
+    longer, shorter = (word, name) if len(word) > len(name) else (name, word)
+    ending = longer.removeprefix(shorter)
+    return word == name or (len(shorter) > 4 and ending in ("e", "n", "en"))
+
+
+def _share_a_root(word: str, cell: str) -> bool:
+    is_derived = word.endswith(("an", "ans", "ish", "ese", "ch", "ss", "i"))
+    is_close = word[:2] == cell[:2] and SequenceMatcher(None, word, cell).ratio() > 0.6
+    return is_derived and is_close
+
+
+def _slips(word: str) -> Iterator[str]:
+    """What it would be with two letters swapped, or one left out, added or mistyped."""
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    yield from (a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1)
+    yield from (a + letter + b for a, b in cuts for letter in ascii_lowercase)
+    yield from (a + b[1:] for a, b in cuts if b)
+    if len(word) > 5:
+        yield from (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)

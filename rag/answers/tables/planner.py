@@ -1,0 +1,238 @@
+"""Turns a question's mentions into a plan, and refuses unless every word is accounted for."""
+
+from collections.abc import Collection
+
+from rag.answers.tables import vocabulary
+from rag.answers.tables.comparisons import Comparisons
+from rag.answers.tables.mentions import Mention, Wording
+from rag.answers.tables.reading import (
+    ASKS,
+    AVERAGE,
+    SUM,
+    Unaccounted,
+    adds_up,
+    is_flag,
+)
+from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, ROW_NOUNS
+from rag.tables.plan import Filter, Operation, Plan
+from rag.tables.table import Column
+
+
+def plan_for(wording: Wording, hints: Collection[str]) -> Plan:
+    """Raises `Unaccounted` or `Unclear`."""
+    return _Planner(wording, hints).plan()
+
+
+class _Planner(Comparisons):
+    def plan(self) -> Plan:
+        tokens = self.wording.tokens
+        if tokens[0].text in (
+            "is",
+            "are",
+            "does",
+            "do",
+            "did",
+            "has",
+            "have",
+            "were",
+        ) and not self.has("or", "which", "count", "amount"):
+            raise Unaccounted
+        self.read_conditions()
+        if self.draft.step:
+            self.take("after", "before")
+        self._read_sides()
+        self.draft.filters = self._merged(self.conditions)
+        self._read_group()
+        if self.draft.compare or not self._read_ranking():
+            self._read_operation()
+        self._check()
+        return self.draft
+
+    def _read_operation(self) -> None:
+        draft = self.draft
+        has_columns = bool(draft.this.column)
+        stated: list[Operation] = ["average", "median"]
+        said = next((each for each in stated if self.take(each)), None)
+        count, is_sum = self.has("count"), bool(self.has("sum"))
+        if has_columns:
+            self.take("count", "sum")
+            is_statement = not self.wording.source.is_the_document
+            draft.operation = said or ("list" if is_statement else "sum")
+        elif said:
+            self.take("count")
+            draft.operation, draft.column = said, self._measure().name
+            self.take("sum")
+        elif count:
+            self._read_count(count)
+        elif draft.compare == "percentage" and not self._says_measure():
+            draft.operation = "count"
+            for noun in self.free("unknown")[:1]:
+                self._take_for_rows(noun)
+        elif is_sum or draft.compare or draft.group_by or self.has("amount") or self.has("times"):
+            self._read_amount(is_sum)
+        else:
+            self._read_lookup()
+
+    def _read_amount(self, is_sum: bool) -> None:
+        draft = self.draft
+        nouns = [
+            m for m in self.mentions if m.text.endswith("s") and m.kind in ("subject", "column")
+        ]
+        if (
+            nouns
+            and not self._says_measure()
+            and not self.free("unknown")
+            and not self.has("amount")
+        ):
+            # "Total orders" and "orders per country" count rows, unless the table counts for them.
+            is_tally = self._tally(nouns[0]) or any(
+                {*each.words} <= vocabulary.BARE_COUNTS for each in self.table.measures
+            )
+            if not is_tally and nouns[0].is_subject and not nouns[0].stems & MONEY:
+                draft.operation = "count"
+                self.take("sum")
+                return
+        measure = self._measure()
+        self.take("sum")
+        draft.column = measure.name
+        is_sum |= any("total" in m.stems and m.kind == "column" for m in self.mentions)
+        is_single = bool(self.take("single", "each")) and not is_sum
+        if not is_sum and not self.wording.source.is_the_document:
+            draft.operation = "list"
+        elif is_sum or draft.times or (adds_up(measure) and not is_single):
+            draft.operation = "sum"
+        elif draft.group_by:
+            draft.operation = "sum" if self._hint(AVERAGE, SUM) == SUM else "average"
+
+    def _read_count(self, count: Mention) -> None:
+        draft, noun = self.draft, self._noun_after(count)
+        self.take("count")
+        is_distinct = bool(self.has("distinct"))
+        times = self.cue_beside(count, 1, "times")
+        is_rows = times or count.text in ("how often", "wie oft")
+        is_rows = is_rows or (noun and noun.stems & ROW_NOUNS and noun.kind == "light")
+        measure = None
+        if is_rows:
+            self.take("times")
+        elif not is_distinct:
+            is_thing = noun and noun.kind == "column" and not noun.is_subject
+            is_thing = is_thing and noun and not self._measures_of(noun) and noun.is_exact
+            if not is_thing:
+                measure = self._counted_measure(noun)
+        self.take("sum")
+        if measure:
+            draft.operation, draft.column = "sum", measure.name
+            return
+        draft.operation = "count"
+        if is_rows or not noun or (noun.used and noun.kind != "column"):
+            return
+        if noun.used:
+            return
+        if noun.is_subject and not noun.is_exact and not is_distinct:
+            keys = [c for c in noun.columns if c.is_key and not c.is_unique]
+            if not keys:
+                return
+        if column := self._thing(noun):
+            if draft.group_dates_by and not draft.group_by:
+                if not column.is_unique or draft.group_dates_by != "day":
+                    raise Unaccounted(noun)
+            elif not column.is_unique or is_distinct:
+                draft.operation, draft.column = "count distinct", column.name
+        elif noun.kind == "unknown":
+            if (column := self._text_by_meaning(noun)) and (not column.is_unique or is_distinct):
+                draft.operation, draft.column = "count distinct", column.name
+        elif is_distinct:
+            draft.operation, draft.column = "count distinct", self.table.label.name
+
+    def _counted_measure(self, noun: Mention | None) -> Column | None:
+        """The column that holds the number asked for, where the rows are not what is counted."""
+        if noun and noun.kind == "column" and noun.used:
+            return None
+        if self._says_measure() or (noun and noun.is_exact and self._measures_of(noun)):
+            return self._named_measure()
+        if not noun:
+            return None
+        quantities = [c for c in self.table.measures if {*c.words} & CONCEPTS["quantity"]]
+        is_goods = noun.kind == "value" and self.table.label.name in self._filtered
+        is_goods |= any(
+            each.mention is noun and "name" in each.about.lower() for each in self.conditions
+        )
+        if is_goods and quantities:
+            return self.choose(dict.fromkeys(quantities, 1.0))
+        return self._bare_count() or self._tally(noun)
+
+    def _read_lookup(self) -> None:
+        draft, ask = self.draft, self.has(*ASKS)
+        noun = self._noun_after(ask) if ask else None
+        asks_for_text = ask and (
+            ask.cue in ("who", "when", "where") or (noun and not self._measures_of(noun))
+        )
+        column = None if asks_for_text else self._named_measure()
+        column = column or self._asked_for()
+        if (
+            ask and ask.cue == "list" and column and column.is_unique and not column.is_measure
+        ) or (
+            column
+            and noun
+            and noun.is_subject
+            and column.kind == "date"
+            and ask
+            and ask.cue == "list"
+        ):
+            column = None
+        if not column and ask and ask.cue != "list":
+            if self.table.label.name in self._pinned:
+                raise Unaccounted(*self.free("unknown"))
+            column = self.table.label
+        if not draft.filters and not (ask and (ask.cue == "list" or noun)):
+            raise Unaccounted(*self.free("unknown"))
+        if (not ask and not column) or (column and column.name in self._pinned):
+            raise Unaccounted(*self.free("unknown"))
+        draft.column = column.name if column else None
+        if draft.plus:
+            draft.operation = "sum"
+        elif column and any("total" in m.stems and column in m.columns for m in self.mentions):
+            draft.operation = "sum" if column.is_measure else "list"
+
+    def _check(self) -> None:
+        draft, left = self.draft, []
+        involved = self._filtered | {draft.column, draft.order_by, draft.group_by, draft.times}
+        for mention in self.mentions:
+            if mention.used or mention.kind == "subject" or mention.cue in vocabulary.HARMLESS_CUES:
+                continue
+            if any(column.name in involved for column in mention.columns):
+                continue
+            if mention.kind == "column" and self._is_harmless(mention):
+                continue
+            if mention.kind in ("cue", "number") and mention.is_subject:
+                continue
+            left.append(mention)
+        if left:
+            raise Unaccounted(*left)
+        if self.places and not draft.order:
+            raise Unaccounted(*self.places)
+        if draft.step and (draft.operation != "list" or draft.order):
+            raise Unaccounted
+        if (
+            any(each.columns for each in self.conditions)
+            and draft.operation.startswith("count")
+            and not self._filtered & {c.name for each in self.conditions for c in each.columns}
+        ):
+            raise Unaccounted(*(each.mention for each in self.conditions if each.columns))
+
+    def _is_harmless(self, mention: Mention) -> bool:
+        """A word for what the rows are, or for how they stand to a value, says nothing more."""
+        if mention.is_subject or mention.stems <= LIGHT | ROW_NOUNS:
+            return True
+        best = max(mention.columns, key=mention.columns.__getitem__)
+        if best.is_measure or is_flag(best):
+            return False
+        is_always_filled = all(cell in best.typed for cell in best.cells)
+        if (
+            not is_always_filled
+            and self.draft.operation in ("count", "sum")
+            and best.kind == "date"
+        ):
+            self.draft.filters.append(Filter(column=best.name, test="is filled"))
+            return True
+        return is_always_filled

@@ -1,0 +1,238 @@
+"""How people ask for operations, in English and German. All is lower case, without accents."""
+
+import re
+from collections import defaultdict
+
+from rag.tables.values import stems
+
+
+def _listed(text: str) -> dict[str, list[str]]:
+    """From lines of "name: phrase, phrase", which may go on in indented lines."""
+    pairs = (line.split(": ", 1) for line in re.split(r"\n(?! )", text.strip()))
+    return {name: [" ".join(each.split()) for each in rest.split(",")] for name, rest in pairs}
+
+
+# Words that hold both an operation and what it is about.
+_SAID_PLAINLY = _listed("""
+highest price: most expensive, priciest, costliest, dearest, teuerste, teuersten, teuerstes
+lowest price: least expensive, cheapest, billigste, billigsten, gunstigste, gunstigsten
+more price: more expensive, pricier, costlier, dearer, teurer
+less price: less expensive, cheaper, billiger, gunstiger
+highest length: longest, langste
+lowest length: shortest, kurzeste
+more length: longer
+less length: shorter
+highest height: tallest
+more height: taller
+highest weight: heaviest, schwerste
+lowest weight: lightest, leichteste
+more weight: heavier
+highest age: oldest, eldest, alteste, altesten
+lowest age: youngest, jungste, jungsten
+more age: older, alter als
+less age: younger, junger als
+highest pay: best paid, best paying, highest paid, highest paying, top earner
+lowest pay: worst paid, lowest paid, lowest paying
+highest population: most populous, most populated
+lowest population: least populous, least populated
+what price: how expensive, wie teuer
+what length: how long, wie lang
+what distance: how far, wie weit
+what height: how tall, how high
+what size: how big, how large, wie gross
+what weight: how heavy, wie schwer
+what age: how old, wie alt
+no stock: out of stock, sold out, ausverkauft
+""")
+_PLAIN = {phrase: plain for plain, phrases in _SAID_PLAINLY.items() for phrase in phrases}
+_LOADED = re.compile(rf"\b(?:{'|'.join(sorted(_PLAIN, key=len, reverse=True))})\b")
+_COMPOUND = re.compile(r"\b(gesamt|durchschnitts|hochst)(?=[a-z]{4})")
+
+
+def plainly(question: str) -> str:
+    question = _COMPOUND.sub(r"\1 ", re.sub(r"n't\b", " not", question))
+    return _LOADED.sub(lambda found: _PLAIN[found[0]], re.sub(r"'(?:s|ve|re|d)\b", "", question))
+
+
+_CUES = _listed("""
+sum: total, totals, totalled, totaled, sum, sum up, summed, add, add up, adds up, added up,
+    altogether, all together, combined, in all, overall, together, cumulative, all told,
+    insgesamt, summe, gesamt, gesamte, gesamten, zusammen
+average: average, averaged, avg, mean, typical, typically, durchschnitt, durchschnitts,
+    durchschnittlich, durchschnittliche, durchschnittlichen, schnitt, mittelwert
+median: median
+count: how many, number of, count, no of, num of, # of, how often, wie viele, wieviele, anzahl,
+    wie oft
+amount: how much, wie viel, wieviel, wie hoch
+distinct: different, distinct, unique, verschiedene, verschiedenen, unterschiedliche
+highest: highest, largest, biggest, greatest, max, maximum, top, peak, best, busiest, hochst,
+    hochste, hochsten, grosste, grossten, maximal, maximale, beste, besten
+lowest: lowest, smallest, min, minimum, bottom, worst, niedrigste, niedrigsten, kleinste,
+    kleinsten, geringste, geringsten, minimale
+most: most, meiste, meisten
+least: least, fewest, wenigste, wenigsten
+often: often, common, commonly, frequent, frequently, popular
+commonest: commonest, haufigste, haufigsten
+first: first, erste, ersten, erster, zuerst
+last: last, final, letzte, letzten, letzter, zuletzt
+earliest: earliest, fruheste
+latest: latest, newest, most recent, most recently, neueste, neuesten
+more: more, higher, greater, larger, bigger, mehr, hoher, grosser
+less: less, fewer, lower, smaller, weniger, niedriger, kleiner
+than: than, als, compared to, compared with, versus, vs, gegenuber
+>: over, exceed, exceeds, exceeded, exceeding, in excess of, >, uber
+<: under, <, unter
+above: above
+below: below
+>=: at least, >=, no less than, no fewer than, mindestens
+<=: at most, up to, <=, no more than, hochstens
+or more: or more, or higher, or above, or over, or greater, or later, and up, and above, onwards,
+    oder mehr
+or less: or less, or fewer, or lower, or below, or under, or earlier, oder weniger
+exactly: exactly, equal to, equals, =, genau
+after: after, later than, following, next, nach
+before: before, prior to, earlier than, previous, previous to, preceding, vor
+since: since, on or after, in or after, starting, seit, ab
+until: until, till, through, thru, on or before, in or before, bis
+between: between, zwischen
+from: from, von, vom
+to: to, -, auf, zu
+and: and, ",", und, sowie
+or: or, oder
+not: not, no, non, never, without, except, excluding, exclude, other than, besides, apart from,
+    aside from, leave out, leaving out, outside, ignoring, didnt, dont, doesnt, isnt, arent,
+    wasnt, werent, havent, hasnt, nicht, kein, keine, keinen, ohne, ausser
+empty: empty, blank, missing, leer, fehlt
+each: per, each, every, for each, broken down by, split by, grouped by, pro, je, jede, jeden
+by: by
+difference: difference, diff, gap, differ, unterschied, differenz
+change: change, changed, grow, grew, grown, growth, increase, increased, rise, rose, risen, go up,
+    went up, gone up, decrease, decreased, drop, dropped, fall, fell, decline, declined, go down,
+    went down, shrink, shrank, gestiegen, stieg, gesunken, sank, gewachsen, wuchs, wachstum,
+    veranderung, verandert, anstieg, ruckgang
+percent: percent, percentage, per cent, pct, %, share, proportion, fraction, prozent, anteil,
+    prozentual
+ratio: ratio, divided by, verhaltnis
+times: times, multiplied by, x, *, mal
+plus: plus
+single: single, one, individual, einzelne, einzelnen
+only: only, einzige
+which: which, what, whats, wat, welche, welcher, welches, welchen, welchem
+who: who, whom, whos, whose, wer, wen, wem
+when: when, wann
+where: where, wo, wohin, woher
+list: list, show, show me, name the, name a, give me, find, liste, zeige, zeig, nenne
+why: why, how, should, must, may, can i, can we, do i, if, whether, explain, describe, warum, wie
+""")
+CUES = {phrase.strip('"') or ",": cue for cue, phrases in _CUES.items() for phrase in phrases}
+HARMLESS_CUES = {"which", "who", "when", "where", "list", "from", "to", "and", "by", "exactly"}
+HARMLESS_CUES |= {"single", "only", "amount", "distinct"}
+"""Left unused, these change nothing of what is asked."""
+
+NUMBERS = {
+    word: number
+    for words in (
+        "zero one two three four five six seven eight nine ten eleven twelve",
+        "null eins zwei drei vier funf sechs sieben acht neun zehn",
+    )
+    for number, word in enumerate(words.split())
+} | {"once": 1, "twice": 2, "twenty": 20}
+ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "zweite": 2, "dritte": 3}
+
+FILLERS = frozenset(
+    stems("""
+    a an the of in on at for with as is are was were be been being am do does did done has have had
+    it its this that these those there their they them he she his her we us our ours you your i me
+    my and or to by from per s into onto across among within during about up out so also then
+    der die das den dem des ein eine einen einem einer im am an bei mit fur aus um ist sind war
+    waren wurde wurden wird werden hat haben hatte hatten es wir uns unser unsere unseren unserer
+    ich mir sich und zum zur
+    """)
+)
+LIGHT = FILLERS | frozenset(
+    stems("""
+    please pls plz thanks thx hey hi ok quick question tell know need want wondering can could would
+    will just again roughly approximately approx fine all any some whole entire ever far still yet
+    currently current now right here actually really both other else own such like
+    get got gotten getting go goes went gone going come came make made take took taken give gave
+    given put bring brought send sent receive place happen occur appear hold held see saw seen use
+    run ran work play compete participate finish complete achieve reach score record log file
+    enter report list mention represent include contain belong locate base live serve carry offer
+    provide supply issue raise generate produce collect earn pay paid spend spent charge buy
+    bought purchase sell sold handle book register create submit say said call name know known
+    consider look exist end stand sit fall feature involve affect attend host release publish
+    table sheet spreadsheet csv excel data dataset chart document column tab period time amount
+    number figure value type kind sort thing stuff level
+    bitte mal denn alle allen aller gibt gab ging gingen kam kamen liegt lag betragt betrug
+    gemacht bekommen erhalten steht stehen tabelle datei daten bisher noch aktuell jahr year
+    """)
+)
+"""They say that something is so, and put no condition on it."""
+
+ROW_NOUNS = frozenset(
+    stems("row line entry entries record item time instance case zeile zeilen eintrag eintrage")
+)
+PERIOD_NOUNS = {
+    stem: unit
+    for unit, words in (
+        ("year", "year yearly annual jahr jahre"),
+        ("month", "month monthly monat monate"),
+        ("day", "day daily date tag tage tagen datum"),
+    )
+    for stem in stems(words)
+}
+
+# What a column may be called, and asked for by.
+CONCEPTS = {
+    name: frozenset(stems(" ".join(words)))
+    for name, words in _listed("""
+price: price, cost, charge, fee, value, worth, amount, spend, spent, spending, expense, pay, paid,
+    bill, preis, kosten, kostet, wert, betrag, ausgaben, ausgegeben
+pay: salary, pay, paid, wage, earn, earnings, make, compensation, income, gehalt, lohn, verdient
+revenue: revenue, sales, turnover, income, receipts, umsatz, einnahmen
+quantity: quantity, qty, units, pieces, count, menge, stuck, anzahl
+people: people, persons, employees, workers, staff, headcount, jobs, mitarbeiter, personen
+stock: stock, inventory, left, hand, remaining, available, bestand, lager
+dollars: usd, dollars
+euros: eur, euros
+key: id, number, no, nr, code, nummer
+rank: rank, ranking, position, pos, place, platz, rang
+length: length, distance, duration, miles, km, time, lange, dauer
+height: height, elevation, altitude, hohe
+size: size, area, capacity, grosse, flache
+weight: weight, weigh, mass, kg, gewicht
+age: age, aged, alter
+population: population, inhabitants, residents, pop, einwohner
+country: country, nation, nationality, land, lander
+city: city, town, stadt, stadte
+customer: customer, client, buyer, kunde, kunden
+supplier: supplier, vendor, lieferant, lieferanten
+company: company, firm, employer, business, firma, firmen, unternehmen
+department: department, dept, division, abteilung
+product: product, item, article, produkt, artikel
+category: category, type, kind, class, kategorie, art
+role: role, job, title, position, rolle
+points: points, pts, punkte
+wins: wins, won, victories
+losses: losses, lost, defeats
+female: female, women, woman, frauen, weiblich
+male: male, men, man, manner, mannlich
+""").items()
+}
+KINDRED: dict[str, set[str]] = defaultdict(set)
+for _words in CONCEPTS.values():
+    for _word in _words:
+        KINDRED[_word] |= _words - {_word}
+
+MONEY = CONCEPTS["price"] | CONCEPTS["pay"] | CONCEPTS["revenue"]
+PLACES = frozenset(stems("location venue site place city town country region address ort stadt"))
+PERSONS = frozenset(stems("name person owner author manager lead contact assignee winner"))
+NOT_ADDED_UP = frozenset(
+    stems("""
+    price salary wage rate ratio percent percentage pct average avg mean age rank position rating
+    score height length weight size capacity per unit level temperature preis gehalt alter quote
+    """)
+)
+"""Nobody means the sum of these unless they say so."""
+BARE_COUNTS = frozenset(stems("no num number count n of anzahl"))
+YES, NO = {"1", "yes", "y", "true", "ja", "x", "✓"}, {"0", "no", "n", "false", "nein"}
