@@ -241,7 +241,10 @@ class Vault:
                 raise NotFoundError(f"The vault {self.name!r} is not linked to {channel_id}.")
 
     def set_member(self, user_id: str, role: str | None) -> None:
-        """Makes a Slack user an "owner", "contributor" or "viewer". None takes the role away."""
+        """Makes a Slack user an "owner", "contributor" or "viewer". None takes the role away.
+
+        The user "everyone" is every full member of the workspace, and can only be a viewer.
+        """
         if role is not None and role not in tuple(Role):
             raise SyncBotError(f"There is no role {role!r}. Use one of: {', '.join(Role)}.")
         with self._engine.db.write() as session:

@@ -8,9 +8,11 @@ import typer
 
 from bot.cli.common import VaultName, open_vault
 from bot.cli.output import err, out, progress_bars
-from rag.core.people import Role
+from rag.core.people import EVERYONE, Role
 
 app = typer.Typer()
+
+_EVERYONE_MEANS = "every full member of the workspace (no guest, outsider or bot)"
 
 
 def _channel_id(value: str) -> str:
@@ -23,6 +25,10 @@ def checked_user_id(value: str) -> str:
     if not re.fullmatch(r"[UW][A-Z0-9_]+", value):
         raise typer.BadParameter("Give the id, such as U0123ABCD: Copy member ID in the profile.")
     return value
+
+
+def _user_id_or_everyone(value: str) -> str:
+    return EVERYONE if value.lower() == EVERYONE else checked_user_id(value)
 
 
 ChannelId = Annotated[str, typer.Argument(metavar="CHANNEL_ID", callback=_channel_id)]
@@ -46,17 +52,25 @@ def unlink(vault: VaultName, channel: ChannelId) -> None:
 @app.command()
 def member(
     vault: VaultName,
-    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=checked_user_id)],
+    user: Annotated[str, typer.Argument(metavar="USER_ID", callback=_user_id_or_everyone)],
     role: Annotated[Role | None, typer.Option(case_sensitive=False)] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take their role away.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Open to everyone without asking.")] = False,
 ) -> None:
-    """Give a Slack user a role in a vault."""
+    """Give a Slack user a role in a vault, or let `everyone` view it."""
     if remove == bool(role):
         raise typer.BadParameter("Give either --role ROLE or --remove.")
-    open_vault(vault).set_member(user, role)
-    out.print(
-        f"{user} now has {f'the role {role}' if role else 'no role of their own'} in {vault}."
-    )
+    target = open_vault(vault)
+    if user == EVERYONE and role is Role.VIEWER and not yes and sys.stdin.isatty():
+        typer.confirm(f"Let {_EVERYONE_MEANS} read all of {target.name}?", abort=True)
+    target.set_member(user, role)
+    if user != EVERYONE:
+        has = f"the role {role}" if role else "no role of their own"
+        out.print(f"{user} now has {has} in {vault}.")
+    elif role:
+        out.print(f"{target.name} is open to {_EVERYONE_MEANS}. --remove closes it again.")
+    else:
+        out.print(f"Only its members and its channels can read {target.name} now.")
 
 
 @app.command()

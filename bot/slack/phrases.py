@@ -90,11 +90,15 @@ LINK = Phrase("Link {vault}", "{vault} verbinden")
 LINK_IT = Phrase("Link it", "Verbinden")
 BEING_INDEXED = Phrase("{count} still being indexed", "{count} noch in Arbeit")
 OPEN_TO_GUESTS = Phrase("open to guests here", "hier für Gäste geöffnet")
+OPEN_TO_EVERYONE = Phrase("open to everyone", "für alle geöffnet")
 ADDING_FILES = Phrase("adding this channel's files", "nimmt die Dateien dieses Channels auf")
 INDEXING_MESSAGES = Phrase("indexing its messages", "nimmt seine Nachrichten auf")
 FAILING = Phrase("{sources} failing", "{sources} mit Fehlern")
 NO_OWNER = Phrase("none", "niemandem")
 NOBODY_YET = Phrase("nobody yet", "noch niemand")
+EVERY_FULL_MEMBER = Phrase(
+    "every full member of the workspace", "alle Vollmitglieder des Workspace"
+)
 MORE_PEOPLE = Phrase("{count} more", "{count} weitere")
 ROLES = {
     "owner": Phrase("owner", "Eigentümer:in"),
@@ -244,6 +248,11 @@ NOTHING_TO_SEARCH = Phrase(
 CHANNEL_HAS_NO_VAULT = Phrase(
     "This channel has no vault yet. `/syncbot link NAME` connects or creates one.",
     "Dieser Channel hat noch keinen Vault. `/syncbot link NAME` verbindet einen oder legt ihn an.",
+)
+CHANNELS_WITH_A_VAULT = Phrase(
+    "These public channels have a vault. Join one, and ask again: {channels}",
+    "Diese öffentlichen Channels haben einen Vault. Tritt einem bei und frag dann noch einmal: "
+    "{channels}",
 )
 NO_VAULTS_OF_YOURS = Phrase(
     "You don't belong to a vault yet. Join a channel that has one, or invite me to a channel "

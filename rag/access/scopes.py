@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from rag.core.errors import NotFoundError
-from rag.core.people import Person, Role
+from rag.core.people import EVERYONE, Person, Role
 from rag.store import documents, membership, vaults
 from rag.store.tables import LinkRow, MemberRow, VaultRow
 from rag.store.tables.notes import NoteRow, PieceRow, ShareRow
@@ -121,16 +121,16 @@ def _private(session: Session, member: Member) -> Private:
 
 
 def roles(session: Session, member: Member) -> dict[int, Role]:
-    """The member's role in each of their vaults. An explicit role outranks a channel's."""
+    """The member's role in each vault: their own, else a channel's, else everyone's."""
     workspace, user_id = member.person
     links = session.scalars(select(LinkRow).where(LinkRow.workspace == workspace))
-    explicit = session.scalars(
-        select(MemberRow).where(MemberRow.workspace == workspace, MemberRow.user_id == user_id)
-    )
+    theirs = MemberRow.user_id.in_([user_id, EVERYONE])
+    given = session.scalars(select(MemberRow).filter_by(workspace=workspace).where(theirs)).all()
     through_channels = {
         link.vault_id: Role.CONTRIBUTOR for link in links if link.channel_id in member.channels
     }
-    return through_channels | {row.vault_id: Role(row.role) for row in explicit}
+    own = {row.vault_id: Role(row.role) for row in given if row.user_id == user_id}
+    return {row.vault_id: Role.VIEWER for row in given} | through_channels | own
 
 
 def narrow_to_document(session: Session, scope: Scope, reference: str) -> Scope:

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+EVERYONE = "everyone"
+"""In place of a user's id: every full member of the workspace. Slack's ids are in capitals."""
+
 
 class Person(NamedTuple):
     workspace: str

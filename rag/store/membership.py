@@ -8,7 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from rag.core.errors import SyncBotError
-from rag.core.people import Person, Role
+from rag.core.people import EVERYONE, Person, Role
 from rag.store import mirrors, vaults
 from rag.store.tables import ConversationRow, FactRow, LinkRow, MemberRow, ReplyRuleRow, VaultRow
 
@@ -77,6 +77,11 @@ def check_workspace(session: Session, workspace: str) -> None:
 
 
 def set_role(session: Session, vault_id: int, person: Person, role: Role | None) -> None:
+    if person.user_id == EVERYONE and role not in (None, Role.VIEWER):
+        raise SyncBotError(
+            "Everyone can only be a viewer. To let people add to the vault, give each a role, or "
+            "link a channel that they are in."
+        )
     if role:
         session.merge(MemberRow(vault_id=vault_id, role=role.value, **person._asdict()))
     elif member := session.get(MemberRow, (vault_id, *person)):
@@ -84,8 +89,18 @@ def set_role(session: Session, vault_id: int, person: Person, role: Role | None)
 
 
 def members(session: Session, vault_id: int) -> dict[Person, Role]:
-    rows = session.scalars(select(MemberRow).where(MemberRow.vault_id == vault_id))
-    return {Person(row.workspace, row.user_id): Role(row.role) for row in rows}
+    """Those who have a role of their own."""
+    named = select(MemberRow).where(MemberRow.vault_id == vault_id, MemberRow.user_id != EVERYONE)
+    return {Person(row.workspace, row.user_id): Role(row.role) for row in session.scalars(named)}
+
+
+def is_open_to_everyone(session: Session, vault_id: int) -> bool:
+    row = select(MemberRow.role).filter_by(vault_id=vault_id, user_id=EVERYONE)
+    return session.scalar(row) is not None
+
+
+def linked_channels(session: Session, workspace: str) -> set[str]:
+    return set(session.scalars(select(LinkRow.channel_id).filter_by(workspace=workspace)))
 
 
 def owners_by_vault(session: Session) -> dict[int, set[str]]:

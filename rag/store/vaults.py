@@ -178,6 +178,8 @@ class Deed(StrEnum):
     UNLINKED = auto()
     OPENED = auto()
     CLOSED = auto()
+    OPENED_TO_EVERYONE = auto()
+    CLOSED_TO_EVERYONE = auto()
     REMOVED_DOCUMENT = auto()
     REMOVED_SOURCE = auto()
     SUPERSEDED = auto()

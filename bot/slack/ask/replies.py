@@ -140,5 +140,5 @@ def _first_steps(bot: Bot, message: Message, scope: Scope) -> list[Part]:
     if scope.vaults:
         return [say(phrases.NOTHING_TO_SEARCH)]
     if message.direct:
-        return [say(phrases.NO_VAULTS_OF_YOURS)]
+        return [say(phrases.NO_VAULTS_OF_YOURS), *links.where_to_join(bot)]
     return links.offer_new_vault(bot, phrases.CHANNEL_HAS_NO_VAULT)

@@ -10,6 +10,7 @@ from bot.slack.runtime.audience import to_asker
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Message, Receive
+from bot.slack.vaults import links
 from rag.jobs.queue import Job
 from rag.store.tables import ConversationRow, JobRow, TurnRow
 
@@ -38,12 +39,10 @@ def answer_courtesy(bot: Bot, job: Job, message: Message) -> bool:
         return False
     if not (member := bot.directory.member(message.user)):
         return False
-    text = (
-        phrases.GREETING_IN_DIRECT_MESSAGE
-        if bot.session(member).roles()
-        else phrases.GREETING_WITHOUT_VAULTS_OF_YOURS
-    )
-    post(bot, job, Destination(message.channel, message.thread), messages([say(text)]))
+    parts: list[Part] = [say(phrases.GREETING_IN_DIRECT_MESSAGE)]
+    if not bot.session(member).roles():
+        parts = [say(phrases.GREETING_WITHOUT_VAULTS_OF_YOURS), *links.where_to_join(bot)]
+    post(bot, job, Destination(message.channel, message.thread), messages(parts))
     return True
 
 

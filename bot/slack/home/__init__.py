@@ -30,6 +30,7 @@ FEATURE = Feature(
         offers.AskStarter: overview.ask_starter,
         offers.TakeOver: vaults.take_over,
         offers.SetRole: members.set_role,
+        offers.AdmitEveryone: members.admit_everyone,
         offers.CloseChannel: channels.close,
         offers.UnlinkChannel: channels.unlink,
         offers.RefreshNow: sources.refresh_now,

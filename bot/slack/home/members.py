@@ -10,7 +10,7 @@ from bot.slack.client.directory import Standing
 from bot.slack.client.fields import Choice, People
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts
-from bot.slack.home.offers import AddMembers, ChangeMember, NameExperts, SetRole
+from bot.slack.home.offers import AddMembers, AdmitEveryone, ChangeMember, NameExperts, SetRole
 from bot.slack.home.visit import Visit
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
@@ -19,7 +19,7 @@ from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Click, RedrawHome
-from rag.core.people import Person, Role
+from rag.core.people import EVERYONE, Person, Role
 from rag.jobs.queue import Job
 from rag.learning import experts
 from rag.store import membership, vaults
@@ -107,6 +107,32 @@ def _shared_channels(bot: Bot, vault_id: int, user: str) -> list[str]:
     return [id_ for id_ in channels_of(bot, vault_id) if member and id_ in member.channels]
 
 
+def admit_everyone(bot: Bot, click: Click, offer: AdmitEveryone) -> Outcome:
+    """Opening is asked first. Closing is not, so that it takes effect at once."""
+    vault = permissions.acting_as(bot, click.user, offer.vault_id, Role.OWNER)
+    if offer.admit and not offer.only_for:
+        confirm = offer.confirmed_by(click.user).button(bot, phrases.CONFIRM)
+        return Outcome([say(phrases.CONFIRM_EVERYONE, vault=bold(vault.name)), confirm])
+    with bot.engine.db.write() as session:
+        if membership.is_open_to_everyone(session, vault.id) != offer.admit:
+            everyone = Person(bot.me.workspace, EVERYONE)
+            membership.set_role(session, vault.id, everyone, Role.VIEWER if offer.admit else None)
+            deed = Deed.OPENED_TO_EVERYONE if offer.admit else Deed.CLOSED_TO_EVERYONE
+            vaults.record_event(session, vault.id, click.user, deed)
+    done = phrases.OPENED_TO_EVERYONE if offer.admit else phrases.CLOSED_TO_EVERYONE
+    return Outcome([say(done, vault=bold(vault.name))])
+
+
+def _everyone(bot: Bot, vault_id: int, role: Role) -> Content:
+    with bot.engine.db.read() as session:
+        is_open = membership.is_open_to_everyone(session, vault_id)
+    if role is not Role.OWNER:
+        return [Entry(phrases.EVERYONE_READS)] if is_open else []
+    label = phrases.CLOSE_TO_EVERYONE if is_open else phrases.OPEN_TO_EVERYONE
+    button = AdmitEveryone(vault_id=vault_id, admit=not is_open).button(bot, label)
+    return [Entry(phrases.EVERYONE_READS if is_open else phrases.NOT_FOR_EVERYONE, button=button)]
+
+
 def tell_of_role(bot: Bot, job: Job, task: TellOfRole) -> None:
     if not (role := roles_in(bot, task.vault_id).get(task.user)):
         return
@@ -138,7 +164,8 @@ def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
 
     channels = channels_of(bot, vault.id)
     through_channels = Facts([phrases.CHANNELS_CONTRIBUTE] if channels else [], channels)
-    return [*visit.paged(found, entry, phrases.NO_MEMBERS), through_channels]
+    named = visit.paged(found, entry, phrases.NO_MEMBERS)
+    return [*named, through_channels, *_everyone(bot, vault.id, role)]
 
 
 def _role_field(role: Role) -> Choice:

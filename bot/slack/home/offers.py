@@ -133,6 +133,11 @@ class SetRole(OnVault):
     role: Role | None
 
 
+class AdmitEveryone(OnVault):
+    kind = "home-admit-everyone"
+    admit: bool
+
+
 class AddChannel(OnVault):
     kind = "home-add-channel"
 

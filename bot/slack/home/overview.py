@@ -11,6 +11,7 @@ from bot.slack.runtime import oauth_scopes, permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Ask, Outcome
 from bot.slack.runtime.tasks import Click
+from bot.slack.vaults import links
 from rag.access import scopes
 from rag.answers import suggestions
 from rag.core.people import Role
@@ -33,6 +34,7 @@ def draw(visit: Visit) -> Content:
         *inbox.summary(visit),
         Heading(phrases.YOUR_VAULTS),
         *visit.paged(found, lambda v: [_entry(bot, v, roles[v.id])], phrases.NO_VAULTS_YET),
+        *([] if mine else links.where_to_join(bot)),
         Controls([create], stressed=None if mine else create),
         *([] if visit.page.text or visit.page.skip else _starters(bot, scope)),
     ]

@@ -121,6 +121,13 @@ DEEDS = {
         "{who} closed the vault to a channel's guests",
         "{who} hat den Vault für die Gäste eines Channels geschlossen",
     ),
+    Deed.OPENED_TO_EVERYONE: Phrase(
+        "{who} opened the vault to everyone", "{who} hat den Vault für alle geöffnet"
+    ),
+    Deed.CLOSED_TO_EVERYONE: Phrase(
+        "{who} ended everyone's access to the vault",
+        "{who} hat den Zugriff für alle auf den Vault beendet",
+    ),
     Deed.REMOVED_DOCUMENT: Phrase("{who} removed a document", "{who} hat ein Dokument entfernt"),
     Deed.REMOVED_SOURCE: Phrase("{who} removed a source", "{who} hat eine Quelle entfernt"),
     Deed.SUPERSEDED: Phrase(
@@ -362,6 +369,32 @@ LAST_OWNER = Phrase(
 CONFIRM_READERS = Phrase(
     "Add {people} to {vault} as {role}? They could then read all of it.",
     "{people} mit der Rolle {role} in {vault} aufnehmen? Damit ist alles darin lesbar.",
+)
+EVERYONE_READS = Phrase(
+    "Every full member of the workspace can read this vault",
+    "Alle Vollmitglieder des Workspace können diesen Vault lesen",
+)
+NOT_FOR_EVERYONE = Phrase(
+    "Only its members and its channels can read this vault",
+    "Nur seine Mitglieder und seine Channels können diesen Vault lesen",
+)
+OPEN_TO_EVERYONE = Phrase("Open to everyone", "Für alle öffnen")
+CLOSE_TO_EVERYONE = Phrase("Close again", "Wieder schließen")
+CONFIRM_EVERYONE = Phrase(
+    "Open {vault} to every full member of the workspace, also those who join later? They could "
+    "read and download all of it, including what came from private channels, but not change it. "
+    "This lets in no guests, outsiders or bots.",
+    "{vault} für alle Vollmitglieder des Workspace öffnen, auch für künftige? Sie könnten alles "
+    "darin lesen und herunterladen, auch was aus privaten Channels stammt, aber nichts ändern. "
+    "Gäste, Externe und Bots erhalten dadurch keinen Zugriff.",
+)
+OPENED_TO_EVERYONE = Phrase(
+    "{vault} is open to every full member. They can ask it by direct message.",
+    "{vault} ist für alle Vollmitglieder geöffnet. Sie können per Direktnachricht fragen.",
+)
+CLOSED_TO_EVERYONE = Phrase(
+    "Only its members and its channels can read {vault} now.",
+    "Jetzt können nur noch seine Mitglieder und seine Channels {vault} lesen.",
 )
 CONFIRM_OWNERS = Phrase(
     "Give {people} the owner's role in {vault}? They could then read all of it, share it, "

@@ -45,6 +45,7 @@ def draw(visit: Visit) -> Content:
         links = sorted(link.channel_id for link in membership.links_of(session, vault.id))
         followed = store_sources.of_vault(session, vault.id)
         named = experts.of_vault(session, vault.id)
+        is_open = membership.is_open_to_everyone(session, vault.id)
         kinds = summaries.kinds(session, vault.id)
         counts = dict(kinds) | {
             "documents": kinds.total(),
@@ -56,6 +57,7 @@ def draw(visit: Visit) -> Content:
     names = ", ".join(visit.name_of(person.user_id) for person in named[:5])
     facts = [
         phrases.YOUR_ROLE.filled(role=spoken(common.ROLES[role.value])),
+        common.OPEN_TO_EVERYONE if is_open else "",
         "" if links else phrases.NO_CHANNEL_YET,
         names and phrases.EXPERTS_ARE.filled(names=names + "…" * (len(named) > 5)),
     ]

@@ -12,7 +12,7 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Contribution, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Interaction
-from rag.core.people import Role
+from rag.core.people import EVERYONE, Role
 from rag.session import Session
 from rag.store import membership
 from rag.store.tables import VaultRow
@@ -35,6 +35,7 @@ def beyond(bot: Bot, vault_id: int, source: ChannelInfo | None, user: str) -> li
     with bot.engine.db.read() as session:
         links = membership.links_of(session, vault_id)
         members = [person.user_id for person in membership.members(session, vault_id)]
+        members += [EVERYONE] * membership.is_open_to_everyone(session, vault_id)
     others = [link for link in links if not source or link.channel_id != source.id]
     if source and not source.private:  # every full member can read a public channel
         return sorted(link.channel_id for link in others if link.open_to_guests)
@@ -62,6 +63,8 @@ def question(
 def named(bot: Bot, readers: Collection[str]) -> list[Run]:
     """Channels and people by name. Nobody is pinged."""
     channels = [blocks.channel(id_) for id_ in readers if id_.startswith(("C", "G"))]
+    if EVERYONE in readers:  # a channel may have guests, so it is still named
+        return blocks.listed([Run(phrases.EVERY_FULL_MEMBER.filled()), *channels])
     people = [id_ for id_ in readers if not id_.startswith(("C", "G"))]
     names = [Run(bot.directory.profile(user).name) for user in people[:_MOST_NAMED]]
     others = len(people) - _MOST_NAMED

@@ -7,6 +7,7 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import ListDocuments, Outcome, RemoveDocument, RemoveSource
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Command, Interaction, plain_text
+from bot.slack.vaults.links import where_to_join
 from rag.access import scopes
 from rag.connectors.sync import CONNECTORS, location_of
 from rag.core.i18n import spoken
@@ -139,10 +140,14 @@ def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:
             vault.id: sum(bool(each.failure) for each in sources.of_vault(session, vault.id))
             for vault in vaults
         }
+        for_everyone = {v.id for v in vaults if membership.is_open_to_everyone(session, v.id)}
+    if not vaults and in_channel:
+        return [say(phrases.CHANNEL_HAS_NO_VAULT)]
     if not vaults:
-        return [say(phrases.CHANNEL_HAS_NO_VAULT if in_channel else phrases.NO_VAULTS_OF_YOURS)]
+        return [say(phrases.NO_VAULTS_OF_YOURS), *where_to_join(bot)]
     opened = {vault.id for vault, link in links if link.open_to_guests}
-    following = {
+    states = {
+        phrases.OPEN_TO_EVERYONE: for_everyone,
         phrases.ADDING_FILES: {vault.id for vault, link in links if link.files_since},
         phrases.INDEXING_MESSAGES: {vault.id for vault, link in links if link.messages_since},
     }
@@ -154,7 +159,7 @@ def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:
             facts.append(phrases.BEING_INDEXED.filled(count=len(catalog.without_vectors)))
         if vault.id in opened:
             facts.append(phrases.OPEN_TO_GUESTS)
-        facts += [fact for fact, ids in following.items() if vault.id in ids]
+        facts += [fact for fact, ids in states.items() if vault.id in ids]
         if failing[vault.id]:
             facts.append(phrases.FAILING.filled(sources=phrases.SOURCES.counted(failing[vault.id])))
         owners = [

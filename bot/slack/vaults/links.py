@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 
 from bot.slack import phrases
-from bot.slack.client.blocks import Part, bold, channel, listed, messages, say
+from bot.slack.client.api import SlackRefused, SlackUnavailable, paged
+from bot.slack.client.blocks import Part, Run, bold, channel, listed, messages, say
 from bot.slack.client.directory import Standing
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
@@ -15,16 +16,39 @@ from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Command, ForgetChannel, Greet, Interaction, Message, MoveChannel
 from rag.core.people import Role
 from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
 from rag.store import membership, vaults
 from rag.store.tables import VaultRow
 from rag.store.vaults import Deed
 
 _MOST_BUTTONS = 20
+_MOST_CHANNELS = 10
 
 
 def linked_here(bot: Bot, channel_id: str) -> list[VaultRow]:
     with bot.engine.db.read() as session:
         return [vault for vault, _ in membership.links_in(session, bot.me.workspace, channel_id)]
+
+
+def where_to_join(bot: Bot) -> list[Part]:
+    """For a full member who has no vault. It names no vault, and no private channel."""
+    with bot.engine.db.read() as session:
+        linked = membership.linked_channels(session, bot.me.workspace)
+    public = paged(
+        bot.client.users_conversations,
+        "channels",
+        types="public_channel",
+        exclude_archived=True,
+        limit=999,
+    )
+    try:
+        found = sorted((each["name"], each["id"]) for each in public if each["id"] in linked)
+    except (SlackRefused, SlackUnavailable, RetryLater):  # the reply is of use without the hint
+        return []
+    shown = [channel(id_) for _, id_ in found[:_MOST_CHANNELS]]
+    if (more := len(found) - len(shown)) > 0:
+        shown.append(Run(phrases.MORE_PEOPLE.filled(count=more)))
+    return [say(phrases.CHANNELS_WITH_A_VAULT, channels=listed(shown))] if found else []
 
 
 def greet(bot: Bot, job: Job, task: Greet) -> None:

@@ -122,6 +122,7 @@ def test_an_empty_vault_says_how_to_add(syncbot, vault):
         (["search", "docs", "x", "--top-k", 0], 2, "top-k"),
         (["link", "docs", "#general"], 2, "C0123ABCD"),
         (["member", "docs", "U123", "--role", "king"], 2, "viewer"),
+        (["member", "docs", "everyone", "--role", "owner"], 1, "only be a viewer"),
         (["serve", "--http", "somewhere"], 2, "HOST:PORT"),
         (["serve"], 1, "SLACK_BOT_TOKEN"),
     ],

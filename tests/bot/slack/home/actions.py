@@ -162,6 +162,7 @@ def buttons_on_home(w):
         Action("home-set-role", OWNER, vault | {"users": [w.viewer.id], "role": None}),
         Action("home-set-role", set(), vault | {"users": [w.owner.id], "role": None}),
         Action("home-set-role", set(), vault | {"users": [w.guest.id], "role": "viewer"}),
+        Action("home-admit-everyone", OWNER, vault | {"admit": True}),
         Action("home-add-channel", OWNER, vault, "Link it", {"channel": w.spare.id}),
         Action("home-set-up-channel", OWNER, here, form=rule),
         Action("home-close-channel", OWNER, vault | {"channel": w.opened.id}),

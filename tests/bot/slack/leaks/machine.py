@@ -20,6 +20,7 @@ from tests.bot.slack.sharing import labels
 MARKER = re.compile(r"zq[a-j]+xq")
 TOPICS = ("door", "garage", "locker")
 NAMES = ("al", "bo", "cy")
+STRANGERS = ("guest", "outsider")
 people, topics, rooms = st.sampled_from(NAMES), st.sampled_from(TOPICS), st.sampled_from((0, 1))
 places = st.sampled_from([None, 0, 1])
 picks = st.integers(0, 7)
@@ -53,19 +54,21 @@ class Allowed:
     def __init__(self):
         self.notes, self.cards, self.gone, self.named = [], [], set(), set()
         self.in_vault, self.links, self.members = {}, set(), defaultdict(set)
+        self.for_everyone = set()
 
     def in_channel(self, room):
         return {marker for vault, marker in self.in_vault.items() if (vault, room) in self.links}
 
     def from_vaults(self, name):
         rooms = (room for room, members in self.members.items() if name in members)
-        return set().union(*map(self.in_channel, rooms))
+        opened = {self.in_vault[vault] for vault in self.for_everyone}
+        return opened.union(*map(self.in_channel, rooms))
 
     def shared_with(self, name):
         return [card for card in self.cards if card.state == "shared" and card.asker == name]
 
     def in_private(self, name):
-        if name in self.gone:
+        if name in self.gone or name not in NAMES:
             return set()
         own = set().union(*(note.markers for note in self.notes if note.owner == name))
         return own | {card.granted for card in self.shared_with(name)} | self.from_vaults(name)
@@ -88,6 +91,7 @@ class Sharing(RuleBasedStateMachine):
         self.world, self.allowed, self.count = World(), Allowed(), 0
         self.slack, self.steps, self.last = self.world.slack, 0, Counter()
         self.people = {name: self.slack.user(name) for name in NAMES}
+        self.people |= {kind: self.slack.user(kind, **{kind: True}) for kind in STRANGERS}
         self.rooms = [self.slack.channel(f"room{n}", private=True) for n in (0, 1)]
         self.world.start()
         self.library = Library(**self.world.settings)
@@ -184,6 +188,28 @@ class Sharing(RuleBasedStateMachine):
         self.allowed.links ^= {(vault, room)}
         change = "link" if (vault, room) in self.allowed.links else "unlink"
         getattr(self.vaults[vault], change)(self.rooms[room].id)
+
+    @at_most_every(8, "open to everyone", "close to everyone")
+    @rule(vault=rooms, name=people)
+    def open_or_close_to_everyone(self, vault, name):
+        """The very next question shows it, both ways."""
+        self.allowed.for_everyone ^= {vault}
+        is_open = vault in self.allowed.for_everyone
+        self.step("open to everyone" if is_open else "close to everyone")
+        self.vaults[vault].set_member("everyone", "viewer" if is_open else None)
+        self.asked(name, TOPICS[vault], None)
+        person = self.people[name]
+        person.command(person.dm_channel, "/syncbot status")
+        assert not is_open or f"vault{vault}" in "".join(post.all_text for post in self.check())
+
+    @at_most_every(8, "a guest or outsider asks")
+    @precondition(lambda self: self.allowed.for_everyone)
+    @rule(kind=st.sampled_from(STRANGERS), pick=picks)
+    def stranger_asks(self, kind, pick):
+        self.step("a guest or outsider asks")
+        topic = TOPICS[one_of(sorted(self.allowed.for_everyone), pick)]
+        self.people[kind].dm(f"What is the {topic} code?")
+        assert self.check()
 
     @rule(name=people, room=rooms)
     def join_or_leave(self, name, room):
