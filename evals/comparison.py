@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from evals.metrics.intervals import difference, figure
-from evals.metrics.judging import Kind, kind_of
 from evals.metrics.measures import measures
+from evals.metrics.verdicts import Fate, fate_of
 from evals.records import Figure, Outcome, Run
 from rag.core.errors import SyncBotError
 
@@ -23,8 +23,8 @@ class Change(NamedTuple):
 class Flip(NamedTuple):
     id: str
     question: str
-    before: Kind
-    after: Kind
+    before: Fate
+    after: Fate
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ def compare(before: Run, after: Run) -> Comparison:
             clear = changed >= _FEWEST_CHANGED and (gap.low > 0 or gap.high < 0)
             changes[name] = Change(was, now, gap, clear)
     flips = [
-        Flip(a.question.id, a.question.question, kind_of(a), kind_of(b))
+        Flip(a.question.id, a.question.question, fate_of(a), fate_of(b))
         for a, b in zip(old, new, strict=True)
-        if kind_of(a).good != kind_of(b).good
+        if fate_of(a).good != fate_of(b).good
     ]
     unpaired = len(before.outcomes) + len(after.outcomes) - 2 * len(old)
     return Comparison(len(old), unpaired, changes, flips)

@@ -15,9 +15,9 @@ from pydantic import ValidationError
 from evals.data.questions import Question
 from evals.files import cache_folder
 from evals.fingerprints import digest, source_digest
-from evals.metrics.judging import judge
 from evals.metrics.measures import figures
 from evals.metrics.originals import Originals
+from evals.metrics.verdicts import judge
 from evals.records import Outcome, Run
 from evals.systems.base import System
 from rag.core.errors import ModelError, SyncBotError

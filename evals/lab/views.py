@@ -6,7 +6,7 @@ import pandas as pd
 
 from evals.comparison import Comparison
 from evals.metrics.abstention import threshold_for
-from evals.metrics.judging import kind_of
+from evals.metrics.verdicts import fate_of
 from evals.records import STAGES, Hit, Run
 from evals.report import plots, tables
 from rag import Answer, Passage, SearchResult, Vault
@@ -110,7 +110,7 @@ def _place(hit: Hit | None) -> str:
 def errors(run: Run) -> pd.DataFrame:
     rows = []
     for outcome in run.outcomes:
-        if not (kind := kind_of(outcome)).good:
+        if not (kind := fate_of(outcome)).good:
             question, first = outcome.question, next(iter(outcome.citations), outcome.withheld)
             asked = [question.id, str(kind), question.question, " | ".join(question.answers)]
             rows.append([*asked, _place(first), first.text if first else outcome.text])

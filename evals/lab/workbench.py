@@ -14,7 +14,7 @@ from evals.data.sets import questions_for
 from evals.lab.sweep import Sweep
 from evals.lab.views import ProgressLine
 from evals.records import Run
-from evals.report.pages import draw_page
+from evals.report.plots import draw_page
 from evals.systems.product import APART, live_product
 from rag import Library, RetrievalSettings
 from rag.core.errors import SyncBotError

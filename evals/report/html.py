@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evals.comparison import compare
 from evals.files import write_text
-from evals.metrics.judging import kind_of
+from evals.metrics.verdicts import fate_of
 from evals.records import Run
 from evals.report import plots, tables
 
@@ -27,7 +27,7 @@ def write_report(path: Path, runs: Sequence[Run]) -> None:
     by_id = [{outcome.question.id: outcome for outcome in run.outcomes} for run in runs]
     questions = [
         [(name, each[key]) for name, each in zip(names, by_id, strict=True) if key in each]
-        for key in sorted(by_id[0], key=lambda key: kind_of(by_id[0][key]).good)
+        for key in sorted(by_id[0], key=lambda key: fate_of(by_id[0][key]).good)
     ]
     templates = Environment(
         loader=PackageLoader("evals.report"), autoescape=True, undefined=StrictUndefined
@@ -41,7 +41,7 @@ def write_report(path: Path, runs: Sequence[Run]) -> None:
             (each.get_suptitle(), base64.b64encode(each.png()).decode()) for each in _plots(runs)
         ],
         questions=questions,
-        kind_of=kind_of,
+        fate_of=fate_of,
     )
     write_text(path, page)
 

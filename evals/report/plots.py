@@ -1,4 +1,4 @@
-"""The plots of the report and the notebooks. None touches pyplot's global state."""
+"""The pictures of the report and the notebooks. None touches pyplot's global state."""
 
 import io
 from collections import Counter
@@ -7,14 +7,17 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from evals.metrics.abstention import curve
-from evals.metrics.judging import kind_of
+from evals.metrics.verdicts import fate_of
 from evals.records import STAGES, Figure, Run
 from evals.report.tables import column_names, label
+from rag.proof import pages
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#555555")
 GOOD, BAD = "#009e73", "#d55e00"
+_LONGEST_SIDE = 1100
 
 
 class Plot(MatplotlibFigure):
@@ -103,7 +106,7 @@ def confidences(run: Run) -> Plot:
 
 
 def kinds(run: Run) -> Plot:
-    counts = Counter(map(kind_of, run.outcomes))
+    counts = Counter(map(fate_of, run.outcomes))
     ordered = sorted(counts, key=lambda kind: (kind.good, counts[kind]))
     title = f"What became of each question: {run.system}"
     plot, axes = canvas(title, "questions", height=1.4 + 0.35 * len(ordered))
@@ -136,3 +139,10 @@ def quality_against_latency(runs: Mapping[str, Run], measure: str) -> Plot:
         axes.grid(alpha=0.25)
     plot.suptitle("Quality against latency", x=0.01, ha="left", fontweight="bold", fontsize=11)
     return plot
+
+
+def draw_page(pdf: bytes, page: int, quote: str) -> Image.Image:
+    """With the quote highlighted, as a reader who checks the citation sees it."""
+    image = Image.open(io.BytesIO(pages.draw(pdf, page, pages.Marks(quote)).png))
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return image

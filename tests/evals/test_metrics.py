@@ -6,18 +6,17 @@ from math import log2, sqrt
 import pytest
 
 from evals import Run, compare
-from evals.checking import balanced_accuracy
-from evals.data.claims import SPOILERS, Claim
+from evals.checker import SPOILERS, Claim, balanced_accuracy
 from evals.data.questions import Evidence, Question
 from evals.metrics.abstention import curve, threshold_for
 from evals.metrics.intervals import Series, figure
-from evals.metrics.judging import Kind, judge, kind_of
 from evals.metrics.measures import figures
 from evals.metrics.originals import Originals
 from evals.metrics.relevance import is_right, places_hit
+from evals.metrics.verdicts import Fate, fate_of, judge
 from evals.records import Build, Cited, Hit, Outcome
 from evals.report.html import write_report
-from evals.report.pages import draw_page
+from evals.report.plots import draw_page
 from tests.pdfs import make_pdf
 
 UNCHECKED = Originals(lambda name: [b"PK"])
@@ -74,12 +73,12 @@ def test_citation_measures():
     assert got["citation_precision"] == (2 / 5, 3)
     assert got["citation_recall"] == (2 / 4, 3)
     assert "quote_verified" not in got
-    assert list(map(kind_of, outcomes)) == [
-        Kind.RIGHT,
-        Kind.WRONG_QUOTE,
-        Kind.TOO_CAUTIOUS,
-        Kind.ANSWERED_UNANSWERABLE,
-        Kind.RIGHTLY_DECLINED,
+    assert list(map(fate_of, outcomes)) == [
+        Fate.RIGHT,
+        Fate.WRONG_QUOTE,
+        Fate.TOO_CAUTIOUS,
+        Fate.ANSWERED_UNANSWERABLE,
+        Fate.RIGHTLY_DECLINED,
     ]
 
 

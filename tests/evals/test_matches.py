@@ -2,7 +2,7 @@ import json
 
 from evals.data.questions import Split
 from evals.data.sets import read_folder
-from evals.matching import measure_matching
+from evals.matches import measure_matching
 from rag.notes import matches
 
 

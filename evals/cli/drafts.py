@@ -27,8 +27,7 @@ def draft(
 ) -> None:
     """Draft model-labelled questions from a vault, to be corrected in a spreadsheet."""
     require("eval")
-    from evals.drafting import local, written
-    from evals.drafting.passages import sources
+    from evals import drafts
     from rag.core.settings import Settings
 
     if out.exists():  # it may hold hours of corrections
@@ -37,13 +36,13 @@ def draft(
     settings = Settings.load()
     writer = None
     if settings.writes_answers and not locally:
-        writer = written.Writer(settings)
+        writer = drafts.Writer(settings)
         err.print(f"Passages of {vault!r} go to {writer.model} at {writer.host}.")
     drafted, failure = {}, None
     with rag.Library() as library, progress_bars() as progress:
         try:
-            for source in sources(library.vault(vault), seed, most_documents=3 * count):
-                for question in writer.draft(source) if writer else local.draft_locally(source):
+            for source in drafts.sources(library.vault(vault), seed, most_documents=3 * count):
+                for question in writer.draft(source) if writer else drafts.draft_locally(source):
                     drafted[question.id] = question
                 progress("Questions", len(drafted), count)
                 if len(drafted) == count:
@@ -57,7 +56,7 @@ def draft(
         )
     write_sheet(out, list(drafted.values()))
     print(f"Wrote {len(drafted)} model-labelled questions to {out}.")
-    print(written.BIAS if writer else local.BIAS)
+    print(drafts.WRITTEN_BIAS if writer else drafts.GAP_BIAS)
     if writer:
         print(f"Tokens: {writer.llm.input_tokens:,} in, {writer.llm.output_tokens:,} out.")
     if failure:

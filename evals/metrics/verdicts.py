@@ -46,7 +46,7 @@ def cited_sentences(markdown: str) -> Iterator[tuple[str, list[int]]]:
                 yield span.of(text), [int(n) for n in re.findall(r"\d+", markers)]
 
 
-class Kind(StrEnum):
+class Fate(StrEnum):
     RIGHT = "right"
     RIGHTLY_DECLINED = "rightly declined"
     ANSWERED_UNANSWERABLE = "answered an unanswerable question"
@@ -62,25 +62,25 @@ class Kind(StrEnum):
 
     @property
     def good(self) -> bool:
-        return self in (Kind.RIGHT, Kind.RIGHTLY_DECLINED, Kind.FOUND, Kind.NOT_JUDGED)
+        return self in (Fate.RIGHT, Fate.RIGHTLY_DECLINED, Fate.FOUND, Fate.NOT_JUDGED)
 
 
-def kind_of(outcome: Outcome) -> Kind:
+def fate_of(outcome: Outcome) -> Fate:
     found = any(hit.gold for hit in outcome.stages.get("reranked", [])[:5])
     match outcome.status, outcome.question.answerable:
         case "failed", _:
-            return Kind.FAILED
+            return Fate.FAILED
         case "searched", False:
-            return Kind.NOT_JUDGED
+            return Fate.NOT_JUDGED
         case "searched", _:
-            return Kind.FOUND if found else Kind.NOT_FOUND
+            return Fate.FOUND if found else Fate.NOT_FOUND
         case "answered", False:
-            return Kind.ANSWERED_UNANSWERABLE
+            return Fate.ANSWERED_UNANSWERABLE
         case "not_found", False:
-            return Kind.RIGHTLY_DECLINED
+            return Fate.RIGHTLY_DECLINED
         case "answered", _:
-            wrong = Kind.WRONG_QUOTE if found else Kind.WRONG_PASSAGE
-            return Kind.RIGHT if outcome.right else wrong
+            wrong = Fate.WRONG_QUOTE if found else Fate.WRONG_PASSAGE
+            return Fate.RIGHT if outcome.right else wrong
     if outcome.withheld and outcome.withheld.right:
-        return Kind.TOO_CAUTIOUS
-    return Kind.QUOTE_MISSED if found else Kind.PASSAGE_MISSED
+        return Fate.TOO_CAUTIOUS
+    return Fate.QUOTE_MISSED if found else Fate.PASSAGE_MISSED

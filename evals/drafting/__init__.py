@@ -1,1 +1,0 @@
-"""Drafts a question set for a vault that has none."""
