@@ -14,7 +14,7 @@ from scipy.optimize import minimize  # type: ignore[import-untyped,unused-ignore
 
 from evals.data.questions import Split
 from evals.files import LineError, json_lines
-from evals.metrics.intervals import Series, figure, resamples, summarised
+from evals.metrics.intervals import Series, average, figure
 from evals.records import Figure
 from rag.citations.grounding.checker import Signals, check, examine
 from rag.core.errors import SyncBotError
@@ -123,8 +123,8 @@ def measure_checker(
         "supported_passed": Series.of(pairs),
         "unsupported_caught": Series.of((not verdict, not truth) for verdict, truth in pairs),
         **{f"caught.{name}": Series.of((each, 1) for each in caught[name]) for name in SPOILERS},
-        "median_ms": Series.of(((each, 1) for each in times), 0.5),
-        "p95_ms": Series.of(((each, 1) for each in times), 0.95),
+        "median_ms": Series.of_amounts(((each, 1) for each in times), 0.5),
+        "p95_ms": Series.of_amounts(((each, 1) for each in times), 0.95),
     }
     return {
         "balanced_accuracy": balanced_accuracy(tested, verdicts),
@@ -145,11 +145,8 @@ def _part(claims: Sequence[Claim], split: Split) -> list[Claim]:
 
 def balanced_accuracy(claims: Sequence[Claim], verdicts: Sequence[bool]) -> Figure:
     pairs = list(zip(verdicts, (claim.supported for claim in claims), strict=True))
-    passed, caught = Series.of(pairs), Series.of((not v, not truth) for v, truth in pairs)
-    everyone = np.arange(len(claims))
-    rows = resamples(everyone)
-    value = float(passed.over(everyone) + caught.over(everyone)) / 2
-    return summarised(value, (passed.over(rows) + caught.over(rows)) / 2, len(claims))
+    series = Series.of(pairs), Series.of((not verdict, not truth) for verdict, truth in pairs)
+    return average(*filter(None, map(figure, series)))
 
 
 def word_overlap(claim: Claim) -> float:

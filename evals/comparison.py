@@ -1,10 +1,11 @@
-"""Two runs, paired question by question."""
+"""A run against another, paired question by question, or against fixed limits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from evals.metrics.intervals import difference, figure
-from evals.metrics.measures import measures
+from evals.metrics.measures import QUALITY, is_better_low, measures
 from evals.metrics.verdicts import Fate, fate_of
 from evals.records import Figure, Outcome, Run
 from rag.core.errors import SyncBotError
@@ -34,6 +35,17 @@ class Comparison:
     changes: dict[str, Change]
     flips: list[Flip]
 
+    @property
+    def worse(self) -> list[str]:
+        """The shares that got worse beyond noise."""
+        return [
+            name
+            for name, change in self.changes.items()
+            if name in QUALITY
+            and change.beyond_noise
+            and (change.difference.value > 0) == is_better_low(name)
+        ]
+
 
 def compare(before: Run, after: Run) -> Comparison:
     """Over the questions that both runs asked."""
@@ -57,6 +69,19 @@ def compare(before: Run, after: Run) -> Comparison:
     ]
     unpaired = len(before.outcomes) + len(after.outcomes) - 2 * len(old)
     return Comparison(len(old), unpaired, changes, flips)
+
+
+def breaches(figures: Mapping[str, Figure], limits: Mapping[str, float]) -> list[str]:
+    """A figure that was not measured fails, so that a gate never passes by accident."""
+    found = []
+    for name, limit in limits.items():
+        if name not in figures:
+            found.append(f"{name} could not be measured on these questions.")
+        elif (value := figures[name].value) != limit and (value > limit) == is_better_low(name):
+            found.append(
+                f"{name} is {value:.4f}, {'over' if value > limit else 'under'} {limit:g}."
+            )
+    return found
 
 
 def _key(outcome: Outcome) -> tuple[str, str]:

@@ -1,7 +1,8 @@
-"""Drafts a question set for a vault that has none."""
+"""Drafts a question set for a vault: from what people have asked, and only then from its text."""
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -10,16 +11,64 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 
 from evals.data.questions import Evidence, Question
+from evals.data.wording import letters
 from evals.fingerprints import digest
-from evals.metrics.relevance import letters
 from rag import Document, Vault
+from rag.access.scopes import Operator, scope_for
 from rag.core.errors import ModelError
 from rag.core.settings import Settings
 from rag.core.text.units import is_heading, is_row, lines, sentences, size
+from rag.engine import Engine
+from rag.learning import feedback, questions
 from rag.models.chat.messages import Chat
 from rag.models.chat.model import LanguageModel
+from rag.query import equivalence
+from rag.store import vaults
 
 _FEWEST_WORDS, _MOST_CHARACTERS = 8, 2000
+
+ASKED_ADVICE = (
+    'Where answerable is "?", the labels are only what the bot cited or a colleague replied. '
+    "Correct them, fill in the facts, and write yes or no. Until then those rows are left out."
+)
+
+
+def asked_in_channels(engine: Engine, name: str) -> Iterator[Question]:
+    """Those with a thumbs up or a verified answer, and then the others, most asked first."""
+    with engine.db.read() as session:
+        vault_id = vaults.named(session, name).id
+        scope = scope_for(session, Operator(vault_id))
+        in_the_open = questions.of_vault(session, vault_id)
+    yield from map(Question.model_validate, feedback.question_set(engine, vault_id).records)
+    askings = defaultdict(list)
+    for each in reversed(in_the_open):
+        if not each.is_small_talk:
+            text = questions.standing_alone(engine, scope, each)
+            askings[equivalence.key(text)].append((text, each))
+    for key, [(text, latest), *_] in sorted(askings.items(), key=lambda item: -len(item[1])):
+        with engine.db.read() as session:
+            cited = [Evidence(**each) for each in feedback.cited_evidence(session, scope, latest)]
+        evidence = cited if latest.balance >= 0 else []
+        yield Question(id=key[:8], question=text, evidence=evidence, pending=True)
+
+
+def asked_in_documents(vault: Vault) -> Iterator[Question]:
+    """What a saved thread opens with, and the headings of FAQs, each with the reply below it."""
+    for document in vault.documents():
+        if document.kind == "thread" and "?" not in (document.title or ""):
+            continue
+        sections = vault.read(document.id)
+        pairs = [((each.heading or "").rpartition(" > ")[2], each) for each in sections]
+        if document.kind == "thread":
+            replies = (each for each in sections if f"“{document.title}”" in (each.heading or ""))
+            pairs = [(document.title or "", reply) for reply in replies][:1]
+        for text, section in pairs:
+            below = section.text.rpartition(f"{text}\n\n")[2].partition("\n\n")[0]
+            if "?" in text and len(text.split()) > 3 and below != text:
+                pages, quote = [section.page] if section.page else [], below[:_MOST_CHARACTERS]
+                evidence = [Evidence(document=document.name, pages=pages, quote=quote)]
+                key = equivalence.key(text)[:8]
+                yield Question(id=key, question=text, evidence=evidence, pending=True)
 
 
 class Source(NamedTuple):
@@ -60,8 +109,8 @@ def _paragraphs(vault: Vault, document: Document, chance: random.Random) -> list
 
 
 GAP_BIAS = (
-    "These questions reuse the documents' own words, ask only for a number or a name, and are all "
-    "answerable, so they flatter keyword search. Reword them, and add some that have no answer."
+    "Nobody has asked this vault anything yet, so these are its own sentences with a gap. They "
+    "flatter keyword search. Reword them as people would ask, and add some that have no answer."
 )
 
 _COUNT = r"(?:\d[\d,]*(?:\.\d+)?|two|three|four|five|six|seven|eight|nine|ten|twelve)"

@@ -45,12 +45,12 @@ def evaluate(
     path, settings, corpus = Path(questions).expanduser(), dict(settings or {}), None
     if vault is None:
         dataset = read_folder(path, qrels)
-        name, asked, corpus = dataset.name, dataset.questions, dataset.corpus
+        name, asked, notes, corpus = dataset.name, dataset.questions, dataset.notes, dataset.corpus
         search_only = search_only or dataset.search_only
     else:
         with Library() as library:
             live = library.vault(vault)
-            name, asked = live.name, questions_for(live, path)
+            name, (asked, notes) = live.name, questions_for(live, path)
             if settings or rebuild or system == "baseline":
                 corpus, settings = copy_of(live, live.documents()), changed(live, settings)
     asked = select(asked, Split(split), sample, seed, split_seed)
@@ -71,7 +71,13 @@ def evaluate(
     selection |= {"within_document": within_document, **options}
     with opening as opened:
         return runner.run(
-            opened, name, asked, selection=selection, rerank_price=rerank_price, progress=progress
+            opened,
+            name,
+            asked,
+            selection=selection,
+            notes=notes,
+            rerank_price=rerank_price,
+            progress=progress,
         )
 
 

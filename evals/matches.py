@@ -50,8 +50,8 @@ class Case(NamedTuple):
 def deal(dataset: Dataset, people: int) -> list[Paragraph]:
     """It goes by hashes, so the same set is always dealt the same way."""
     texts = dict(dataset.corpus.records)
-    for name, path in dataset.corpus.files:
-        sections = readers.read(Upload(name, path.read_bytes())).sections
+    for name, content in dataset.corpus.files:
+        sections = readers.read(Upload(name, content())).sections
         texts[name] = "\n\n".join(section.text for section in sections)
     dealt = []
     for name, whole in texts.items():
@@ -129,15 +129,18 @@ def measure_matching(
                 asked.append({m.owner: session.get_one(PieceRow, m.piece_id).text for m in found})
             progress("Matching", len(asked), len(chosen))
 
-    def mean(values: Sequence[float], *kinds: Kind) -> Figure | None:
-        return figure(Series.of(zip(values, (c.kind in kinds for c in chosen), strict=True)))
+    def mean(values: Sequence[float], *kinds: Kind, is_share: bool = True) -> Figure | None:
+        series = Series.of if is_share else Series.of_amounts
+        return figure(series(zip(values, (c.kind in kinds for c in chosen), strict=True)))
 
     pairs = list(zip(chosen, asked, strict=True))
     bothered = [bool(each) for each in asked]
     return {
         "right_owner_asked": mean([bool(c.owners & a.keys()) for c, a in pairs], Kind.HELD),
         "piece_holds_the_answer": figure(Series.of(_holds_the_answer(*pair) for pair in pairs)),
-        "other_owners_asked": mean([len(a.keys() - c.owners) for c, a in pairs], Kind.HELD),
+        "other_owners_asked": mean(
+            [len(a.keys() - c.owners) for c, a in pairs], Kind.HELD, is_share=False
+        ),
         "anyone_bothered": mean(bothered, Kind.SUBJECT_UNHELD, Kind.PARAGRAPH_UNHELD),
         "anyone_bothered.nobody_holds_the_document": mean(bothered, Kind.SUBJECT_UNHELD),
         "anyone_bothered.other_paragraphs_are_held": mean(bothered, Kind.PARAGRAPH_UNHELD),

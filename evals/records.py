@@ -1,6 +1,7 @@
 """What a run leaves behind."""
 
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -29,9 +30,25 @@ class Cited(Hit):
     """A citation, whose `text` is the quote."""
 
     table_header: str = ""
+    computed: bool = False
+    """It stands for the rows of a computed figure."""
     right: bool = False
     verified: bool | None = None
     """Whether the quote is where it is said to be. None if the original can't be checked."""
+
+
+class Reply(StrEnum):
+    """What the asker got."""
+
+    USEFUL = "useful"
+    TOO_LONG = "too long"
+    PARTLY = "partly"
+    WRONG = "wrong"
+    NEAR = "declined, with the answer among the closest"
+    DECLINED = "declined"
+    RIGHTLY_DECLINED = "rightly declined"
+    GREETED = "small talk, met as such"
+    SEARCHED = "small talk, searched for"
 
 
 class Outcome(BaseModel):
@@ -44,6 +61,10 @@ class Outcome(BaseModel):
     citations: list[Cited] = []
     withheld: Cited | None = None
     """What a declined answer would have cited."""
+    closest: list[str] = []
+    """The quotes that a declined answer offers."""
+    reply: Reply | None = None
+    """None if the labels don't say what a reply must hold."""
     confidence: float | None = None
     sentences: list[tuple[str, bool]] = []
     """The answer's sentences, each with whether its citations support it."""
@@ -55,12 +76,17 @@ class Outcome(BaseModel):
     notices: list[str] = []
 
     @property
+    def shown(self) -> str:
+        """The reply, as Markdown. The baseline writes none, and shows the passage that it cites."""
+        return self.text or "\n\n".join(each.text for each in self.citations)
+
+    @property
     def right(self) -> bool:
         return bool(self.citations) and self.citations[0].right
 
 
 class Figure(BaseModel):
-    """A value with its 95% bootstrap interval, from `n` questions."""
+    """A value with its 95% interval, from `n` questions."""
 
     value: float
     low: float

@@ -4,7 +4,7 @@ import os
 import platform
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,6 +32,7 @@ def run(
     questions: Sequence[Question],
     *,
     selection: Mapping[str, Any] | None = None,
+    notes: Sequence[str] = (),
     rerank_price: float | None = None,
     progress: Progress = silent,
 ) -> Run:
@@ -60,7 +61,7 @@ def run(
         selection=dict(selection or {}),
         settings=system.settings,
         build=system.build,
-        notes=system.build.notes + _notes(outcomes, timed="median_ms.total" in measured),
+        notes=[*notes, *system.build.notes, *_notes(outcomes, measured)],
         figures=measured,
         outcomes=outcomes,
         rerank_price=rerank_price,
@@ -85,15 +86,17 @@ def _respond(system: System, question: Question) -> Outcome:
         return Outcome(question=question, status="failed", text=str(error))
 
 
-def _notes(outcomes: Sequence[Outcome], *, timed: bool) -> list[str]:
+def _notes(outcomes: Sequence[Outcome], measured: Collection[str]) -> list[str]:
     notes = []
     if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:
         first = f"{failed[0].question.id}: {failed[0].text}"
         notes.append(f"{len(failed)} of the questions failed and count as misses. {first}")
-    if not timed and len(failed) < len(outcomes):
+    if "median_ms.total" not in measured and len(failed) < len(outcomes):
         notes.append("No latency is given, as cached scores were used. --no-cache measures it.")
+    if "coverage" in measured and "useful" not in measured:
+        notes.append("Useful, wrong and reached need facts or a value for half of the questions.")
     labellers = (str(outcome.question.meta.get("labelled_by", "")) for outcome in outcomes)
-    if drafted := sum(labeller.startswith("model-labelled") for labeller in labellers):
+    if drafted := sum(labeller.startswith("model") for labeller in labellers):
         notes.append(f"{drafted} of the {len(outcomes)} questions are model-labelled.")
     notices = Counter(notice for outcome in outcomes for notice in outcome.notices)
     common = notices.most_common(_MOST_NOTICES)

@@ -1,5 +1,7 @@
 """The command that drafts questions."""
 
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,7 @@ import typer
 
 import rag
 from evals.cli.output import err, print_error, progress_bars
+from evals.data.questions import Question
 from evals.data.sheets import write_sheet
 from evals.extras import require
 from evals.files import check_writable
@@ -25,38 +28,47 @@ def draft(
         bool, typer.Option("--local", help="Use no language model, even if LLM_MODEL is set.")
     ] = False,
 ) -> None:
-    """Draft model-labelled questions from a vault, to be corrected in a spreadsheet."""
+    """Draft questions, first of all those asked in channels, to be corrected in a spreadsheet."""
     require("eval")
     from evals import drafts
     from rag.core.settings import Settings
+    from rag.engine import Engine
 
     if out.exists():  # it may hold hours of corrections
         raise SyncBotError(f"{out} exists already. Choose another name with --out, or delete it.")
     check_writable(out.parent)
     settings = Settings.load()
-    writer = None
-    if settings.writes_answers and not locally:
-        writer = drafts.Writer(settings)
-        err.print(f"Passages of {vault!r} go to {writer.model} at {writer.host}.")
-    drafted, failure = {}, None
-    with rag.Library() as library, progress_bars() as progress:
+    real: dict[str, Question] = {}
+    made_up: dict[str, Question] = {}
+    writer, failure = None, None
+    with rag.Library() as library, closing(Engine(settings)) as engine, progress_bars() as progress:
+        target = library.vault(vault)
+        asked = chain(drafts.asked_in_channels(engine, vault), drafts.asked_in_documents(target))
+        while len(real) < count and (question := next(asked, None)):
+            real.setdefault(question.id, question)
+        if settings.writes_answers and not locally and len(real) < count:
+            writer = drafts.Writer(settings)
+            err.print(f"Passages of {vault!r} go to {writer.model} at {writer.host}.")
         try:
-            for source in drafts.sources(library.vault(vault), seed, most_documents=3 * count):
+            for source in drafts.sources(target, seed, 3 * count) if writer or not real else ():
                 for question in writer.draft(source) if writer else drafts.draft_locally(source):
-                    drafted[question.id] = question
-                progress("Questions", len(drafted), count)
-                if len(drafted) == count:
+                    made_up[question.id] = question
+                progress("Questions", len(real) + len(made_up), count)
+                if len(real) + len(made_up) == count:
                     break
         except ModelError as error:
             failure = error  # what was paid for so far is still saved
-    if not drafted:
+    if not (real or made_up):
         raise failure or SyncBotError(
-            f"No question could be drafted from {vault!r}. Without LLM_MODEL it takes English "
-            "sentences that hold a number or a name."
+            f"No question could be drafted from {vault!r}. Without LLM_MODEL it takes questions "
+            "from channels or FAQs, or English sentences that hold a number or a name."
         )
-    write_sheet(out, list(drafted.values()))
-    print(f"Wrote {len(drafted)} model-labelled questions to {out}.")
-    print(drafts.WRITTEN_BIAS if writer else drafts.GAP_BIAS)
+    write_sheet(out, [*real.values(), *made_up.values()])
+    print(f"Wrote {len(real)} questions of people's and {len(made_up)} model-labelled to {out}.")
+    if any(question.pending for question in real.values()):
+        print(drafts.ASKED_ADVICE)
+    if made_up:
+        print(drafts.WRITTEN_BIAS if writer else drafts.GAP_BIAS)
     if writer:
         print(f"Tokens: {writer.llm.input_tokens:,} in, {writer.llm.output_tokens:,} out.")
     if failure:

@@ -57,16 +57,21 @@ def run(
         list[str] | None,
         Option(metavar="MEASURE=FLOOR", help="Exit with 1 below it, as in hit@5=0.8."),
     ] = None,
+    fail_over: Annotated[
+        list[str] | None,
+        Option(metavar="MEASURE=CEILING", help="Exit with 1 above it, as in wrong=0.1."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print only JSON.")] = False,
 ) -> None:
-    """Measure retrieval, citations, grounding and time. Saves JSON and an HTML report."""
+    """Measure replies, citations, retrieval and time. Saves JSON and an HTML report."""
     require("eval")
+    from evals.comparison import breaches
     from evals.evaluation import evaluate
-    from evals.gates import shortfalls
     from evals.report import tables
     from evals.report.html import write_report
 
-    changes, floors = _pairs(settings or [], "--set"), _floors(fail_under or [])
+    changes = {key.lower(): value for key, value in _pairs(settings or [], "--set").items()}
+    limits = _limits(fail_under or [], "--fail-under") | _limits(fail_over or [], "--fail-over")
     if changes and system == "baseline":
         raise typer.BadParameter("The baseline is fixed. Use --set with the product.")
     check_writable(out)
@@ -101,8 +106,9 @@ def run(
     if as_json:
         print(json.dumps({r.system: r.model_dump(include={"figures"})["figures"] for r in runs}))
     else:
-        print_table(tables.headline(runs))
-    if missed := shortfalls(runs[0].figures, floors):
+        for each_table in tables.overview(runs):
+            print_table(each_table)
+    if missed := breaches(runs[0].figures, limits):
         print_error(" ".join(missed))
         raise typer.Exit(1)
 
@@ -111,20 +117,25 @@ def _pairs(options: Sequence[str], flag: str) -> dict[str, str]:
     split = [option.partition("=") for option in options]
     if not all(name.strip() and value.strip() for name, _, value in split):
         raise typer.BadParameter("Write it as NAME=VALUE.", param_hint=flag)
-    return {name.strip().lower(): value.strip() for name, _, value in split}
+    return {name.strip(): value.strip() for name, _, value in split}
 
 
-def _floors(options: Sequence[str]) -> dict[str, float]:
-    from evals.metrics.measures import ANSWERS, RETRIEVAL, SHARES
+def _limits(options: Sequence[str], flag: str) -> dict[str, float]:
+    from evals.metrics.measures import BY_KIND, QUALITY, SHARES, is_better_low
 
-    floors = _pairs(options, "--fail-under")
-    for name, value in floors.items():
-        if name not in SHARES:
-            known = ", ".join([*ANSWERS, *RETRIEVAL])
-            raise typer.BadParameter(f"There is no measure {name}. Use one of: {known}.")
+    limits = {}
+    for given, value in _pairs(options, flag).items():
+        measure, colon, kind = given.partition(":")
+        name = f"{measure.lower()}{colon}{kind}"
+        if measure.lower() not in (known := BY_KIND if colon else SHARES):
+            choices = ", ".join(each for each in known if each in QUALITY)
+            raise typer.BadParameter(f"There is no measure {name}. Use one of: {choices}.")
+        if flag != (fitting := "--fail-over" if is_better_low(name) else "--fail-under"):
+            raise typer.BadParameter(f"Give the limit of {name} with {fitting}.")
         if not re.fullmatch(r"0?\.\d+|0|1(\.0+)?", value):
-            raise typer.BadParameter(f"The floor of {name} is a share from 0 to 1, such as 0.8.")
-    return {name: float(value) for name, value in floors.items()}
+            raise typer.BadParameter(f"The limit of {name} is a share from 0 to 1, such as 0.8.")
+        limits[name] = float(value)
+    return limits
 
 
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN.json...", help="Saved runs.")]
@@ -135,14 +146,13 @@ def compare(
     before: Annotated[Path, typer.Argument(metavar="BEFORE.json")],
     after: Annotated[Path, typer.Argument(metavar="AFTER.json")],
     fail_if_worse: Annotated[
-        bool, typer.Option("--fail-if-worse", help="Exit with 1 if a share fell beyond noise.")
+        bool, typer.Option("--fail-if-worse", help="Exit with 1 if a share got worse beyond noise.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
     """Say whether two runs differ beyond noise, and list the questions that flipped."""
     require("eval")
     from evals import comparison
-    from evals.metrics.measures import ANSWERS, RETRIEVAL
     from evals.report import tables
 
     result = comparison.compare(Run.load(before), Run.load(after))
@@ -154,14 +164,11 @@ def compare(
         print(json.dumps(record, default=dict))
     else:
         print_table(tables.differences(result, "before", "after"))
+        if (by_kind := tables.differences_by_kind(result, "before", "after")).rows:
+            print_table(by_kind)
         print_table(tables.flips(result, "before", "after"))
-    worse = [
-        name
-        for name, change in result.changes.items()
-        if name in (*ANSWERS, *RETRIEVAL) and change.beyond_noise and change.difference.value < 0
-    ]
-    if worse and fail_if_worse:
-        print_error(f"These fell beyond noise: {', '.join(worse)}.")
+    if result.worse and fail_if_worse:
+        print_error(f"These got worse beyond noise: {', '.join(result.worse)}.")
         raise typer.Exit(1)
 
 
@@ -179,11 +186,12 @@ def table(
         groups[tables.describe(run), *(each.question.id for each in run.outcomes)].append(run)
     for group in groups.values():
         group.sort(key=lambda run: run.system != "product")
-        print(tables.headline(group).markdown(), end="\n\n")
+        for each_table in tables.overview(group):
+            print(each_table.markdown(), end="\n\n")
         if stages:
             print(tables.by_stage(group).markdown(), end="\n\n")
     machines = dict.fromkeys(run.machine for group in groups.values() for run in group)
-    print(f"Brackets hold 95% bootstrap intervals. Measured on: {'; '.join(machines)}.")
+    print(f"Brackets hold 95% intervals. Measured on: {'; '.join(machines)}.")
 
 
 @app.command()

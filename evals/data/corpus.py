@@ -4,15 +4,22 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+
+import pypdfium2
 
 from evals.files import LineError, cache_folder, json_lines
 from evals.fingerprints import digest, files_digest
-from rag import Document, Vault
+from rag import Document, Section, Vault, readers
+from rag.core.errors import UnreadableError
 from rag.core.text.encoding import clean
+from rag.readers import archive
+from rag.readers.base import Upload
+from rag.store.documents import MEMBER_MARK
 
 RECORDS_FILE = "corpus.jsonl"
 
@@ -34,8 +41,14 @@ class Corpus:
         )
 
     @cached_property
-    def files(self) -> list[tuple[str, Path]]:
-        return [(clean(path.name), path) for path in self._paths if path.name != RECORDS_FILE]
+    def files(self) -> list[tuple[str, Callable[[], bytes]]]:
+        """Each one's name, and what gives its bytes. A ZIP stands for its members."""
+        found: list[tuple[str, Callable[[], bytes]]] = []
+        for path in (path for path in self._paths if path.name != RECORDS_FILE):
+            members = _members(path) if archive.is_archive(path.name) else []
+            found += [(PurePath(each.name).name, partial(bytes, each.data)) for each in members]
+            found += [] if members else [(clean(path.name), path.read_bytes)]
+        return found
 
     @cached_property
     def records(self) -> dict[str, str]:
@@ -60,11 +73,37 @@ class Corpus:
     def originals(self, name: str) -> list[bytes]:
         if name in self.records:
             return [json.dumps({"_id": name, "text": self.records[name]}).encode()]
-        return [path.read_bytes() for each, path in self.files if each == name]
+        return [content() for each, content in self.files if each == name]
+
+    def read(self, name: str) -> list[Section]:
+        """The text that labels are checked against. Empty for a file that can't be read."""
+        if name in self.records:
+            return [Section(self.records[name])]
+        sections: list[Section] = []
+        for data in self.originals(name):
+            with suppress(UnreadableError, pypdfium2.PdfiumError):
+                is_pdf = data.startswith(b"%PDF-")
+                sections += _pages(data) if is_pdf else readers.read(Upload(name, data)).sections
+        return sections
+
+
+def _members(path: Path) -> list[Upload]:
+    with suppress(UnreadableError):  # the systems say why they did not read it
+        members = archive.members(Upload(path.name, path.read_bytes()))
+        return [each for each in members if isinstance(each, Upload)]
+    return []
+
+
+def _pages(pdf: bytes) -> list[Section]:
+    """Many times quicker than the product's reader, and labels need no layout."""
+    with closing(pypdfium2.PdfDocument(pdf)) as pages:
+        return [Section(page.get_textpage().get_text_range(), n) for n, page in enumerate(pages, 1)]
 
 
 def is_record(document: Document) -> bool:
-    return document.origin.endswith(f"#{document.name}")
+    """A ZIP's member has an origin of the same form, so the container has to be a corpus."""
+    container = document.origin.removesuffix(f"{MEMBER_MARK}{document.name}")
+    return container != document.origin and container.lower().endswith(".jsonl")
 
 
 def copy_of(vault: Vault, documents: Sequence[Document]) -> Corpus:

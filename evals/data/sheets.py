@@ -11,13 +11,18 @@ from evals.data.questions import Question
 from evals.files import LineError, read_text, write_text
 from rag.core.errors import SyncBotError
 
-COLUMNS = ("id", "question", "answer", "document", "page", "quote", "answerable", "labelled_by")
+COLUMNS = (
+    *("id", "question", "kind", "answer", "facts", "value"),
+    *("document", "page", "quote", "answerable", "labelled_by"),
+)
+_PENDING = "?"
 
 _OTHER_NAMES = {
     "questions": "question",
     "query": "question",
     "answers": "answer",
     "expected_answer": "answer",
+    "fact": "facts",
     "file": "document",
     "source": "document",
     "pages": "page",
@@ -27,6 +32,7 @@ _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "
 _NO = {"no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "faux", "falso"}
 _NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan"}
 _PAGES = re.compile(r"(?:p{1,2}\.? ?|pages? )?(\d{1,5})(?: ?[-–] ?(\d{1,5}))?")
+_BETWEEN_FACTS = re.compile(r"[;\n]")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 
 
@@ -72,7 +78,7 @@ def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
                 return delimiter, number, names
     raise SyncBotError(
         f"{path.name} has no header row. It needs the columns question and answer or document; "
-        "page, quote, answerable and id are optional."
+        "facts, value, kind, page, quote, answerable and id are optional."
     )
 
 
@@ -82,11 +88,12 @@ def _column(cell: str) -> str:
 
 
 def _fields(row: dict[str, str]) -> dict[str, Any]:
-    document, pages, quote, within, flag = (
+    document, pages, quote, within, flag, facts, value = (
         "" if row.get(name, "").lower() in _NOTHING else row[name]
-        for name in ("document", "page", "quote", "within", "answerable")
+        for name in ("document", "page", "quote", "within", "answerable", "facts", "value")
     )
-    if flag and flag.lower() not in _YES | _NO:
+    answer = row.get("answer", "")
+    if flag and flag.lower() not in {*_YES, *_NO, _PENDING}:
         raise ValueError(f"answerable is {flag!r}. Write yes or no.")
     if (pages or quote) and not document:
         raise ValueError("it has a page or quote but no document. Name the document.")
@@ -95,7 +102,11 @@ def _fields(row: dict[str, str]) -> dict[str, Any]:
     return {
         "id": row.get("id") or None,
         "question": row.get("question", ""),
-        "answers": row.get("answer", "").split("|") if answerable else [],
+        "kind": row.get("kind", ""),
+        "answers": [] if not answerable and answer.lower() in _NOTHING else answer.split("|"),
+        "facts": [fact.split("|") for fact in _BETWEEN_FACTS.split(facts) if fact.strip()],
+        "value": value.split("|"),
+        "pending": flag == _PENDING,
         "answerable": answerable,
         "evidence": [place] if document else [],
         "document": within or None,
@@ -122,9 +133,12 @@ def write_sheet(path: Path, questions: Sequence[Question]) -> None:
     writer.writerow(COLUMNS)
     for question in questions:
         places = [(e.document, "; ".join(map(str, e.pages)), e.quote) for e in question.evidence]
+        facts = "; ".join(" | ".join(fact).replace(";", ",") for fact in question.facts)
+        labels = [" | ".join(question.answers), facts, " | ".join(question.value)]
+        flag = _PENDING if question.pending else "yes" if question.answerable else "no"
         for place in places or [("", "", "")]:
-            row = [question.id, question.question, " | ".join(question.answers), *place]
-            row += ["yes" if question.answerable else "no", question.meta.get("labelled_by", "")]
+            row = [question.id, question.question, question.kind, *labels, *place, flag]
+            row.append(question.meta.get("labelled_by", ""))
             writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row)
     write_text(path, output.getvalue(), "utf-8-sig")  # Excel takes UTF-8 only with this mark
 

@@ -12,7 +12,7 @@ from evals.data.corpus import copy_of
 from evals.data.questions import Question, Split, select, shuffle_key
 from evals.evaluation import changed
 from evals.lab.views import ProgressLine
-from evals.metrics.measures import SHARES
+from evals.metrics.measures import SHARES, is_better_low
 from evals.records import Run
 from evals.report import plots
 from evals.systems.product import check_settings, product
@@ -41,8 +41,8 @@ class Sweep:
         most_chunks: int = 1000,
     ) -> None:
         check_settings(options)
-        if measure not in SHARES:
-            raise SyncBotError(f"There is no measure {measure}. Use mrr, hit@5 or coverage, say.")
+        if measure not in SHARES or is_better_low(measure):
+            raise SyncBotError(f"A sweep can't raise {measure}. Use useful, mrr or hit@5, say.")
         self._vault, self.measure = vault, measure
         drawn = [
             q
@@ -94,7 +94,7 @@ class Sweep:
                 print(f"The improvements can't be combined: {error}")
         progress("Trials", len(self.trials), len(self.trials))
         columns = dict.fromkeys(
-            [self.measure, "hit@1", "citation_accuracy", "coverage", "median_ms.total"]
+            [self.measure, "useful", "wrong", "hit@1", "citation_accuracy", "median_ms.total"]
         )
         rows = {
             name: {column: run.figures[column].value for column in columns if column in run.figures}

@@ -34,6 +34,14 @@ def documents(vault: Vault) -> pd.DataFrame:
     return pd.DataFrame(rows).convert_dtypes()
 
 
+def summary(*runs: Run) -> pd.DataFrame:
+    return _frame(tables.summary(runs))
+
+
+def by_kind(*runs: Run) -> pd.DataFrame:
+    return _frame(tables.by_kind(runs))
+
+
 def figures(*runs: Run) -> pd.DataFrame:
     return _frame(tables.headline(runs))
 

@@ -46,15 +46,25 @@ class Workbench:
     @property
     def questions(self) -> list[Question]:
         """Read anew each time, so that corrections in the spreadsheet count at once."""
-        return questions_for(self.vault, self._questions)
+        return questions_for(self.vault, self._questions)[0]
 
     def run(self, split: str = "all", sample: int | None = None) -> Run:
         """Asks the vault as it is now."""
-        asked = select(self.questions, Split(split), sample)
+        questions, notes = questions_for(self.vault, self._questions)
+        asked = select(questions, Split(split), sample)
         with live_product(self.vault.name, **self._library) as system:
             chosen = {"split": split, "sample": sample, "seed": 0}
-            progress = ProgressLine()
-            return runner.run(system, self.vault.name, asked, selection=chosen, progress=progress)
+            run = runner.run(
+                system,
+                self.vault.name,
+                asked,
+                selection=chosen,
+                notes=notes,
+                progress=ProgressLine(),
+            )
+        for note in notes:
+            print(note)
+        return run
 
     def sweep(self, options: Mapping[str, Sequence[Any]], **limits: Any) -> Sweep:
         return Sweep(self.vault, self.questions, options, **limits)

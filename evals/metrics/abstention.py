@@ -21,6 +21,7 @@ def curve(outcomes: Sequence[Outcome]) -> list[Point]:
         (outcome.confidence, first.right)
         for outcome in outcomes
         if outcome.confidence is not None
+        and not outcome.question.is_small_talk
         and (first := next(iter(outcome.citations), outcome.withheld))
     ]
     points, answered, right = [], 0, 0

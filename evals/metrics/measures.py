@@ -7,7 +7,7 @@ from ir_measures import RR, Success, nDCG
 
 from evals.metrics.intervals import Series, figure
 from evals.metrics.relevance import gold_places
-from evals.records import DEPTH, STAGES, Figure, Hit, Outcome
+from evals.records import DEPTH, STAGES, Figure, Hit, Outcome, Reply
 
 RETRIEVAL = {
     "hit@1": Success @ 1,
@@ -17,11 +17,13 @@ RETRIEVAL = {
     "mrr": RR,
     "ndcg@10": nDCG @ DEPTH,
 }
+REPLIES = ("useful", "wrong", "reached", "complete")
 ANSWERS = (
     "citation_accuracy",
     "coverage",
     "answered",
     "declined_unanswerable",
+    "small_talk",
     "first_citation_on_gold",
     "citation_precision",
     "citation_recall",
@@ -29,10 +31,17 @@ ANSWERS = (
     "grounded",
 )
 TOKENS = ("input_tokens", "output_tokens")
-SHARES = (*ANSWERS, *RETRIEVAL, *(f"{s}.{name}" for s in STAGES[:-1] for name in RETRIEVAL))
+QUALITY = (*REPLIES, *ANSWERS, *RETRIEVAL)
+SHARES = (*QUALITY, *(f"{stage}.{name}" for stage in STAGES[:-1] for name in RETRIEVAL))
+BY_KIND = ("useful", "wrong", "reached", "citation_accuracy", "hit@5")
+"""Each is also given for every kind of question, under a name such as "useful:howto"."""
 
 # Below this, the questions that happened to miss the cache are no fair sample.
 _LEAST_SHARE_TIMED = 0.9
+
+
+def is_better_low(name: str) -> bool:
+    return name.partition(":")[0] == "wrong"
 
 
 def figures(outcomes: Sequence[Outcome], rerank_price: float | None = None) -> dict[str, Figure]:
@@ -44,11 +53,47 @@ def measures(outcomes: Sequence[Outcome], rerank_price: float | None = None) -> 
     measured = {}
     if any(outcome.status in ("answered", "not_found") for outcome in outcomes):
         rows = [_answer_measures(outcome) for outcome in outcomes]
-        measured = {name: Series.of(row[name] for row in rows) for name in ANSWERS}
+        measured = _replies(outcomes)
+        measured |= {name: Series.of(row[name] for row in rows) for name in ANSWERS}
     for stage in reversed(STAGES):
         prefix = "" if stage == "reranked" else f"{stage}."
         measured |= {prefix + name: series for name, series in _retrieval(outcomes, stage).items()}
-    return measured | _spending(outcomes, rerank_price) | _latency(outcomes)
+    measured |= _spending(outcomes, rerank_price) | _latency(outcomes)
+    return measured | _by_kind(outcomes, measured)
+
+
+def _replies(outcomes: Sequence[Outcome]) -> dict[str, Series]:
+    """With few answerable questions judged, the unanswerable ones would make up most of "wrong"."""
+    judged = [bool(each.reply) for each in outcomes if each.question.answerable]
+    if 2 * sum(judged) < len(judged) or not any(each.reply for each in outcomes):
+        return {}
+
+    def of_answerable(*replies: Reply) -> Series:
+        return Series.of(
+            (each.reply in replies, bool(each.reply) and each.question.answerable)
+            for each in outcomes
+        )
+
+    shown = (Reply.USEFUL, Reply.TOO_LONG, Reply.PARTLY, Reply.WRONG)
+    return {
+        "useful": of_answerable(Reply.USEFUL),
+        "wrong": Series.of((each.reply is Reply.WRONG, each.reply in shown) for each in outcomes),
+        "reached": of_answerable(Reply.USEFUL, Reply.NEAR),
+        "complete": of_answerable(Reply.USEFUL, Reply.TOO_LONG),
+    }
+
+
+def _by_kind(outcomes: Sequence[Outcome], measured: dict[str, Series]) -> dict[str, Series]:
+    kinds = [outcome.question.kind for outcome in outcomes]
+    return {
+        f"{name}:{kind}": Series.of(
+            (part, whole * (each == kind))
+            for part, whole, each in zip(series.parts, series.wholes, kinds, strict=True)
+        )
+        for kind in filter(None, dict.fromkeys(kinds))
+        for name in BY_KIND
+        if (series := measured.get(name))
+    }
 
 
 def _spending(outcomes: Sequence[Outcome], rerank_price: float | None) -> dict[str, Series]:
@@ -65,11 +110,14 @@ def _spending(outcomes: Sequence[Outcome], rerank_price: float | None) -> dict[s
     if spent and is_priced:
         per_call = (rerank_price or 0) / 1000
         spent["cost"] = [o.rerank_calls * per_call + o.usage.get("cost", 0) for o in outcomes]
-    return {name: Series.of((value, 1) for value in values) for name, values in spent.items()}
+    return {
+        name: Series.of_amounts((value, 1) for value in values) for name, values in spent.items()
+    }
 
 
 def _answer_measures(outcome: Outcome) -> dict[str, tuple[int, int]]:
-    answerable, answered = outcome.question.answerable, outcome.status == "answered"
+    answerable, is_small_talk = outcome.question.answerable, outcome.question.is_small_talk
+    answered = outcome.status == "answered" and not is_small_talk
     citations = outcome.citations
     checked = [each.verified for each in citations if each.verified is not None]
     cited_places = {place for each in citations for place in each.gold}
@@ -77,7 +125,8 @@ def _answer_measures(outcome: Outcome) -> dict[str, tuple[int, int]]:
         "citation_accuracy": (outcome.right, answered),
         "coverage": (outcome.right, answerable),
         "answered": (answered, answerable),
-        "declined_unanswerable": (outcome.status == "not_found", not answerable),
+        "declined_unanswerable": (outcome.status == "not_found", not (answerable or is_small_talk)),
+        "small_talk": (outcome.reply is Reply.GREETED, is_small_talk),
         "first_citation_on_gold": (outcome.right and bool(citations[0].gold), answered),
         "citation_precision": (sum(each.right for each in citations), len(citations)),
         "citation_recall": (len(cited_places), len(gold_places(outcome.question))),
@@ -117,7 +166,7 @@ def _latency(outcomes: Sequence[Outcome]) -> dict[str, Series]:
         return {}
 
     def times(stage: str, quantile: float) -> Series:
-        return Series.of(((each.get(stage, 0), bool(each)) for each in timings), quantile)
+        return Series.of_amounts(((each.get(stage, 0), bool(each)) for each in timings), quantile)
 
     stages = dict.fromkeys(stage for each in timings for stage in each)
     medians = {f"median_ms.{stage}": times(stage, 0.5) for stage in stages}

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 
+from evals.metrics import replies
 from evals.metrics.originals import Originals
 from evals.metrics.relevance import is_right, places_hit
-from evals.records import Outcome
+from evals.records import Outcome, Reply
 from rag.citations.grounding.checker import check
 from rag.core.text.units import sentences
 
@@ -27,7 +28,10 @@ def judge(outcome: Outcome, originals: Originals) -> Outcome:
         citation.right = is_right(question, citation)
     for citation in outcome.citations:
         citation.verified = originals.verify(citation)
-    if outcome.status == "answered":
+    outcome.reply = replies.verdict(outcome)
+    # The checker does no arithmetic, so it can't speak for a computed figure.
+    is_computed = any(citation.computed for citation in outcome.citations)
+    if outcome.status == "answered" and outcome.reply is not Reply.GREETED and not is_computed:
         quotes = {n: f"{c.table_header}\n{c.text}" for n, c in enumerate(outcome.citations, 1)}
         outcome.sentences = [
             (sentence, check(sentence, [quotes[n] for n in cited if n in quotes]).supported)
@@ -47,8 +51,15 @@ def cited_sentences(markdown: str) -> Iterator[tuple[str, list[int]]]:
 
 
 class Fate(StrEnum):
+    """What became of a question: by its reply where that can be judged, else by its citation."""
+
     RIGHT = "right"
     RIGHTLY_DECLINED = "rightly declined"
+    GREETED = "met small talk as such"
+    SEARCHED = "searched for small talk"
+    PARTLY = "gave a part of the answer"
+    TOO_LONG = "gave the answer, in too long a reply"
+    WRONG_VALUE = "gave another value"
     ANSWERED_UNANSWERABLE = "answered an unanswerable question"
     WRONG_QUOTE = "found the passage, cited another"
     WRONG_PASSAGE = "missed the passage, cited another"
@@ -62,7 +73,18 @@ class Fate(StrEnum):
 
     @property
     def good(self) -> bool:
-        return self in (Fate.RIGHT, Fate.RIGHTLY_DECLINED, Fate.FOUND, Fate.NOT_JUDGED)
+        return self in _GOOD
+
+
+_GOOD = (Fate.RIGHT, Fate.RIGHTLY_DECLINED, Fate.GREETED, Fate.FOUND, Fate.NOT_JUDGED)
+_BY_REPLY = {
+    Reply.USEFUL: Fate.RIGHT,
+    Reply.TOO_LONG: Fate.TOO_LONG,
+    Reply.PARTLY: Fate.PARTLY,
+    Reply.NEAR: Fate.TOO_CAUTIOUS,
+    Reply.GREETED: Fate.GREETED,
+    Reply.SEARCHED: Fate.SEARCHED,
+}
 
 
 def fate_of(outcome: Outcome) -> Fate:
@@ -70,6 +92,8 @@ def fate_of(outcome: Outcome) -> Fate:
     match outcome.status, outcome.question.answerable:
         case "failed", _:
             return Fate.FAILED
+        case _ if outcome.reply in _BY_REPLY:
+            return _BY_REPLY[outcome.reply]
         case "searched", False:
             return Fate.NOT_JUDGED
         case "searched", _:
@@ -78,9 +102,11 @@ def fate_of(outcome: Outcome) -> Fate:
             return Fate.ANSWERED_UNANSWERABLE
         case "not_found", False:
             return Fate.RIGHTLY_DECLINED
+        case "answered", _ if outcome.question.value:
+            return Fate.WRONG_VALUE
         case "answered", _:
             wrong = Fate.WRONG_QUOTE if found else Fate.WRONG_PASSAGE
-            return Fate.RIGHT if outcome.right else wrong
-    if outcome.withheld and outcome.withheld.right:
+            return Fate.RIGHT if outcome.right and not outcome.reply else wrong
+    if outcome.withheld and outcome.withheld.right and not outcome.question.value:
         return Fate.TOO_CAUTIOUS
     return Fate.QUOTE_MISSED if found else Fate.PASSAGE_MISSED

@@ -105,7 +105,7 @@ def confidences(run: Run) -> Plot:
     return plot
 
 
-def kinds(run: Run) -> Plot:
+def fates(run: Run) -> Plot:
     counts = Counter(map(fate_of, run.outcomes))
     ordered = sorted(counts, key=lambda kind: (kind.good, counts[kind]))
     title = f"What became of each question: {run.system}"

@@ -172,6 +172,7 @@ def _respond(
         outcome.confidence, outcome.usage = result.confidence, result.usage
         outcome.citations = list(map(_cited, result.citations))
         outcome.withheld = next(map(_cited, result.closest), None)
+        outcome.closest = [each.quote for each in result.closest]
     return outcome
 
 
@@ -196,4 +197,5 @@ def _cited(citation: Citation) -> Cited:
         page=citation.page,
         text=citation.quote,
         table_header=citation.table_header or "",
+        computed=bool(citation.rows),
     )

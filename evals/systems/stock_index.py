@@ -1,5 +1,6 @@
 """The baseline's index, assembled as LlamaIndex's tutorials do it. It is built once."""
 
+import io
 import shutil
 import time
 from collections.abc import Iterator
@@ -120,13 +121,13 @@ class StockIndex:
 
 def _documents(corpus: Corpus, notes: list[str], progress: Progress) -> Iterator[Document]:
     """A file's name and page go into the indexed text, as LlamaIndex does by default."""
-    for done, (name, path) in enumerate(corpus.files, 1):
+    for done, (name, content) in enumerate(corpus.files, 1):
         try:
-            if path.suffix.lower() == ".pdf":
-                texts = [page.extract_text() for page in PdfReader(path).pages]
+            if name.lower().endswith(".pdf"):
+                texts = [page.extract_text() for page in PdfReader(io.BytesIO(content())).pages]
                 pages = [({"page": n}, text) for n, text in enumerate(texts, 1)]
             else:
-                pages = [({}, decode(path.read_bytes()))]
+                pages = [({}, decode(content()))]
         except Exception as error:  # pypdf raises all kinds for a damaged file
             notes.append(f"{name} was not read: {error}")
             continue

@@ -73,7 +73,7 @@ def question_set(
             labelled.pop(equivalence.key(question), None)
             continue
         with engine.db.read() as session:
-            if evidence := list(_evidence(session, scope, each)):
+            if evidence := list(cited_evidence(session, scope, each)):
                 labelled[equivalence.key(question)] = _record(question, evidence, "thumbs up")
     with engine.db.read() as session:
         for answer in verified.matching(session, DocumentRow.vault_id == vault_id):
@@ -85,7 +85,7 @@ def question_set(
     return QuestionSet(list(labelled.values()), len(missed - set(labelled)))
 
 
-def _evidence(session: Session, scope: Scope, each: Asked) -> Iterator[Record]:
+def cited_evidence(session: Session, scope: Scope, each: Asked) -> Iterator[Record]:
     """The cited places, as far as they are in this vault and have not changed since."""
     for place in each.turn.answer["citations"]:
         if section := inventory.section(session, scope, place["version"], place["section"]):

@@ -30,6 +30,10 @@ class Asked:
         return str(self.turn.answer["status"])
 
     @property
+    def is_small_talk(self) -> bool:
+        return self.status == "answered" and not self.turn.answer["citations"]
+
+    @property
     def ts(self) -> str:
         """The message that asked it, or under whose answer a suggestion was pressed."""
         return self.turn.message.partition(":")[0]

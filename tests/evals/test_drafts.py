@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from evals.data.reading import read_questions
+from rag.core.people import Person
+from rag.learning import feedback, questions
+from rag.store import conversations
 from tests.standins.llm import FakeLLM
 
 
@@ -48,3 +53,26 @@ def test_a_failing_model_gives_one_message(cli, tmp_path, model, message):
     assert code == 1
     assert message in errors
     assert not (tmp_path / "questions.csv").exists()
+
+
+def test_what_people_asked_in_the_open_takes_the_place_of_gaps(fast_models, vault, write, cli):
+    vault.add(write("faq.md", "# FAQ\n\n## Can I bring my dog?\n\nOnly on Fridays."))
+    holiday, lift = "How many days of paid holiday do employees get?", "Who repairs the lift?"
+    for n, text in enumerate(["Where is the roof key?", lift, lift, holiday, "Is Al leaving?"]):
+        answer, where = vault.ask(text), conversations.Conversation("T1", "C1", str(n), "")
+        with vault._engine.db.write() as session:
+            conversations.record(session, where, str(n), "U1", text, answer)
+            turn = questions.turn_id(session, where, str(n))
+            if "leaving" not in text:  # that one was asked in private
+                questions.record(session, turn, [vault._id])
+            if text == holiday:
+                feedback.cast_vote(session, turn, Person("T1", "U1"), helpful=True)
+    assert "Correct them" in cli("draft", "docs")[1]
+    drafted = read_questions(Path("questions.csv"))
+    assert [(each.question, each.pending) for each in drafted] == [
+        (holiday, False),
+        (lift, True),
+        ("Where is the roof key?", True),
+        ("Can I bring my dog?", True),
+    ]
+    assert drafted[-1].evidence[0].quote == "Only on Fridays."

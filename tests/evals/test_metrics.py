@@ -7,14 +7,16 @@ import pytest
 
 from evals import Run, compare
 from evals.checker import SPOILERS, Claim, balanced_accuracy
+from evals.comparison import breaches
 from evals.data.questions import Evidence, Question
 from evals.metrics.abstention import curve, threshold_for
 from evals.metrics.intervals import Series, figure
 from evals.metrics.measures import figures
 from evals.metrics.originals import Originals
 from evals.metrics.relevance import is_right, places_hit
+from evals.metrics.replies import verdict
 from evals.metrics.verdicts import Fate, fate_of, judge
-from evals.records import Build, Cited, Hit, Outcome
+from evals.records import Build, Cited, Hit, Outcome, Reply
 from evals.report.html import write_report
 from evals.report.plots import draw_page
 from tests.pdfs import make_pdf
@@ -118,6 +120,66 @@ def test_the_interval_is_near_the_textbook_one():
     assert (found.low, found.high) == pytest.approx((0.3 - half, 0.3 + half), abs=0.006)
 
 
+@pytest.mark.parametrize(
+    ("right", "asked", "low", "high"),
+    [(14, 14, 0.7847, 1), (0, 20, 0, 0.1611), (81, 263, 0.2553, 0.3662)],
+)
+def test_a_share_has_wilson_s_interval(right, asked, low, high):
+    found = figure(Series.of((n < right, 1) for n in range(asked)))
+    assert (found.low, found.high) == pytest.approx((low, high), abs=1e-4)
+
+
+def replied(text, status="answered", closest=(), name="q", **labels):
+    question = Question(id=name, question=name, **labels)
+    raw = Outcome(question=question, status=status, text=text, closest=list(closest))
+    return raw.model_copy(update={"reply": verdict(raw)})
+
+
+LEAVE = {"facts": [["25 days", "five weeks"], ["March"]]}
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "reply"),
+    [
+        ("**Five weeks**, until\nMarch\\. [1]", LEAVE, Reply.USEFUL),
+        ("25 days until March." + " More." * 200, LEAVE, Reply.TOO_LONG),
+        ("125 days until March.", LEAVE, Reply.PARTLY),
+        ("See [the rules](https://example.com/25-days-March).", LEAVE, Reply.WRONG),
+        ("**$4,880.2** over 83 rows", {"value": "4880.19"}, Reply.USEFUL),
+        ("**83** rows, 4880.19 in all", {"value": "4880.19"}, Reply.WRONG),
+        ("**77.04**", {"value": "77"}, Reply.WRONG),
+        ("**Graz**", {"value": "graz"}, Reply.USEFUL),
+        ("25 days", {"answerable": False}, Reply.WRONG),
+        ("Hello!", {"answerable": False, "kind": "chat"}, Reply.GREETED),
+    ],
+)
+def test_a_reply_is_judged_by_the_text_that_the_asker_reads(text, labels, reply):
+    assert replied(text, **labels).reply is reply
+
+
+def test_reply_measures_in_all_and_by_kind():
+    outcomes = [
+        replied("25 days, until March", kind="fact", **LEAVE),
+        replied("Ask HR", kind="fact", **LEAVE),
+        replied("", "not_found", ["25 days", "March"], kind="howto", **LEAVE),
+        replied("", "not_found", ["", "", "25 days, until March"], kind="howto", **LEAVE),
+        replied("Yes", answerable=False),
+        replied("Hello", answerable=False, kind="chat"),
+    ]
+    got = values(outcomes)
+    assert [got[name] for name in ("useful", "reached", "wrong")] == [
+        (1 / 4, 4),
+        (2 / 4, 4),
+        (2 / 3, 3),
+    ]
+    assert (got["useful:fact"], got["reached:howto"]) == ((1 / 2, 2), (1 / 2, 2))
+    limits = {"wrong": 0.5, "useful": 0.25, "wrong:howto": 0.1}
+    assert breaches(figures(outcomes), limits) == [
+        "wrong is 0.6667, over 0.5.",
+        "wrong:howto could not be measured on these questions.",
+    ]
+
+
 def test_time_and_cost():
     timed = [outcome([1], timings_ms={"total": ms}, rerank_calls=2) for ms in (10, 20, 90)]
     assert values(timed)["median_ms.total"] == (20, 3)
@@ -171,6 +233,13 @@ def test_a_quote_is_sought_in_the_original_page():
     assert [verify(1, "fee is"), verify(3, "fee is"), verify(2, "fee is 1250")] == [False] * 3
 
 
+def test_a_quote_of_markdown_is_found_though_its_links_are_rendered():
+    source = b"1. Ask [the team](/people/) first.\n1. Fill in the <b>form</b> &amp; sign."
+    originals = Originals(lambda name: [source])
+    quotes = ["Ask the team first.\n2. Fill in the form & sign.", "Ask the boss first."]
+    assert [originals.verify(Hit(document="a.md", text=each)) for each in quotes] == [True, False]
+
+
 def test_the_highlight_lies_on_the_quote():
     pdf = make_pdf(["The first paragraph is here.\n\nThe second one follows below."])
 
@@ -189,6 +258,7 @@ def test_the_report_shows_markup_as_text(tmp_path):
     assert "&lt;script&gt;x" in page
     assert "<script" not in page
     assert "<i>" not in page
+    assert page.index("1 of 1 answers cite a right place") < page.index("All measures")
     assert page.count(' src="') == page.count(' src="data:image/png') > 0
 
 

@@ -1,12 +1,13 @@
 import csv
 import hashlib
 import json
+import zipfile
 
 import pytest
 
 from evals.data.questions import Evidence, Question, Split, select, within_own_documents
 from evals.data.reading import read_questions
-from evals.data.sets import read_folder
+from evals.data.sets import questions_for, read_folder
 from evals.data.sheets import write_sheet
 from rag import SyncBotError
 
@@ -89,6 +90,38 @@ def test_a_misspelt_document_is_refused(folder):
     (folder / "questions.csv").write_text("question,document\nWhy?,rule.pdf")
     with pytest.raises(SyncBotError, match=r"line 2: .* Did you mean 'rules.pdf'"):
         read_folder(folder)
+
+
+def test_a_zip_s_files_keep_their_quotes(fast_models, vault, write):
+    archive = write("set/docs/all.zip", b"")
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("leave.md", "You get 25 days.")
+    sheet = write("set/questions.csv", "question,document,quote\nHow many?,leave.md,25 days")
+    vault.add(archive, wait=False)
+    for [question] in (questions_for(vault, sheet)[0], read_folder(sheet.parent).questions):
+        assert question.evidence == [Evidence(document="leave.md", quote="25 days")]
+
+
+def test_every_label_that_can_t_be_used_is_reported(write):
+    write("set/docs/leave.md", "You get 25 days.")
+    write("set/docs/corpus.jsonl", json.dumps({"_id": "d1", "text": "Text."}))
+    here = {"evidence": [{"document": "leave.md"}]}
+    labels = [
+        {"facts": ["25 days"], **here},
+        {"facts": ["30 days"], **here},
+        {"facts": ["25 days"], "evidence": [{"document": "leave.md", "quote": "Six weeks."}]},
+        {"facts": ["Text"], "evidence": [{"document": "d1", "quote": "Text."}]},
+        {"answers": ["25 days"], "fcats": ["25"], **here},
+        {"answers": ["Five weeks"], **here},
+        {"answerable": False, "value": 3},
+    ]
+    lines = (json.dumps({"question": f"{n}?"} | each) for n, each in enumerate(labels))
+    dataset = read_folder(write("set/questions.jsonl", "\n".join(lines)).parent)
+    causes = ["a fact is in none", "a quote is not in", "the quote is not used", '"fcats" is not']
+    causes += ["the answer does not stand", "the question is unanswerable"]
+    for line, (note, cause) in enumerate(zip(dataset.notes, causes, strict=True), 2):
+        assert note.startswith(f"questions.jsonl, line {line}: {cause}")
+    assert dataset.questions[4].facts == [["25 days"]]
 
 
 def test_a_beir_folder_gives_its_judged_queries(write):

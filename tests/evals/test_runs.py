@@ -28,7 +28,7 @@ def test_product_beside_baseline_from_the_command_line(folder, cli, tmp_path):
     assert "Who won the chess olympiad?" in (tmp_path / "eval-runs/staff.html").read_text("utf-8")
 
     saved = sorted((tmp_path / "eval-runs").glob("*.json"))
-    assert "| Citation accuracy | 1.000 [1.000, 1.000] n=3 | 0.750 [" in cli("table", *saved)[1]
+    assert "| Citation accuracy | 1.000 [0.439, 1.000] n=3 | 0.750 [" in cli("table", *saved)[1]
     assert "0 lost, 1 gained" in cli("compare", *saved)[1]
 
     again = evaluate(folder, system="baseline")
