@@ -16,8 +16,8 @@ from rag.engine import Engine
 from rag.ingest import indexer
 from rag.jobs.workers import RetryLater
 from rag.models import hub
-from rag.models.chat.messages import Chat
-from rag.models.chat.model import LanguageModel
+from rag.models.chat.messages import Chat, ToolSpec
+from rag.models.chat.model import NO_TOOLS, LanguageModel
 from rag.operations import checkup
 from rag.operations.checkup import Health
 from rag.operations.egress import destinations, hosted_models, local_models
@@ -27,6 +27,11 @@ from rag.tools import registry
 __all__ = ["Finding", "Health", "examine"]
 
 _NAME_AN_OPERATOR = "Set SYNCBOT_OPERATOR to a member ID (U...), from a profile's menu."
+_OLLAMAS_CONTEXT = (
+    "Ollama cuts a long prompt without a word, by default at 4,096 tokens. Passages take up to "
+    "{:,} (LLM_PASSAGE_TOKENS). Keep OLLAMA_CONTEXT_LENGTH at twice that or more."
+)
+_TOOL = ToolSpec("ping", "Checks the connection.", {"type": "object", "properties": {}})
 
 
 class Finding(NamedTuple):
@@ -141,10 +146,14 @@ def _language_model(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.OK, "None, so answers are quoted. Set LLM_MODEL to have them written."
         return
     model = LanguageModel(settings.model_copy(update={"llm_max_tokens": 256}))
-    model.complete(Chat("Reply with one word.", "Ready?"))
+    model.complete(Chat("Reply with one word.", "Ready?", tools=[_TOOL]))
     judge = "that model" if settings.llm_checker == "llm" else "a local model"
     name = f"{model.endpoint.model} ({model.endpoint.provider})"
     yield Health.OK, f"{name} answers. Its sentences are checked by {judge}."
+    if not model.takes_tools:
+        yield Health.NOTE, NO_TOOLS.format(model.endpoint.model)
+    if model.endpoint.provider == "ollama":
+        yield Health.NOTE, _OLLAMAS_CONTEXT.format(settings.llm_passage_tokens)
     if (settings.llm_input_price is None) != (settings.llm_output_price is None):
         yield Health.NOTE, "No cost is recorded. Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE."
 

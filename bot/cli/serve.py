@@ -51,8 +51,11 @@ def serve(
     """Run the Slack bot, its workers and its schedules."""
     from bot.monitoring import logs
     from rag.core.settings import Settings
+    from rag.models.chat.endpoint import refuse_own_address
 
     for_slack, for_api, settings = address(http), address(api), Settings.load()
+    for own in filter(None, (for_slack, for_api)):
+        refuse_own_address(settings, *own)
     logs.configure(settings)
     if for_api and not (for_slack or settings.slack_bot_token or settings.slack_app_token):
         from bot.http.server import serve_alone

@@ -26,6 +26,8 @@ Unsupported = Literal["remove", "mark"]
 
 TOOL_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 NO_TOOLS = "none"
+# Ollama's default context is 4,096 tokens. Groq's free tier takes 8,000 with LLM_MAX_TOKENS.
+_PASSAGE_TOKENS = {"ollama": 2000, "groq": 3500}
 
 
 class RetrievalSettings(BaseModel):
@@ -126,7 +128,10 @@ class Settings(BaseSettings):
     llm_max_tokens: int = Field(default=2000, ge=1)
     llm_temperature: float | None = Field(default=None, ge=0, le=2)
     llm_timeout: float = Field(default=30, gt=0, le=3600)
-    llm_passage_tokens: int = Field(default=6000, ge=100)
+    llm_passage_tokens: int = Field(
+        default_factory=lambda given: _PASSAGE_TOKENS.get(given.get("llm_provider", ""), 6000),
+        ge=100,
+    )
     llm_history_messages: int = Field(default=6, ge=0)
     llm_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     llm_output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)

@@ -24,6 +24,7 @@ from rag.store.vectors import Matrix, SegmentKey
 
 _ROWS_PER_CALL = 2000
 _DOCUMENTS_PER_STEP = 200
+_DOCUMENTS_PER_FILTER = 5000  # Chroma runs out of SQL variables at about twice as many
 _HNSW: Any = {"space": "cosine", "ef_construction": 200, "ef_search": 200, "max_neighbors": 24}
 
 
@@ -98,6 +99,11 @@ class VaultCollection:
     def search(
         self, query: Matrix, document_ids: Collection[int] | None, limit: int
     ) -> list[tuple[SegmentKey, float]]:
+        if document_ids is not None and len(ids := list(document_ids)) > _DOCUMENTS_PER_FILTER:
+            starts = range(0, len(ids), _DOCUMENTS_PER_FILTER)
+            shares = (ids[at : at + _DOCUMENTS_PER_FILTER] for at in starts)
+            hits = (hit for share in shares for hit in self.search(query, share, limit))
+            return sorted(hits, key=lambda hit: -hit[1])[:limit]
         filters = None
         if document_ids is not None:
             within = MetadataFilter(

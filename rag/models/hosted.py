@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from pydantic import SecretStr
 
 from rag.core import health
 from rag.core.errors import ModelError
 from rag.core.settings import Settings
+from rag.models.chat.endpoint import GEMINI_URL, OPENAI_URL, provider_of, refuses_key, url_of
 from rag.models.embedder import normalized
 from rag.models.encoder import Array
 
 _NAME = re.compile(r"(openai|cohere):(.+?)(?:@(\d+))?")
 _KNOWN_PREFIXES = {"text-embedding-": "openai", "gemini-embedding": "openai", "embed-": "cohere"}
-_OPENAI_URL = "https://api.openai.com/v1"
+_OPENAIS_OWN = ("text-embedding-3", "text-embedding-ada")
+_GOOGLES_OWN = ("gemini-embedding", "models/gemini-embedding", "text-embedding-00")
 
 
 class _Patience(NamedTuple):
@@ -45,8 +48,31 @@ class HostedName(NamedTuple):
     def url(self, settings: Settings) -> str:
         if self.provider == "cohere":
             return settings.co_api_url
-        configured = settings.embedding_base_url or settings.llm_base_url
-        return configured or settings.openai_base_url or _OPENAI_URL
+        if configured := settings.embedding_base_url or settings.llm_base_url:
+            return configured
+        if settings.openai_base_url and settings.openai_base_url.rstrip("/") != OPENAI_URL:
+            return settings.openai_base_url
+        if self.model.startswith(_GOOGLES_OWN):
+            return GEMINI_URL
+        is_openais = self.model.startswith(_OPENAIS_OWN) or provider_of(settings) == "cohere"
+        return OPENAI_URL if is_openais else url_of(settings)
+
+    def key(self, settings: Settings) -> tuple[str, SecretStr | None]:
+        """Its setting's name and value. One provider's key is never sent to another."""
+        if self.provider == "cohere":
+            return "CO_API_KEY", settings.co_api_key
+        url, openais = self.url(settings), ("OPENAI_API_KEY", settings.openai_api_key)
+        if settings.embedding_api_key:
+            return "EMBEDDING_API_KEY", settings.embedding_api_key
+        if settings.embedding_base_url:
+            return openais
+        is_shared = url.rstrip("/") == url_of(settings)
+        prefers_openais = provider_of(settings) == "openai" and settings.openai_api_key
+        if is_shared and settings.llm_api_key and not prefers_openais:
+            return "LLM_API_KEY", settings.llm_api_key
+        if url in (OPENAI_URL, settings.llm_base_url, settings.openai_base_url):
+            return openais
+        return "EMBEDDING_API_KEY", None
 
 
 class HostedEmbedder:
@@ -57,24 +83,21 @@ class HostedEmbedder:
     def __init__(self, name: HostedName, settings: Settings) -> None:
         self._name, self.fingerprint = name, str(name)
         url = name.url(settings)
+        self._key_name, key = name.key(settings)
+        if not key and (name.provider == "cohere" or url in (OPENAI_URL, GEMINI_URL)):
+            raise ModelError(f"{name} needs a key. Set {self._key_name}.")
+        # Local servers want no key, but the SDK insists on one.
+        secret = key.get_secret_value() if key else "none"
         self._client: Any
         if name.provider == "cohere":
             import cohere
 
-            self._key_name, self._url_name = "CO_API_KEY", "CO_API_URL"
-            if not settings.co_api_key:
-                raise ModelError(f"{name} needs a key. Set CO_API_KEY.")
-            self._client = cohere.ClientV2(settings.co_api_key.get_secret_value(), base_url=url)
+            self._url_name = "CO_API_URL"
+            self._client = cohere.ClientV2(secret, base_url=url)
         else:
             import openai
 
-            self._key_name = "EMBEDDING_API_KEY" if settings.embedding_api_key else "OPENAI_API_KEY"
             self._url_name = "EMBEDDING_BASE_URL"
-            key = settings.embedding_api_key or settings.openai_api_key
-            if not key and url == _OPENAI_URL:
-                raise ModelError(f"{name} needs a key. Set OPENAI_API_KEY.")
-            # Local servers want no key, but the SDK insists on one.
-            secret = key.get_secret_value() if key else "none"
             self._client = openai.OpenAI(api_key=secret, base_url=url)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
@@ -134,9 +157,9 @@ class HostedEmbedder:
 
     def _explain(self, error: Exception) -> str:
         """A provider's own message may repeat the text or the key, so it is left out."""
+        if refuses_key(error):
+            return f"The key for {self._name} was refused. Check {self._key_name}."
         match getattr(error, "status_code", None):
-            case 401 | 403 | 498:
-                return f"The key for {self._name} was refused. Check {self._key_name}."
             case 402 | 429:
                 return f"The rate limit or quota for {self._name} is reached. Try again later."
             case 400 | 404 | 422:

@@ -28,7 +28,11 @@ class FakeLLM:
         self.requests = []
         self.keys_seen = []
         self.like_gemini = False
-        """Tool calls have no index, carry a signature, and finish with "stop"."""
+        """Tool calls have no index, are signed and finish with "stop". A bad key gets a 400."""
+        self.like_gpt_5_6 = False
+        """It takes tools only if it is told not to reason."""
+        self.tokens_at_most = None
+        """For the prompt and max_tokens together, as on Groq's free tier."""
         self.reports_usage = True
         self._script = deque()
         self._stopped = threading.Event()
@@ -86,6 +90,8 @@ class FakeLLM:
         self.keys_seen.append(request.bearer)
         if _unanswered_calls(body["messages"]) or not body.get("stream"):
             return _error(400, "a tool call has no reply, or the request is not for a stream")
+        if refusal := self._refusal(request, body):
+            return refusal
         step = self._script.popleft() if self._script else {"text": "NOT_FOUND", "ending": "stop"}
         if "hang" in step:
             self._stopped.wait(60)
@@ -97,6 +103,19 @@ class FakeLLM:
         return Response(
             data, 200, {"Content-Type": "text/event-stream", "Content-Length": promised}
         )
+
+    def _refusal(self, request, body):
+        if self.like_gemini and request.bearer != self.api_key:
+            error = {"code": 400, "message": "API key not valid. Please pass a valid API key."}
+            return Response([{"error": error}], 400)
+        if self.like_gpt_5_6 and "tools" in body and body.get("reasoning_effort") != "none":
+            return _error(400, "Function tools with reasoning_effort are not supported here.")
+        if any("tool_plan" in each for each in body["messages"]):  # as Cohere's newest models do
+            return _error(400, "tool plan cannot be used with this model")
+        size = len(request.body) // 4 + body.get("max_tokens", 0)
+        if self.tokens_at_most and size > self.tokens_at_most:
+            return _error(413, "Request too large on tokens per minute (TPM)")
+        return None
 
     def _as_openai(self, step, body):
         def chunk(delta=None, finish=None, **more):

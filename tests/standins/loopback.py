@@ -25,14 +25,14 @@ class Request:
 
 @dataclass
 class Response:
-    """A dict body is sent as JSON, a string as HTML, and bytes as they are."""
+    """A dict or list body is sent as JSON, a string as HTML, and bytes as they are."""
 
     body: object = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
 
     def encode(self):
-        if isinstance(self.body, dict):
+        if isinstance(self.body, dict | list):
             return json.dumps(self.body).encode(), "application/json; charset=utf-8"
         if isinstance(self.body, str):
             return self.body.encode(), "text/html; charset=utf-8"

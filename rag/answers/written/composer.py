@@ -123,7 +123,10 @@ class Composition:
             editor.take(draft)
         if end.out_of_tokens and not end.calls:
             if not editor.sentences and not editor.stopped:
-                raise ModelError("The language model ran out of tokens. Raise LLM_MAX_TOKENS.")
+                raise ModelError(
+                    "The language model ran out of tokens. Raise LLM_MAX_TOKENS, or if it thinks "
+                    "first, lower LLM_REASONING_EFFORT."
+                )
             self._notices.append(phrases.CUT_SHORT.filled())
         return said, end
 

@@ -24,6 +24,8 @@ class CohereChat:
         }
         if settings.llm_temperature is not None:
             self._options["temperature"] = settings.llm_temperature
+        if settings.llm_reasoning_effort == "none":
+            self._options["thinking"] = {"type": "disabled"}
         # Otherwise citations come after the whole text, too late for a sentence's check.
         self._cites_inline = True
 
@@ -77,13 +79,13 @@ def _messages(chat: Chat) -> list[dict[str, Any]]:
         *({"role": role, "content": text} for role, text in chat.history),
         {"role": "user", "content": chat.question},
     ]
-    for said, replies in chat.rounds:
+    for _, replies in chat.rounds:
         calls = [
             {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
             for c, _, _ in replies
         ]
-        plan = said.strip() or "I will use the tools."
-        messages.append({"role": "assistant", "tool_plan": plan, "tool_calls": calls})
+        # Without `tool_plan`, which newer models refuse and none needs.
+        messages.append({"role": "assistant", "tool_calls": calls})
         for call, note, material in replies:
             noted = [Material(f"note-{call.id}", "Note", note)] if note else []
             content = [{"type": "document", "document": _document(m)} for m in (*noted, *material)]

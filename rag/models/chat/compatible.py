@@ -30,9 +30,18 @@ class CompatibleChat:
         }
         if settings.llm_temperature is not None:
             self._options["temperature"] = settings.llm_temperature
-        self._with_tools = {"parallel_tool_calls": True} if endpoint.provider == "llama.cpp" else {}
+        if settings.llm_reasoning_effort:
+            self._options["reasoning_effort"] = settings.llm_reasoning_effort
+        self._with_tools: dict[str, Any] = {}
+        if endpoint.provider == "llama.cpp":
+            self._with_tools["parallel_tool_calls"] = True
 
     def adapt(self, complaint: str) -> bool:
+        # OpenAI's newer models take tools here only if they are told not to reason.
+        wants_no_reasoning = "reasoning_effort" in complaint and "tool" in complaint
+        if wants_no_reasoning and "reasoning_effort" not in self._with_tools:
+            self._with_tools = self._with_tools | {"reasoning_effort": "none"}
+            return True
         options = dict(self._options)
         if "max_completion_tokens" in complaint and "max_tokens" in options:
             options["max_completion_tokens"] = options.pop("max_tokens")

@@ -9,6 +9,7 @@ from rag.core.errors import ModelError
 from rag.core.settings import LlmProvider, Settings
 
 OPENAI_URL = "https://api.openai.com/v1"
+GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai"
 
 
 class _Preset(NamedTuple):
@@ -20,7 +21,7 @@ class _Preset(NamedTuple):
 _PRESETS: dict[LlmProvider, _Preset] = {
     "openai": _Preset(OPENAI_URL, "gpt-4o-mini"),
     "cohere": _Preset("https://api.cohere.com", "command-a-03-2025"),
-    "gemini": _Preset("https://generativelanguage.googleapis.com/v1beta/openai"),
+    "gemini": _Preset(GEMINI_URL),
     "groq": _Preset("https://api.groq.com/openai/v1"),
     "ollama": _Preset("http://127.0.0.1:11434/v1", needs_key=False),
     # Its server has one model, and takes any name for it.
@@ -63,6 +64,24 @@ def endpoint_of(settings: Settings) -> Endpoint:
     if not key and preset.needs_key and url == preset.url:
         raise ModelError(f"The language model {model} needs a key. Set {key_name}.")
     return Endpoint(provider, model, url, key, key_name)
+
+
+def refuses_key(error: Exception) -> bool:
+    """Gemini says so with a 400."""
+    status, complaint = getattr(error, "status_code", None), str(getattr(error, "body", ""))
+    return status in (401, 403, 498) or (status == 400 and "api key" in complaint.lower())
+
+
+def refuse_own_address(settings: Settings, host: str, port: int) -> None:
+    """llama.cpp's usual port is also the one that the deployment files give SyncBot's API."""
+    if not (settings.writes_answers and _is_address(url := url_of(settings))):
+        return
+    here, model = ("127.0.0.1", "localhost"), urlsplit(url)
+    if model.hostname in here and host in (*here, "0.0.0.0") and model.port == port:
+        raise ModelError(
+            f"SyncBot would listen at port {port}, where it also looks for the language model. "
+            "Run the model at another port and set LLM_BASE_URL, or serve at another port."
+        )
 
 
 def _is_address(url: str) -> bool:

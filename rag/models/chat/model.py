@@ -10,11 +10,15 @@ from cachetools import LRUCache, cached
 from rag.core import health
 from rag.core.errors import ModelError
 from rag.core.settings import Settings
-from rag.models.chat.endpoint import Endpoint, endpoint_of
+from rag.models.chat.endpoint import Endpoint, endpoint_of, refuses_key
 from rag.models.chat.messages import Chat, End, Event, Provider, estimate_tokens
 
 log = logging.getLogger(__name__)
 
+NO_TOOLS = (
+    "The language model {} refuses tools, so it answers without the calculator, further searches "
+    "and plug-ins. Choose an LLM_MODEL that takes them (for llama.cpp, start it with --jinja)."
+)
 _SERVICE = "language model"
 _RETRIES = 2
 _FIRST_WAIT_SECONDS = 0.25
@@ -44,7 +48,7 @@ class LanguageModel:
         self.input_tokens = self.output_tokens = 0
         self._settings = settings
         self._provider = _provider(self.endpoint, settings)
-        self._takes_tools = True
+        self.takes_tools = True
 
     @property
     def cost(self) -> float | None:
@@ -62,7 +66,7 @@ class LanguageModel:
         while True:
             begun = False
             try:
-                for event in self._once(chat if self._takes_tools else replace(chat, tools=())):
+                for event in self._once(chat if self.takes_tools else replace(chat, tools=())):
                     begun = True
                     yield event
                 health.worked(_SERVICE)
@@ -76,8 +80,9 @@ class LanguageModel:
                     continue
                 wait = _wait_after(error, retries)
                 if begun or wait is None:
-                    health.failed(_SERVICE, self._explain(error, begun), error)
-                    raise ModelError(self._explain(error, begun)) from None
+                    message = self._explain(error, begun)
+                    health.failed(_SERVICE, message, error, lasting=refuses_key(error))
+                    raise ModelError(message) from None
                 retries += 1
                 time.sleep(wait)
 
@@ -105,22 +110,29 @@ class LanguageModel:
         complaint = _complaint(error)
         if self._provider.adapt(complaint):
             return True
-        refuses_tools = self._takes_tools and bool(chat.tools) and "tool" in complaint
-        self._takes_tools &= not refuses_tools
+        # The second is from a model that takes tools neither with reasoning nor without.
+        about_tools = "tool" in complaint or "'none'" in complaint
+        if refuses_tools := self.takes_tools and bool(chat.tools) and about_tools:
+            log.warning(NO_TOOLS.format(self.endpoint.model))
+            self.takes_tools = False
         return refuses_tools
 
     def _explain(self, error: Exception, begun: bool) -> str:
         """A provider's own message may repeat the text or the key, so it is left out."""
         name, complaint = f"The language model {self.endpoint.model}", _complaint(error)
+        if refuses_key(error):
+            return f"{name} refused the key. Check {self.endpoint.key_name}."
         match getattr(error, "status_code", None):
-            case 401 | 403 | 498:
-                return f"{name} refused the key. Check {self.endpoint.key_name}."
             case 402 | 429:
                 return f"{name} has reached its rate limit or quota. Try again later."
             case 400 | 413 | 422 if "context" in complaint or "too large" in complaint:
                 return f"{name} can't read so much at once. Lower LLM_PASSAGE_TOKENS."
             case 400 | 422 if "temperature" in complaint:
                 return f"{name} takes no such temperature. Unset LLM_TEMPERATURE."
+            case 400 | 422 if self._settings.llm_reasoning_effort and (
+                "reasoning" in complaint or "think" in complaint
+            ):
+                return f"{name} takes no such reasoning effort. Unset LLM_REASONING_EFFORT."
             case 400 | 404 | 405 | 413 | 422:
                 return f"{name} refused the request. Check LLM_MODEL and LLM_BASE_URL."
             case int(status):

@@ -1,13 +1,16 @@
 import logging
+from urllib.parse import urlsplit
 
 import pytest
 
+from rag.core import health
 from rag.core.errors import ModelError, SyncBotError
 from rag.core.settings import Settings
 from rag.models.chat.endpoint import endpoint_of
 from rag.models.chat.messages import Chat, End, Material, Reply, Round, ToolSpec
 from rag.models.chat.model import LanguageModel
 from tests.standins.llm import FakeLLM
+from tests.standins.llm_desk import open_desk as open_desk
 
 TOOL = ToolSpec("search", "Finds.", {"type": "object", "properties": {}})
 both = pytest.mark.parametrize("provider", ["openai", "cohere"])
@@ -173,3 +176,57 @@ def test_an_option_that_the_server_refuses_is_left_out(llm, model, complaint, dr
     *_, end = model().stream(chat(tools=[TOOL]))
     assert isinstance(end, End)
     assert [dropped in request for request in llm.requests] == [True, False]
+
+
+@pytest.mark.parametrize("effort", [None, "low"])
+def test_a_model_that_takes_tools_only_without_reasoning_keeps_its_tools(llm, model, effort):
+    llm.like_gpt_5_6 = True
+    for _ in range(2):
+        llm.call(("search", {}))
+        *_, end = model(llm_reasoning_effort=effort).stream(chat(tools=[TOOL]))
+        assert end.calls
+    model(llm_reasoning_effort=effort).complete(chat())
+    sent = [request.get("reasoning_effort") for request in llm.requests]
+    assert sent == [effort, "none", "none", effort]
+
+
+def test_tools_are_never_left_out_in_silence(llm, model, caplog):
+    llm.fail(400, message="this model does not support tools")
+    used = model()
+    list(used.stream(chat(tools=[TOOL])))
+    assert not used.takes_tools and "refuses tools" in caplog.text
+
+
+@pytest.mark.parametrize("provider", ["cohere"])
+def test_cohere_gets_no_tool_plan_back_and_can_be_told_not_to_think(llm, model):
+    llm.call(("search", {}), text="I will search.")
+    llm.say("Done.")
+    used, asked = model(llm_reasoning_effort="none"), chat(tools=[TOOL])
+    *_, end = used.stream(asked)
+    asked.rounds.append(Round("I will search.", [Reply(end.calls[0], "Nothing.")]))
+    assert used.complete(asked) == "Done."
+    assert llm.requests[-1]["thinking"] == {"type": "disabled"}
+
+
+def test_geminis_refusal_of_a_key_is_named_as_that(llm, model):
+    llm.like_gemini = True
+    with pytest.raises(ModelError, match="Check LLM_API_KEY"):
+        model(llm_api_key="wrong").complete(chat())
+    assert "key" in health.current()["language model"]
+    model().complete(chat())
+
+
+@pytest.mark.parametrize(("provider", "room"), [("groq", 8000), ("ollama", 4096 + 2000)])
+def test_a_presets_default_prompt_fits_its_providers_default_limit(open_desk, provider, room):
+    files = {f"{n}.txt": f"Rule {n} is that holiday is paid. " * 60 for n in range(20)}
+    desk = open_desk(provider, files)
+    desk.llm.tokens_at_most = room
+    assert "paid" in desk.says("Holiday is paid [[Rule 0]].").text
+    assert len(desk.llm.requests) == 1
+
+
+@pytest.mark.parametrize("option", ["--api", "--http"])
+def test_the_bot_does_not_take_its_own_port_for_the_model(syncbot, llm, monkeypatch, option):
+    llm.configure(monkeypatch)
+    refusal = syncbot("serve", option, urlsplit(llm.url).port)
+    assert refusal.status == 1 and "where it also looks for the language model" in refusal.err

@@ -3,8 +3,9 @@
 import pytest
 
 from rag import Library, SyncBotError
+from rag.core.settings import Settings
 from rag.ingest import indexer
-from rag.models.hosted import _FOR_A_QUERY
+from rag.models.hosted import _FOR_A_QUERY, HostedName
 from rag.operations.egress import destinations
 from tests.standins.cohere import FakeCohere
 from tests.standins.openai import FakeOpenAI
@@ -111,3 +112,26 @@ def test_the_operator_s_choice_of_model_stands(multilingual, vault, write):
     for each in (vault, by_setting):
         each.add(write("b.txt", GERMAN))
         assert each.embedding_model == english
+
+
+GEMINI = {"llm_provider": "gemini", "llm_model": "m", "llm_api_key": "own"}
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "host", "key"),
+    [
+        ("gemini-embedding-001", GEMINI, "googleapis.com", "own"),
+        ("text-embedding-004", GEMINI, "googleapis.com", "own"),
+        ("gemini-embedding-001", {"embedding_api_key": "e"}, "googleapis.com", "e"),
+        ("gemini-embedding-001", {}, "googleapis.com", None),
+        ("text-embedding-3-small", GEMINI, "api.openai.com", "openai"),
+        ("openai:nomic-embed-text", {"llm_provider": "ollama"}, "127.0.0.1:11434", None),
+        ("openai:any", GEMINI | {"llm_base_url": "http://proxy.test"}, "proxy.test", "own"),
+        ("text-embedding-3-small", {"llm_base_url": "http://proxy.test"}, "proxy.test", "openai"),
+    ],
+)
+def test_text_and_keys_go_only_to_the_models_own_provider(model, settings, host, key):
+    name, loaded = HostedName.parse(model), Settings.load(openai_api_key="openai", **settings)
+    assert host in name.url(loaded)
+    found = name.key(loaded)[1]
+    assert (found and found.get_secret_value()) == key

@@ -103,3 +103,11 @@ def test_the_data_folder_is_closed_to_others_even_if_it_was_open(home):
         library.vault("docs", create=True)
         for path in (home, *home.glob("syncbot.db*")):
             assert not path.stat().st_mode & 0o077, path
+
+
+def test_a_filter_of_very_many_documents_is_no_damage(library, filled, caplog):
+    engine, row = library._engine, row_of(library._engine)
+    query = engine.embedder(row.embedding_model).embed_query("lift")
+    few = engine.vectors.search(row, query, [1, 2], 2)
+    assert engine.vectors.search(row, query, [1, *range(3, 40_000), 2], 2) == few
+    assert "Chroma failed" not in caplog.text
