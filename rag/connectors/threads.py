@@ -1,7 +1,7 @@
 """Chat threads as documents, with a section for each message, from the Web API or an export."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from rag.core.text.encoding import clean
 from rag.engine import Engine
 from rag.ingest import intake
 from rag.readers.base import Reading, Section
+from rag.readers.chat import NameOf, message_text
 from rag.store import documents, mirrors
 from rag.store.documents import Identity
 
@@ -28,8 +29,6 @@ _SAID_BY_SOMEONE = (
     "thread_broadcast",
 )
 _TIMESTAMP = re.compile(r"\d{1,11}\.\d{1,9}")
-
-NameOf = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,6 @@ def parse(raw: dict[str, Any], name_of: NameOf, own_user: str | None) -> Post | 
     well_formed = _TIMESTAMP.fullmatch(ts) and _TIMESTAMP.fullmatch(thread)
     if is_own or raw.get("subtype") not in _SAID_BY_SOMEONE or not well_formed:
         return None
-    text, by_bot = raw.get("text") or "", bool(raw.get("bot_id"))
-    asks_us = f"<@{own_user}" in text
-    if by_bot:  # under a person's message they are previews, perhaps of private messages
-        text = "\n".join(filter(None, [text, *map(_attachment, raw.get("attachments") or ())]))
     bot_name = raw.get("username") or (raw.get("bot_profile") or {}).get("name")
     files = [file for file in raw.get("files") or () if file.get("mode") != "tombstone"]
     return Post(
@@ -73,33 +68,11 @@ def parse(raw: dict[str, Any], name_of: NameOf, own_user: str | None) -> Post | 
         thread=thread,
         user=user,
         author=" ".join(clean(bot_name or (name_of(user) if user else "An app")).split()),
-        text=readable(re.sub(rf"<@{own_user}(\|[^>]*)?>[:,]?", "", text), name_of),
+        text=message_text(raw, name_of, without_user=own_user),
         file_ids=tuple(file["id"] for file in files if "id" in file),
-        by_bot=by_bot,
-        asks_us=asks_us,
+        by_bot=bool(raw.get("bot_id")),
+        asks_us=f"<@{own_user}" in (raw.get("text") or ""),
     )
-
-
-def _attachment(attachment: dict[str, Any]) -> str:
-    parts = [attachment.get(field) for field in ("pretext", "title", "text")]
-    return "\n".join(filter(None, parts)) or attachment.get("fallback") or ""
-
-
-def readable(text: str, name_of: NameOf) -> str:
-    """The text as people see it, with names in place of ids."""
-
-    def unwrap(match: re.Match[str]) -> str:
-        target, _, label = match[1].partition("|")
-        if target.startswith("@"):
-            return f"@{label or name_of(target[1:])}"
-        if target.startswith("#"):
-            return f"#{label or 'channel'}"
-        if target.startswith("!"):
-            return label or f"@{target[1:]}"
-        return label or target.removeprefix("mailto:")
-
-    text = re.sub(r"<([^<>]*)>", unwrap, text).replace("```", "\n").replace("\t", " ")
-    return clean(text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")).strip()
 
 
 KIND = "thread"

@@ -30,11 +30,13 @@ _HTML = Format("rag.readers.html", _SMALL)
 _DELIMITED = Format("rag.readers.delimited", _SMALL)
 _MARKDOWN = Format("rag.readers.markdown", _SMALL)
 _PLAIN = Format("rag.readers.plain", _SMALL)
+MAIL = Format("rag.readers.mail")
 FORMATS: dict[str, Format | None] = {
     ".pdf": _PDF,
     ".docx": Format("rag.readers.office.word"),
     ".pptx": Format("rag.readers.office.slides"),
     **dict.fromkeys([".xlsx", ".xlsm"], _WORKBOOK),
+    **dict.fromkeys([".eml", ".mbox", ".msg"], MAIL),
     **dict.fromkeys([".csv", ".tsv"], _DELIMITED),
     **dict.fromkeys([".html", ".htm", ".xhtml"], _HTML),
     **dict.fromkeys([".md", ".markdown"], _MARKDOWN),
@@ -53,6 +55,9 @@ _MEDIA_TYPES = {
     f"{_OFFICE_TYPE}.wordprocessingml.document": ".docx",
     f"{_OFFICE_TYPE}.presentationml.presentation": ".pptx",
     f"{_OFFICE_TYPE}.spreadsheetml.sheet": ".xlsx",
+    "message/rfc822": ".eml",
+    "application/mbox": ".mbox",
+    "application/vnd.ms-outlook": ".msg",
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
     "text/html": ".html",
@@ -96,10 +101,11 @@ def check_readable(name: str, size: int) -> None:
         )
 
 
-def read(upload: Upload) -> Reading:
+def read(upload: Upload, *, is_isolated: bool = False) -> Reading:
+    """`is_isolated` says that this is a child process already."""
     check_readable(upload.name, len(upload.data))
     kind = _format(upload)
-    if len(upload.data) < kind.isolated_from:
+    if is_isolated or len(upload.data) < kind.isolated_from:
         reading = isolation.read_here(kind.module, upload)
     else:
         may_use_ocr = kind in (_PDF, _IMAGE) and ocr.is_installed()

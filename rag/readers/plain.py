@@ -12,8 +12,11 @@ _LABELLED = re.compile(r"[\w ]{1,30}: |\W*\d[\d:./-]{4,}")
 
 
 def read(upload: Upload) -> Reading:
-    paragraphs = re.split(r"\n\s*\n", decode(upload.data, upload.encoding).strip())
-    return Reading([Section("\n\n".join(map(_unwrap, paragraphs)))])
+    return Reading([Section(unwrapped(decode(upload.data, upload.encoding)))])
+
+
+def unwrapped(text: str) -> str:
+    return "\n\n".join(map(_unwrap, re.split(r"\n\s*\n", text.strip())))
 
 
 def _unwrap(paragraph: str) -> str:

@@ -11,7 +11,7 @@ from rag.readers.base import Upload
 from rag.readers.tables import one_line
 from rag.readers.zipped import Allowance, blocks
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _DEFAULT_TITLE = re.compile(
     r"(?:untitled|word document|powerpoint.presentation|presentation|slide|document|book) ?\d*"
@@ -22,7 +22,7 @@ _DEFAULT_TITLE = re.compile(
 
 def checked(upload: Upload) -> io.BytesIO:
     """The file, once it is known to unpack within the limits."""
-    if upload.data.startswith(_COMPOUND_FILE):
+    if upload.data.startswith(COMPOUND_FILE):
         if _ENCRYPTED_STREAM in upload.data:
             raise UnreadableError(
                 "it is encrypted with a password or a sensitivity label. Add a copy without it."
