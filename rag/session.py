@@ -16,7 +16,7 @@ from rag.access import inventory, refusals, scopes
 from rag.access.scopes import Audience, Scope
 from rag.core.errors import NotFoundError
 from rag.core.people import Person, Role
-from rag.core.results import Addition, Document, SearchResult
+from rag.core.results import Addition, Document, Passage, SearchResult
 from rag.engine import Engine
 from rag.ingest import annotations, intake
 from rag.readers.base import Section, Upload
@@ -28,10 +28,12 @@ from rag.store.tables import ConversationRow, VaultRow
 if TYPE_CHECKING:
     from rag.answers.dialogue import Said, Turn
     from rag.answers.request import Request, Response
+    from rag.citations.grounding.checker import Verdict
     from rag.proof.citations import Cited, Proof
     from rag.query.message import History
 
 _MOST_MENTIONS = 5
+_PASSAGES_TO_CHECK = 4
 
 
 class Profile(NamedTuple):
@@ -108,7 +110,7 @@ class Session:
     def roles(self) -> dict[int, Role]:
         """By vault. A channel as a whole only reads."""
         if isinstance(self.audience, scopes.Operator):
-            return {self.audience.vault_id: Role.OWNER}
+            return dict.fromkeys(self.scope.vault_ids, Role.OWNER)
         if isinstance(self.audience, scopes.Channel):
             return dict.fromkeys(self.scope.vault_ids, Role.VIEWER)
         with self.engine.db.read() as db:
@@ -144,6 +146,9 @@ class Session:
     def within_named(self, document: str) -> "Session":
         with self.engine.db.read() as db:
             return self._narrowed(scopes.narrow_to_document(db, self.scope, document))
+
+    def without_notes(self) -> "Session":
+        return self._narrowed(replace(self.scope, private=None))
 
     def _narrowed(self, scope: Scope) -> "Session":
         narrowed = copy.copy(self)
@@ -217,6 +222,13 @@ class Session:
         found = search.search(self.engine, self.scope, reading, top_k)
         self._check_access()
         return found
+
+    def check(self, claim: str) -> "tuple[Verdict, Passage | None]":
+        """Against the vaults alone, as the judge may be a hosted model."""
+        from rag.citations.grounding.judge import check_in_passages
+
+        found = self.without_notes().search(claim, top_k=_PASSAGES_TO_CHECK)
+        return check_in_passages(self.engine.settings, claim, found.passages)
 
     def request(self, question: str) -> "Request":
         from rag.answers.request import Request

@@ -182,7 +182,7 @@ def annotate(
 ) -> None:
     """Add a note to a vault, on its own or on a document and page."""
     note = open_vault(vault).annotate(
-        text, author=author or _login_name(), author_id=author_id, document=document, page=page
+        text, author=author or login_name(), author_id=author_id, document=document, page=page
     )
     out.print(f"Added #{note.id}: {note.name}.")
 
@@ -197,7 +197,7 @@ def edit(
     out.print(f"Changed {open_vault(vault).edit_annotation(annotation, text).name}.")
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

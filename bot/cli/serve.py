@@ -1,12 +1,15 @@
 """Commands that set the bot up and run it."""
 
 import json
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
+from bot.cli.documents import login_name
 from bot.cli.output import err, out
+from rag.core.errors import SyncBotError
 
 app = typer.Typer()
 slack = typer.Typer(help="Set up the Slack app.", no_args_is_help=True)
@@ -65,6 +68,26 @@ def serve(
         from bot.slack.app import server
 
         server.serve_until_stopped(for_slack, for_api)
+
+
+@app.command()
+def mcp(
+    vault: Annotated[
+        str | None, typer.Argument(metavar="[VAULT]", help="By default, every vault.")
+    ] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Allow no annotations.")] = False,
+) -> None:
+    """Serve an assistant over standard input and output, by MCP. It reaches nobody's notes."""
+    if not find_spec("mcp"):
+        raise SyncBotError('MCP needs an extra. In the checkout, run: pip install ".[mcp]"')
+    from contextlib import closing
+
+    from bot.http.mcp import serve_stdio
+    from rag.core.settings import Settings
+    from rag.engine import Engine
+
+    with closing(Engine(Settings.load())) as engine:
+        serve_stdio(engine, vault, login_name(), read_only=read_only)
 
 
 @app.command()

@@ -1,9 +1,12 @@
 """Puts routes together into an application."""
 
-from fastapi import APIRouter, FastAPI
+from importlib.util import find_spec
+
+from fastapi import APIRouter, FastAPI, Response
 
 from bot.http import problems
 from bot.http.backend import Backend
+from bot.http.callers import Reader
 from bot.http.middleware import Observed
 from bot.http.routes import (
     account,
@@ -21,6 +24,15 @@ _DESCRIPTION = (
     "Answers from your team's documents. A token acts as one person, who can read and change "
     "here what they can in Slack. Under /v1, fields, events and routes are only ever added."
 )
+
+
+def _mcp(caller: Reader) -> Response:
+    """The SDK is imported by the first call, so that it adds nothing to start-up."""
+    if not find_spec("mcp"):
+        raise problems.Problem(404, 'MCP needs an extra on the server: pip install ".[mcp]"')
+    from bot.http.mcp import Exchange
+
+    return Exchange(caller)
 
 
 def application(*routers: APIRouter, backend: Backend | None = None) -> FastAPI:
@@ -44,6 +56,7 @@ def application(*routers: APIRouter, backend: Backend | None = None) -> FastAPI:
         app.state.backend = backend
         for resource in _RESOURCES:
             app.include_router(resource.router, responses=problems.RESPONSES)
+        app.add_api_route("/mcp", _mcp, methods=["POST"], include_in_schema=False)
     for router in routers:
         app.include_router(router)
     return app

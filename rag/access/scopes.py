@@ -16,9 +16,9 @@ from rag.store.tables.notes import NoteRow, PieceRow, ShareRow
 
 @dataclass(frozen=True)
 class Operator:
-    """Whoever runs the server, looking at one vault."""
+    """Whoever runs the server, looking at one vault, or without an id at them all."""
 
-    vault_id: int
+    vault_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,8 @@ def scope_for(session: Session, audience: Audience) -> Scope:
     private = None
     match audience:
         case Operator(vault_id):
+            if vault_id is None:
+                return Scope(tuple(vaults.visible(session)))
             return Scope((vaults.get(session, vault_id),))
         case Channel(workspace, channel_id, thread, full_members_only):
             links = membership.links_in(session, workspace, channel_id)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from rag.citations.grounding.checker import Judge
+from rag.citations.grounding.checker import Judge, Verdict, check
 from rag.core.errors import ModelError
+from rag.core.results import Passage
 from rag.core.settings import Settings
 from rag.models.chat.messages import Chat
 from rag.models.chat.model import LanguageModel
@@ -23,6 +24,23 @@ def configured_judge(settings: Settings, model: LanguageModel | None = None) -> 
     if not (settings.llm_model or settings.llm_provider):
         raise ModelError("LLM_CHECKER=llm needs a language model. Set LLM_MODEL, or unset it.")
     return partial(_is_implied, model or LanguageModel(settings))
+
+
+def check_in_passages(
+    settings: Settings, claim: str, passages: Sequence[Passage]
+) -> tuple[Verdict, Passage | None]:
+    """Each on its own, or one's subject could pair with another's number."""
+    judge, failed = configured_judge(settings), []
+    for passage in passages:
+        # A claim may name the document or section that it speaks of.
+        about = ", ".join(filter(None, [passage.title or passage.document, passage.heading]))
+        verdict = check(claim, [passage.text, about], judge=judge)
+        if verdict.source == 0:
+            if verdict.supported:
+                return verdict, passage
+            failed.append((verdict, passage))
+    nothing = Verdict(False, 0.0, reason="No passage speaks of this.")
+    return failed[0] if failed else (nothing, None)
 
 
 def _is_implied(model: LanguageModel, claim: str, evidence: Sequence[str]) -> bool:
