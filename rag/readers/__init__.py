@@ -36,6 +36,7 @@ FORMATS: dict[str, Format | None] = {
     ".docx": Format("rag.readers.office.word"),
     ".pptx": Format("rag.readers.office.slides"),
     **dict.fromkeys([".xlsx", ".xlsm"], _WORKBOOK),
+    **dict.fromkeys([".odt", ".ods", ".odp"], Format("rag.readers.office.opendocument")),
     **dict.fromkeys([".eml", ".mbox", ".msg"], MAIL),
     **dict.fromkeys([".csv", ".tsv"], _DELIMITED),
     **dict.fromkeys([".html", ".htm", ".xhtml"], _HTML),
@@ -45,16 +46,20 @@ FORMATS: dict[str, Format | None] = {
     ".zip": None,  # not one document: see `archive.members`
 }
 NEWER_FORMATS = {
-    **dict.fromkeys([".doc", ".odt", ".rtf", ".pages"], ".docx"),
-    **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], ".xlsx"),
-    **dict.fromkeys([".ppt", ".odp"], ".pptx"),
+    **dict.fromkeys([".doc", ".rtf", ".pages"], ".docx"),
+    **dict.fromkeys([".xls", ".xlsb", ".numbers"], ".xlsx"),
+    ".ppt": ".pptx",
 }
 _OFFICE_TYPE = "application/vnd.openxmlformats-officedocument"
+_OPEN_TYPE = "application/vnd.oasis.opendocument"
 _MEDIA_TYPES = {
     "application/pdf": ".pdf",
     f"{_OFFICE_TYPE}.wordprocessingml.document": ".docx",
     f"{_OFFICE_TYPE}.presentationml.presentation": ".pptx",
     f"{_OFFICE_TYPE}.spreadsheetml.sheet": ".xlsx",
+    f"{_OPEN_TYPE}.text": ".odt",
+    f"{_OPEN_TYPE}.spreadsheet": ".ods",
+    f"{_OPEN_TYPE}.presentation": ".odp",
     "message/rfc822": ".eml",
     "application/mbox": ".mbox",
     "application/vnd.ms-outlook": ".msg",

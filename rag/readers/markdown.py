@@ -36,10 +36,12 @@ _TEMPLATE = re.compile(
     r"|\{# [^{}]* #\}|\{\{-? */\*[^{}]*\*/ *-?\}\}|\{/\*[^{}]*\*/\}"
     r"|(?<=\]\()(?P<target>[^\s(){]*\{[{%][^\n()]*[}%]\}[^\s()]*)"
     r"|\{%-?\s*(?P<tag>\w+)[^{}]*%\}"
+    r"|<%(?:= *(?:current_page\.data\.)?(?P<ruby>[\w.]+) *-?|[^\n%]*)%>"
     r"|\{\{[<%] *(?P<shortcode>[^{}]*)[>%]\}\}"
     r"|(?<!\$)\{\{-? *(?P<variable>[\w.$]+)[^{}\n]*\}\}"
     r"|^[*-] .*\n\{:toc\}|\{::?[^{}\n]*\}|(?<= )\{#[\w-]+\}$|^\[TOC\]$"
     r"|^:::+ *\w*\[?(?P<label>[^\]\n{]*).*$|(?<=^> )\[!(?P<alert>[A-Za-z]+)\]"
+    r"|^(?P<tab>[ \t]*)===[+!]? (?=\")"
     r"|^import .* from ['\"].*$",
     re.MULTILINE,
 )
@@ -106,7 +108,7 @@ def _shown(value: object) -> str:
 
 
 def _without_template_tags(source: str, fields: dict[str, Any] | None, outline: Outline) -> str:
-    """Liquid, Jinja, Hugo, kramdown and MDX. `fields` is None if there is no front matter."""
+    """Liquid, Jinja, Hugo, ERB, kramdown and MDX. `fields` is None if there is no front matter."""
 
     def unknown() -> str:
         outline.warn(_UNFILLED)
@@ -126,6 +128,12 @@ def _without_template_tags(source: str, fields: dict[str, Any] | None, outline: 
             return match["code"] or match["raw"]
         if match["variable"]:
             return variable(match)
+        if match[0].startswith("<%"):
+            if fields is None:
+                return match[0]
+            return _shown(fields.get(match["ruby"])) or (unknown() if "<%=" in match[0] else "")
+        if match["tab"] is not None:  # MkDocs indents a tab's content, as it does a note's
+            return f"{match['tab']}!!! tab "
         if match["target"]:
             return "#"
         if match["tag"] in ("else", "elsif", "elif", "when"):  # which one holds is unknown

@@ -27,6 +27,7 @@ _SYMBOLS = {
     "wingdings": dict(zip("\xa8opqr\xa1m\xfe\xfdx\xa4\xfc\xfb", "☐☐☐☐☐☐☐☑☒☒☑✓✗", strict=True)),
     "wingdings2": dict(zip("\xa3*\x99RSTQPO", "☐☐☐☑☒☒☒✓✗", strict=True)),
     "zapfdingbats": dict(zip("3478opqr", "✓✓✗✗☐☐☐☐", strict=True)),
+    "opensymbol": dict(zip("\xa8\xfe\xfd\xfc\xfb", "☐☑☒✓✗", strict=True)),  # for Wingdings
     "webdings": {"c": "☐", "a": "✓", "r": "✗"},
     "symbol": dict(zip("\xa3\xb3\xb1\xb4\xb9\xbb\xb0\xae\xb7mWDp-", "≤≥±×≠≈°→•µΩΔπ−", strict=True)),
 }

@@ -50,15 +50,24 @@ def without(rows: Rows, numbers: Collection[int], columns: Collection[int]) -> R
     return {n: row for n, row in kept.items() if row and n not in numbers}
 
 
-def hidden_warning(sheet: str, rows: list[int], columns: list[str]) -> list[str]:
+def hidden_warning(sheet: str, rows: list[int], columns: list[int]) -> list[str]:
     parts = [
         f"{kind}{'s' * (len(names) > 1)} {', '.join(map(str, names[:_MOST_NAMED]))}"
         + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-        for kind, names in (("row", rows), ("column", columns))
+        for kind, names in (("row", rows), ("column", list(map(_letters, columns))))
         if names
     ]
     warning = f"Left out of {sheet}, because hidden by hand: {'; '.join(parts)}."
     return [f"{warning} To include them, unhide them and add the file again."] if parts else []
+
+
+def hidden_sheets(names: list[str]) -> list[str]:
+    return [f"Hidden sheets were left out: {', '.join(names)}."] if names else []
+
+
+def _letters(column: int) -> str:
+    rounds, letter = divmod(column - 1, 26)
+    return (_letters(rounds) if rounds else "") + chr(ord("A") + letter)
 
 
 def _side_by_side(rows: Rows) -> Iterator[Rows]:

@@ -30,7 +30,8 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[tasks
             new, old = event.get("message"), event.get("previous_message")
             message = new or old or event
             # Link previews and new replies raise message_changed too.
-            if new and old and all(new.get(part) == old.get(part) for part in ("text", "files")):
+            parts = ("text", "files", "blocks", *["attachments"] * ("bot_id" in message))
+            if new and old and all(new.get(part) == old.get(part) for part in parts):
                 return
             thread = message.get("thread_ts") or event.get("deleted_ts") or message["ts"]
             is_new = message is event and "deleted_ts" not in event

@@ -53,7 +53,7 @@ class Numbering:
 
         def shown(placeholder: re.Match[str]) -> str:
             level = int(placeholder[1]) - 1
-            return _spelled(counts.get(level, first(level)), value(levels.get(level), "numFmt"))
+            return spelled(counts.get(level, first(level)), value(levels.get(level), "numFmt"))
 
         counts[depth] = counts.get(depth, first(depth) - 1) + 1
         for deeper in [level for level in counts if level > depth]:
@@ -67,7 +67,7 @@ def _sign(level: Any) -> str:
     return marks.in_font(sign, None if font is None else font.get(f"{W}ascii"))
 
 
-def _spelled(number: int, style: str | None) -> str:
+def spelled(number: int, style: str | None) -> str:
     if style in ("lowerLetter", "upperLetter"):
         rounds, letter = divmod(number - 1, 26)
         text = chr(ord("a") + letter) * (rounds + 1)

@@ -1,4 +1,4 @@
-"""What the three Office formats share: the container and the recorded title."""
+"""What the Office formats share: the container and the recorded title."""
 
 import io
 import re
@@ -39,7 +39,11 @@ def checked(upload: Upload) -> io.BytesIO:
 
 
 def parse_xml(part: bytes) -> Any:
-    return etree.fromstring(part, etree.XMLParser(resolve_entities=False))
+    return etree.fromstring(part, etree.XMLParser(resolve_entities=False, remove_comments=True))
+
+
+def name_of(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
 def links_of(part: Any) -> dict[str, str]:

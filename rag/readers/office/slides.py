@@ -5,6 +5,7 @@ from typing import Any
 
 import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.opc.constants import RELATIONSHIP_TYPE as RT
 from pptx.oxml import parse_xml
 from pptx.shapes.group import GroupShape
 
@@ -15,6 +16,11 @@ from rag.readers.office.package import checked, links_of, own_title
 from rag.readers.tables import one_line, table_text
 
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
+_WHITE_RUNS = ".//a:r[a:rPr/a:solidFill/*[@val='FFFFFF' or @val='bg1'][not(*)]]"
+_GROUNDS = (
+    "//p:pic|//a:blipFill|//a:gradFill|//a:pattFill|//p:spPr/a:solidFill|//p:sp/p:style"
+    "|//p:bg//*[@val][@val!='bg1' and @val!='FFFFFF']|//p:bgRef[@idx>1001]|//@bg1[.!='lt1']"
+)
 
 
 def read(upload: Upload) -> Reading:
@@ -59,6 +65,7 @@ class _Slide:
             elif isinstance(shape, GroupShape):
                 yield from self._blocks(shape.shapes)
             elif shape.has_text_frame:
+                self._drop_white_on_white(shape)
                 target = "".join(shape.element.xpath("*/p:cNvPr/a:hlinkClick/@r:id"))
                 yield marks.linked(self._text(shape.element), self._links.get(target, ""))
             elif getattr(shape, "has_table", False):
@@ -73,6 +80,17 @@ class _Slide:
             else:
                 for relation in shape.element.xpath(".//*[local-name()='relIds']/@r:dm"):
                     yield self._text(parse_xml(shape.part.related_part(relation).blob))
+
+    def _drop_white_on_white(self, shape: Any) -> None:
+        """Only where nothing at all could put a colour behind it."""
+        runs, layout = shape.element.xpath(_WHITE_RUNS), self._slide.slide_layout
+        layers = (self._slide, layout, layout.slide_master)
+        if runs and not any(layer.element.xpath(_GROUNDS) for layer in layers):
+            theme = parse_xml(layout.slide_master.part.part_related_by(RT.THEME).blob)
+            if "FFFFFF" in theme.xpath("//*[local-name()='lt1']/*/@*"):
+                self._left_out.add(marks.HIDDEN)
+                for run in runs:
+                    run.getparent().remove(run)
 
     def _text(self, element: Any) -> str:
         return drawings.text_of(element, self._left_out, self._links)

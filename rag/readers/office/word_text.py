@@ -8,6 +8,7 @@ from typing import Any
 from rag.readers import marks
 from rag.readers.office.drawings import WIDE_PICTURE, R
 from rag.readers.office.numbering import W, value
+from rag.readers.office.package import name_of
 from rag.readers.tables import one_line
 
 # "Fallback" is a second copy of a text box, for older programs. "rt" is a guide to pronunciation.
@@ -19,10 +20,6 @@ _SHIFTS = {"superscript": 1, "subscript": -1, "sup": 1, "sub": -1}
 _OFF = (None, "0", "false", "off")
 _NO_COLOUR = (None, "auto", "none", "FFFFFF")
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"\s][^"]*?)(?:"|\s|$)(?:.*?\\l\s+"([^"]+)")?')
-
-
-def name_of(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 class Styles:

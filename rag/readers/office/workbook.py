@@ -12,7 +12,6 @@ import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.packaging.relationship import get_dependents
-from openpyxl.utils.cell import get_column_letter
 from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.table import Table
@@ -22,7 +21,14 @@ from rag.readers.base import Reading, Section, Upload
 from rag.readers.office import drawings
 from rag.readers.office.cells import displayed
 from rag.readers.office.package import checked, own_title, parse_xml
-from rag.readers.sheets import Rows, fill_merged, hidden_warning, sheet_sections, without
+from rag.readers.sheets import (
+    Rows,
+    fill_merged,
+    hidden_sheets,
+    hidden_warning,
+    sheet_sections,
+    without,
+)
 from rag.readers.tables import is_value, one_line
 
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -48,14 +54,13 @@ def read(upload: Upload) -> Reading:
             if _UNCALCULATED.search(sheet.source):
                 uncalculated.append(name)
             rows, columns = sheet.hidden_rows(), sheet.hidden_columns()
-            warnings += hidden_warning(name, sorted(rows), list(map(get_column_letter, columns)))
+            warnings += hidden_warning(name, sorted(rows), columns)
             found, title = sheet_sections(
                 without(sheet.rows, rows, columns), name, rows, sheet.bold
             )
             sections += found + [Section(text, heading=name) for text in sheet.text_boxes()]
             titles += [title] if found else []
-    if hidden:
-        warnings.append(f"Hidden sheets were left out: {', '.join(hidden)}.")
+    warnings += hidden_sheets(hidden)
     if uncalculated:
         warnings.append(
             f"Formulas have no saved result on {', '.join(uncalculated)}. "

@@ -256,7 +256,7 @@ def _is_square(path: Shape) -> bool:
 
 def _struck(text: PageText, paths: list[Shape]) -> Iterator[int]:
     """Under a thin rule that begins and ends with the words, as a table's or a chart's doesn't."""
-    rules = [path for path in paths if path.box.top - path.box.bottom < 3 and path.box.width > 2.5]
+    rules = [path for path in paths if path.box.height < 7 and path.box.width > 2.5]
     if not rules:
         return
     middles = sorted((box.middle[1], box.height) for ends in text.line_ends() for box in ends)
@@ -276,6 +276,8 @@ def _struck(text: PageText, paths: list[Shape]) -> Iterator[int]:
         if not under or not any(_paint(shape, lightest=150)):
             continue
         boxes = [text.box(index) for index in under]
+        if rule.height > max(3, 0.15 * boxes[0].height):
+            continue
         slack = 0.6 * boxes[0].height
         begins = abs(min(box.left for box in boxes) - rule.left) < slack
         if begins and abs(max(box.right for box in boxes) - rule.right) < slack:

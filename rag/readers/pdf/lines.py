@@ -14,6 +14,7 @@ from pypdfium2 import raw
 
 from rag.core.text.encoding import clean
 from rag.core.text.units import is_row
+from rag.readers.marks import spaced
 
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these in the gap.
 _PDFIUM_HYPHEN = re.compile("[\ufffe\x02]")
@@ -294,7 +295,7 @@ def _joint(line: Line, following: Line) -> str | None:
 def _tidy(text: str) -> str:
     if not text.isascii() or "\x02" in text:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        text = _SYMBOL_FONT_BULLET.sub("•", _PDFIUM_HYPHEN.sub(LINE_END_HYPHEN, text))
+        text = spaced(_SYMBOL_FONT_BULLET.sub("•", _PDFIUM_HYPHEN.sub(LINE_END_HYPHEN, text)))
     text = clean(text)
     if "  " in text:
         text = re.sub(" +", " ", text)

@@ -17,7 +17,7 @@ from rag.readers.pdf.arrange import (
 from rag.readers.pdf.lines import Box, Line, PageText
 from rag.readers.pdf.margins import without_line_numbers
 from rag.readers.pdf.scans import is_scan, scanned_lines
-from rag.readers.pdf.tables import with_empty_cells
+from rag.readers.pdf.tables import with_empty_cells, with_late_cells_in_their_rows
 
 # At up to half a second each, more would put the whole file at risk of the time limit.
 MAX_TABLE_PAGES = 200
@@ -42,7 +42,7 @@ def read_pages(pdf: pdfium.PdfDocument, ocr_seconds: float) -> tuple[list[list[L
             lines = []
             damaged.append(index + 1)
         lines = with_scattered_rows_joined(with_values_beside_labels(without_line_numbers(lines)))
-        pages.append(with_empty_cells(lines))
+        pages.append(with_empty_cells(with_late_cells_in_their_rows(lines)))
     warnings = _recognise(pdf, scans, pages, ocr_seconds) if scans else []
     if damaged:
         warnings.append(

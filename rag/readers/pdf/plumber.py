@@ -46,7 +46,9 @@ def _has_column_rules(page: pdfium.PdfPage, paths: list[Shape]) -> bool:
     for path in paths:
         box = path.box
         if box.height > 6 and (edges := _upright_edges(path.handle, box.left, box.right)):
-            rules[round(box.bottom / 3), round(box.top / 3)].update(round(x / 12) for x in edges)
+            # Long ones begin lower where a header stands over several columns.
+            top = round(box.top / 3) if box.height < 40 else -1
+            rules[round(box.bottom / 3), top].update(round(x / 12) for x in edges)
     widest = [edges for edges in rules.values() if len(edges) > 2]
     return any(12 * (max(edges) - min(edges)) > page.get_width() / 5 for edges in widest)
 

@@ -14,6 +14,40 @@ _MOST_HEADER_ROWS = 3
 _FOOT_OF_PAGE = 200  # points
 
 
+def with_late_cells_in_their_rows(lines: list[Line]) -> list[Line]:
+    """Spreadsheet programs draw a cell with a link or mixed styles after all the others."""
+    mended: list[Line] = []
+    lowest = float("inf")
+    for line in lines:
+        is_late = line.baseline > lowest - line.size / 2 and not is_row(line.text)
+        lowest = min(lowest, line.baseline)
+        at = _row_with_room(mended, line) if is_late and line.upright else None
+        if at is None:
+            mended.append(line)
+            continue
+        row = mended[at]
+        cells = [*zip(row.places, row.text.split("\t"), strict=True), (line.places[0], line.text)]
+        places, texts = zip(*sorted(cells), strict=True)
+        mended[at] = replace(
+            row, text="\t".join(texts), cells=places, left=places[0][0], right=places[-1][1]
+        )
+    return mended
+
+
+def _row_with_room(lines: list[Line], cell: Line) -> int | None:
+    """The line at the cell's height, if it has a gap where the rows around it have one cell."""
+    place = cell.places[0]
+    for at, row in enumerate(lines[:-1]):
+        if abs(row.top_baseline - cell.top_baseline) < 0.4 * cell.size and len(
+            row.places
+        ) == _width(row):
+            around = [each for each in lines[max(0, at - 3) : at + 4] if is_row(each.text)]
+            under = [sum(_overlap(place, other) for other in each.places) for each in around]
+            is_free = not any(_overlap(place, other) for other in row.places)
+            return at if is_free and under.count(1) > 1 and max(under) == 1 else None
+    return None
+
+
 def with_empty_cells(lines: list[Line]) -> list[Line]:
     """Without rules, only its place says which column a cell of a short row is in."""
     mended: list[Line] = []

@@ -94,6 +94,8 @@ def test_a_filled_in_web_form_gives_its_values():
         ("[Pay]({{ site.baseurl }}/pay){:target='_blank'} is due.", "Pay is due."),
         ("{{< note >}}Call Ana.{{< /note >}}", "Call Ana."),
         ("`{{ site.x }}` {% raw %}{{ site.y }}{% endraw %}", "{{ site.x }} {{ site.y }}"),
+        ("---\nfee: 7\n---\nPay <% if a %><%= current_page.data.fee %><% end %>.", "Pay 7."),
+        ('=== "Mac"\n\n    Press **F1**.', "Mac\n\nPress F1."),
         ("```\n{% if a %}\n```", "{% if a %}"),
         ("Write {{name}} there.", "Write {{name}} there."),
         ("---\ndays: 25\nlayout: page\n---\nTake {{ page.days }} days.", "Take 25 days."),

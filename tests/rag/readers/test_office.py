@@ -6,6 +6,7 @@ import pptx
 import pytest
 from docx.oxml.parser import parse_xml
 from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 
 from rag.readers import marks
@@ -185,6 +186,19 @@ def test_pptx_gives_each_slide_with_groups_tables_charts_and_notes():
     ]
 
 
+@pytest.mark.parametrize(("is_dark", "shown"), [(False, "Fee 7"), (True, "Fee 7 or 9")])
+def test_pptx_white_text_counts_only_on_a_colour(is_dark, shown):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.add_textbox(0, 0, 9, 9).text = "Fee 7"
+    white = slide.shapes[1].text_frame.paragraphs[0].add_run()
+    white.text, white.font.color.rgb = " or 9", RGBColor(255, 255, 255)
+    if is_dark:
+        slide.background.fill.solid()
+        slide.background.fill.fore_color.rgb = RGBColor(0, 0, 80)
+    assert text_of(read_here("a.pptx", saved(deck))) == shown
+
+
 def workbook(*rows):
     book = openpyxl.Workbook()
     for row in rows:
@@ -259,3 +273,76 @@ def test_xlsx_hidden_sheets_are_named_and_left_out():
 )
 def test_a_value_is_written_as_its_cell_shows_it(value, number_format, expected):
     assert displayed(value, number_format) == expected
+
+
+def open_document(suffix, kind, body, styles=""):
+    names = " ".join(
+        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for short, name in zip(
+            "otsbd", ["office", "text", "style", "table", "drawing"], strict=True
+        )
+    )
+    looks = {"old": 'text-line-through-style="solid"', "up": 'text-position="super 58%"'}
+    styles += "".join(
+        f'<s:style s:family="text" s:name="{name}"><s:text-properties s:{look}/></s:style>'
+        for name, look in looks.items()
+    )
+    content = f"<o:document-content {names}>{styles}<o:body><o:{kind}>{body}</o:{kind}></o:body>"
+    files = {"content.xml": f"{content}</o:document-content>", "META-INF/manifest.xml": "<a/>"}
+    return read_here(f"a.{suffix}", zipped(files))
+
+
+FEE = '<t:p><t:span t:style-name="old">60</t:span>21<t:span t:style-name="up">2</t:span></t:p>'
+
+
+def table_row(*cells, settings=""):
+    inner = "".join(f"<b:table-cell><t:p>{cell}</t:p></b:table-cell>" for cell in cells)
+    return f"<b:table-row {settings}>{inner}</b:table-row>"
+
+
+def test_odt_reads_as_its_page_looks():
+    numbers = '<t:list-level-style-number s:num-format="a" s:num-suffix=")"/>'
+    item = "<t:list-item><t:p>{}</t:p></t:list-item>".format
+    note = "<t:note><t:note-citation>1</t:note-citation><t:p>Net.</t:p></t:note>"
+    reading = open_document(
+        "odt",
+        "text",
+        f'<t:tracked-changes><t:p>Gone</t:p></t:tracked-changes><t:h t:outline-level="2">Fees</t:h>'
+        f'{FEE}<t:p>Pay<t:s/><t:a href="https://example.com/p">here</t:a>{note}'
+        "<o:annotation><t:p>Or 9?</t:p></o:annotation></t:p>"
+        f'<t:list t:style-name="L">{item("Ask")}{item("Wait")}</t:list>'
+        f"<b:table>{table_row('Item', 'Fee')}{table_row('Tea', 2)}</b:table>",
+        f'<t:list-style s:name="L">{numbers}</t:list-style>',
+    )
+    assert reading.sections[0].heading == "Fees"
+    assert text_of(reading) == (
+        "Fees\n\n21²\n\nPay here (https://example.com/p)¹\n\na) Ask\nb) Wait\n\n"
+        "Item\tFee\nTea\t2\n\n¹ Net."
+    )
+    assert reading.warnings == [marks.COMMENTS, marks.STRUCK]
+
+
+def test_ods_leaves_out_what_is_hidden_by_hand_but_not_by_a_filter():
+    rows = [
+        '<b:table-column/><b:table-column b:visibility="collapse"/>',
+        table_row("Item", "Cost", "Fee"),
+        table_row("Old", 1, 9, settings='b:visibility="collapse"'),
+        table_row("Tea", 1, 2, settings='b:visibility="filter"'),
+        '<b:table-row b:number-rows-repeated="1048000"><b:table-cell/></b:table-row>',
+    ]
+    reading = open_document("ods", "spreadsheet", f'<b:table b:name="S">{"".join(rows)}</b:table>')
+    assert (text_of(reading), reading.sections[0].first_row) == ("Item\tFee\n\nTea\t2", 1)
+    assert "hidden by hand: row 2; column B." in reading.warnings[0]
+
+
+def test_odp_gives_the_slides_that_are_shown():
+    title = '<d:frame class="title"><d:text-box><t:p>Plan</t:p></d:text-box></d:frame>'
+    reading = open_document(
+        "odp",
+        "presentation",
+        f'<d:page d:style-name="off">{title}</d:page>'
+        f"<d:page><d:frame>{FEE}</d:frame>{title}</d:page>",
+        '<s:style s:family="drawing-page" s:name="off"><s:p visibility="hidden"/></s:style>',
+    )
+    assert [(s.page, s.heading, s.text) for s in reading.sections] == [(2, "Plan", "Plan\n\n21²")]
+    assert reading.warnings == [*marks.hidden_slides([1]), marks.STRUCK]

@@ -82,6 +82,17 @@ def test_annotations_strike_add_and_comment():
     assert reading.warnings == [marks.COMMENTS, marks.STRUCK]
 
 
+def test_a_cell_that_is_drawn_last_is_in_its_row():
+    rows = [("Item", "Fee", "Days"), ("Tea", "2", "10"), ("", "30", "20"), ("Pie", "4", "30")]
+    cells = [
+        (72 + 90 * x, 700 - 14 * y, text)
+        for y, row in enumerate(rows)
+        for x, text in enumerate(row)
+    ]
+    text = text_of(read(drawn([*cells, (72, 672, "Cake")])))
+    assert text == "Item\tFee\tDays\nTea\t2\t10\nCake\t30\t20\nPie\t4\t30"
+
+
 def test_marks_and_strikes_hold_in_a_ruled_table():
     rows = [["Plan", "Terms", "Fee"], ["Pro", "word " * 12, "<strike>9</strike>7<super>2</super>"]]
     cells = [[Paragraph(cell, BODY) for cell in row] for row in rows]
