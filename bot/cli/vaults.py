@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import VaultName, open_vault
-from bot.cli.output import err, out, progress_bars
+from bot.cli.common import AsJson, VaultName, open_vault
+from bot.cli.output import err, out, print_json, progress_bars
 from rag.core.people import EVERYONE, Role
 
 app = typer.Typer()
@@ -147,3 +147,46 @@ def feedback(vault: VaultName) -> None:
         f"Questions with a thumbs up or a verified answer: {len(found.records)}. "
         f"Left out, because nobody has given the right answer: {found.unlabelled}."
     )
+
+
+@app.command()
+def usage(vault: VaultName, as_json: AsJson = False) -> None:
+    """Show what a vault is asked in its channels, how it does, and what it lacks."""
+    from rag.core.settings import Settings
+    from rag.engine import Engine
+    from rag.learning.digest import USAGE_WEEKS, usage_of
+    from rag.store import vaults
+
+    engine = Engine(Settings.load())
+    with engine.db.read() as session:
+        row = vaults.named(session, vault)
+    found = usage_of(engine, row)
+    total, counts = found.total, ("answered", "declined", "voted_down")
+    shares = {name: getattr(total, name) / max(total.questions, 1) for name in counts}
+    lists = {
+        name: [{"question": topic[0].question, "times": len(topic)} for topic in topics]
+        for name, topics in (("topics", found.topics), ("gaps", found.gaps))
+    }
+    old = [each._asdict() | {"changed": str(each.changed.date())} for each in found.old_documents]
+    if as_json:
+        weeks = [
+            week._asdict() | {"monday": str(week.monday), "questions": week.questions}
+            for week in found.weeks
+        ]
+        figures = {"vault": row.name, "questions": total.questions, "shares": shares}
+        print_json(figures | {"weeks": weeks, **lists, "old_documents": old})
+        return
+    if not total.questions:
+        out.print(f"Nobody has asked {row.name} in a channel in the last {USAGE_WEEKS} weeks.")
+        return
+    listed = ", ".join(f"{share:.0%} {name.replace('_', ' ')}" for name, share in shares.items())
+    out.print(f"Questions in channels in {USAGE_WEEKS} weeks: {total.questions}; {listed}.\n")
+    out.print(f"{found.chart()}\n█ answered, ░ declined")
+    for title, line, records in (
+        ("Most asked", "{times}× {question}", lists["topics"]),
+        ("Open gaps", "{times}× {question}", lists["gaps"]),
+        ("Often cited, but old", "{cited}× {name}, unchanged since {changed}", old),
+    ):
+        if records:
+            out.print(f"\n{title}", style="bold")
+            out.print("\n".join(f"  {line.format(**record)}" for record in records))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import delete, select
@@ -35,26 +36,29 @@ _MOST_EXAMPLES = 2
 _LONGEST_LINE = 160
 
 
+def linked(bot: Bot, entry: Entry) -> Run:
+    asked = entry.asked
+    thread = Thread(bot.me.workspace, bot.me.url, asked.channel_id, "", asked.thread)
+    return Run(_brief(entry.question), url=thread.permalink(asked.ts))
+
+
+def topic(bot: Bot, entries: list[Entry]) -> list[Run]:
+    first, *others = {entry.question.lower(): entry for entry in entries}.values()
+    count = f" ({len(entries)}×)" if len(entries) > 1 else ""
+    runs = [linked(bot, first), Run(f"{count} "), channel(first.asked.channel_id)]
+    for entry in others[:_MOST_EXAMPLES]:
+        runs += [Run(f"\n    {spoken(phrases.ALSO)}"), linked(bot, entry)]
+    return runs
+
+
 def digest_parts(
     bot: Bot, vault: VaultRow, digest: Digest, period: tuple[datetime, datetime]
 ) -> list[Paragraph]:
-    def linked(entry: Entry) -> Run:
-        asked = entry.asked
-        thread = Thread(bot.me.workspace, bot.me.url, asked.channel_id, "", asked.thread)
-        return Run(_brief(entry.question), url=thread.permalink(asked.ts))
-
-    def topic(entries: list[Entry]) -> list[Run]:
-        first, *others = {entry.question.lower(): entry for entry in entries}.values()
-        count = f" ({len(entries)}×)" if len(entries) > 1 else ""
-        runs = [linked(first), Run(f"{count} "), channel(first.asked.channel_id)]
-        for entry in others[:_MOST_EXAMPLES]:
-            runs += [Run(f"\n    {spoken(phrases.ALSO)}"), linked(entry)]
-        return runs
-
     def voted_down(entry: Entry) -> list[Run]:
         against = [vote for vote in entry.asked.votes if not vote.helpful]
         reasons = [f"\n    “{_brief(vote.reason)}”" for vote in against if vote.reason]
-        return [linked(entry), Run(f" ({len(against)} 👎)"), *map(Run, reasons[:_MOST_EXAMPLES])]
+        count = Run(f" ({len(against)} 👎)")
+        return [linked(bot, entry), count, *map(Run, reasons[:_MOST_EXAMPLES])]
 
     since, until = period
     heading = say(
@@ -66,15 +70,15 @@ def digest_parts(
     )
     return [
         heading,
-        *_section(phrases.UNANSWERED, digest.topics, topic),
-        *_section(phrases.VOTED_DOWN, digest.voted_down, voted_down),
-        *_section(phrases.FAILING, digest.failing, _source),
-        *_section(phrases.STALE, digest.stale, _source),
-        *_section(phrases.OVERDUE, digest.overdue, _overdue),
+        *section(phrases.UNANSWERED, digest.topics, partial(topic, bot)),
+        *section(phrases.VOTED_DOWN, digest.voted_down, voted_down),
+        *section(phrases.FAILING, digest.failing, _source),
+        *section(phrases.STALE, digest.stale, _source),
+        *section(phrases.OVERDUE, digest.overdue, _overdue),
     ]
 
 
-def _section(title: str, items: Sequence[T], line: Callable[[T], list[Run]]) -> list[Paragraph]:
+def section(title: str, items: Sequence[T], line: Callable[[T], list[Run]]) -> list[Paragraph]:
     runs = [run for item in items[:_MOST_LINES] for run in (Run("\n• "), *line(item))]
     if len(items) > _MOST_LINES:
         runs.append(Run(f"\n{phrases.AND_MORE.filled(count=len(items) - _MOST_LINES)}"))
@@ -141,7 +145,7 @@ def _owned(bot: Bot, member: Member) -> list[VaultRow]:
 
 
 def _digests(bot: Bot, member: Member, until: datetime) -> list[Part]:
-    period, reads = (until - _WEEK, until), _reader(bot, member)
+    period, reads = (until - _WEEK, until), reader(bot, member)
     compiled = [
         (vault, digest.compile_for(bot.engine, vault, period, reads))
         for vault in permissions.vaults_with_role(bot, member, Role.OWNER)
@@ -155,7 +159,7 @@ def _digests(bot: Bot, member: Member, until: datetime) -> list[Part]:
     return [*parts, say(phrases.WHAT_TO_DO)] if parts else []
 
 
-def _reader(bot: Bot, member: Member) -> Callable[[str], bool]:
+def reader(bot: Bot, member: Member) -> Callable[[str], bool]:
     """Owning a vault gives no view into a private channel that is linked to it."""
 
     def reads(channel_id: str) -> bool:
@@ -181,7 +185,7 @@ def send_feedback(bot: Bot, job: Job, task: SendFeedback) -> None:
         vault = permissions.vault_for(bot, member, task.vault_id, Role.OWNER)
     except NotAllowed:
         return
-    found = feedback.question_set(bot.engine, vault.id, _reader(bot, member))
+    found = feedback.question_set(bot.engine, vault.id, reader(bot, member))
     direct = bot.directory.direct_channel(task.user)
     text = say(
         phrases.FEEDBACK if found.records else phrases.NO_FEEDBACK,

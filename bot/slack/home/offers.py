@@ -31,6 +31,7 @@ Section = Literal[
     "members",
     "channels",
     "activity",
+    "usage",
 ]
 
 

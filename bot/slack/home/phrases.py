@@ -85,7 +85,33 @@ SECTIONS: dict[Section, Phrase] = {
     "members": Phrase("Members", "Mitglieder"),
     "channels": Phrase("Channels", "Channels"),
     "activity": Phrase("Recent activity", "Letzte Aktivität"),
+    "usage": Phrase("Usage", "Nutzung"),
 }
+
+# Usage
+USAGE = Phrase(
+    "{questions} in {weeks} weeks: {answered} answered, {declined} declined, {voted_down} voted "
+    "down.",
+    "{questions} in {weeks} Wochen: {answered} beantwortet, {declined} ohne Antwort, {voted_down} "
+    "negativ bewertet.",
+)
+NO_USAGE = Phrase(
+    "Nobody has asked this vault in a channel in the last {weeks} weeks.",
+    "In den letzten {weeks} Wochen hat niemand diesen Vault in einem Channel gefragt.",
+)
+USAGE_COVERS = Phrase(
+    "Only questions asked openly in channels that you can read are counted.",
+    "Gezählt werden nur Fragen, die offen in Channels gestellt wurden, die du lesen kannst.",
+)
+CHART_KEY = Phrase(
+    "Questions a week: █ answered, ░ declined", "Fragen pro Woche: █ beantwortet, ░ ohne Antwort"
+)
+MOST_ASKED = Phrase("Most asked", "Am häufigsten gefragt")
+OPEN_GAPS = Phrase("Open gaps", "Offene Lücken")
+OFTEN_CITED_BUT_OLD = Phrase("Often cited, but old", "Oft zitiert, aber alt")
+CITED_AND_CHANGED = Phrase(
+    "cited {times} times, unchanged since {day}", "{times}-mal zitiert, unverändert seit {day}"
+)
 
 # Activity
 ADDED = Phrase("{name} was added", "{name} wurde hinzugefügt")

@@ -1,10 +1,20 @@
 """A vault's page: its state, one of its lists, and what this person may do with that list."""
 
 import math
+from dataclasses import replace
 
 from bot.slack import phrases as common
 from bot.slack.client.blocks import Button
-from bot.slack.home import activity, channels, documents, members, offers, phrases, sources
+from bot.slack.home import (
+    activity,
+    channels,
+    documents,
+    learning,
+    members,
+    offers,
+    phrases,
+    sources,
+)
 from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu
 from bot.slack.home.offers import OnVault, Page, Section
 from bot.slack.home.visit import Visit
@@ -21,7 +31,9 @@ _LISTS = {
     "members": members.draw,
     "channels": channels.draw,
     "activity": activity.draw,
+    "usage": learning.draw_usage,
 }
+_FOR_OWNERS = ("usage",)
 _ONLY_IF_ANY = ("thread", "verified", "warnings")
 # Who may add to which lists, and by which form.
 _ADDING: list[tuple[type[OnVault], str, Role, tuple[Section, ...]]] = [
@@ -41,6 +53,8 @@ _MANAGING: list[tuple[type[OnVault], str]] = [
 def draw(visit: Visit) -> Content:
     bot, page = visit.bot, visit.page
     vault, role = permissions.vault_and_role(bot, visit.member, page.vault_id)
+    if page.section in _FOR_OWNERS and role is not Role.OWNER:
+        return draw(replace(visit, page=Page(section="documents", vault_id=vault.id)))
     with bot.engine.db.read() as session:
         links = sorted(link.channel_id for link in membership.links_of(session, vault.id))
         followed = store_sources.of_vault(session, vault.id)
@@ -66,7 +80,7 @@ def draw(visit: Visit) -> Content:
         Facts(facts, links),
         *_progress(visit, vault),
         *_failures(visit, sum(bool(source.failure) for source in followed)),
-        Controls([_sections(visit, counts), *_actions(visit, role)]),
+        Controls([_sections(visit, role, counts), *_actions(visit, role)]),
         *_LISTS.get(page.section, documents.draw)(visit, vault, role),
     ]
 
@@ -94,9 +108,11 @@ def _failures(visit: Visit, failing: int) -> Content:
     return [Entry(f"⚠️ {title}", button=page.button(visit.bot, phrases.SHOW))]
 
 
-def _sections(visit: Visit, counts: dict[str, int]) -> Menu:
+def _sections(visit: Visit, role: Role, counts: dict[str, int]) -> Menu:
     items: dict[Section, Button] = {}
     for section, name in phrases.SECTIONS.items():
+        if section in _FOR_OWNERS and role is not Role.OWNER:
+            continue
         count = counts.get(section, 0)
         if count or section not in _ONLY_IF_ANY or section == visit.page.section:
             label = f"{spoken(name)} ({count})" if count else name

@@ -139,6 +139,7 @@ def buttons_on_home(w):
     sections = ("documents", "sources", "members", "channels", "activity")
     return [
         *(Action("home-page", READERS, vault | {"section": s}, "Your role") for s in sections),
+        Action("home-page", OWNER, vault | {"section": "usage"}, "Only questions asked openly"),
         Action("home-page", FULL_MEMBERS, {}, "Your vaults"),
         Action("home-page", AUTHOR, {"section": "notes"}, "4711"),
         Action("home-page", {"author", "viewer"}, {"section": "shares"}, "0815"),

@@ -1,11 +1,15 @@
 """Home, used as a person would use it."""
 
+from datetime import timedelta
 from pathlib import Path
+
+from sqlalchemy import update
 
 import rag.sample
 from rag.core.errors import ModelError
 from rag.operations.upkeep import Follower
 from rag.store import membership
+from rag.store.tables import DocumentRow, TurnRow, now
 from tests.bot.slack.doing import held
 from tests.standins.loopback import Response
 
@@ -225,3 +229,42 @@ def test_indexing_that_fails_says_so_until_it_works(
         assert "1 of 2 documents are ready" in shown and "It has failed" in shown
     slack.wait_for(lambda: not engine.stalled)
     assert "It has failed" not in home.open("docs")
+
+
+def test_usage_shows_an_owner_only_what_was_asked_where_they_can_read(
+    server, slack, al, bo, channel, linked, write, screen, syncbot
+):
+    def ask(question, where=channel):
+        bo.mention(where, question)
+        server.wait_until_idle()
+        return slack.posts[-1]
+
+    board = slack.channel("board", members=[bo], private=True)
+    linked.link(board.id)
+    ask("Who services the boiler?")
+    with server.engine.db.write() as session:
+        session.execute(update(TurnRow).values(created_at=now() - timedelta(days=14)))
+        session.execute(update(DocumentRow).values(updated_at=now() - timedelta(days=400)))
+    ask("Who services the boiler?")
+    bo.click(ask("Who services the boiler?"), "👎")
+    for question in ("Where do visitors park?", "Which floor has showers?", "Thanks!"):
+        ask(question)
+    linked.add(write("parking.txt", "Visitors park in row seven."))
+    ask("Where do visitors park?")
+    ask("Whom do we merge with?", board)
+    bo.dm("Is my salary negotiable?")
+
+    [usage] = syncbot("usage", "docs", "--json").records
+    assert [week["questions"] for week in usage["weeks"]] == [0, 0, 0, 0, 0, 1, 0, 6]
+    assert usage["topics"][0] == {"question": "Who services the boiler?", "times": 3}
+    printed = syncbot("usage", "docs").out
+    assert "3× building.txt, unchanged since" in printed and "salary" not in printed
+
+    shown = screen(al).open("docs", "Usage")
+    assert "6 questions in 8 weeks: 67% answered, 33% declined, 17% voted down" in shown
+    assert "███░░ 5" in shown and "building.txt (cited 3 times" in shown
+    most_asked, _, gaps = shown.partition("Open gaps")
+    assert "boiler?" in most_asked and "(3×)" in most_asked
+    assert "showers" in gaps and "park" not in gaps
+    assert not any(word in shown for word in ("merge", "salary", bo.id))
+    assert "Usage" not in screen(bo).open("docs")
