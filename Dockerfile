@@ -10,6 +10,9 @@ RUN python -m venv /opt/syncbot \
     && /opt/syncbot/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.14-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends git openssh-client rclone \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --home-dir /data --no-create-home syncbot \
     && install -d -o syncbot -g syncbot -m 700 /data /backups /models
 COPY --from=build /opt/syncbot /opt/syncbot

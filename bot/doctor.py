@@ -10,10 +10,12 @@ from bot.slack.app.transports import NO_APP_TOKEN
 from bot.slack.client.api import Client, SlackRefused, header
 from bot.slack.client.manifest import SCOPES
 from rag.citations.grounding import checker
+from rag.connectors import sync
 from rag.core.errors import SyncBotError
 from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.ingest import indexer
+from rag.ingest.files import without_login
 from rag.jobs.workers import RetryLater
 from rag.models import hub
 from rag.models.chat.messages import Chat, ToolSpec
@@ -55,6 +57,7 @@ def _findings(engine: Engine) -> Iterator[Finding]:
         "Running bot": checkup.running_bot,
         "Vaults": _vaults,
         "Sources": _sources,
+        "Connections": _connections,
         "Models": _models,
         "Embeddings": _hosted_embeddings,
         "Cohere": _cohere,
@@ -106,6 +109,33 @@ def _sources(engine: Engine) -> Iterator[tuple[Health, str]]:
             for source in sources.of_vault(session, vault.id):
                 if source.failure:
                     yield Health.NOTE, f"{source.location} in {vault.name}: {source.failure}"
+
+
+def _connections(engine: Engine) -> Iterator[tuple[Health, str]]:
+    """Tries what is followed or on offer."""
+    settings = engine.settings
+    with engine.db.read() as session:
+        every = [
+            s for vault in vaults.visible(session) for s in sources.of_vault(session, vault.id)
+        ]
+    followed = [source.location for source in every if source.kind in sync.REMOTE]
+    for given in dict.fromkeys([*settings.syncbot_connections, *followed]):
+        try:
+            if not (connector := sync.REMOTE.get(sync.connector_for(given).kind)):
+                starts = ", ".join(each.prefix for each in sync.REMOTE.values())
+                raise SyncBotError(f"what SYNCBOT_CONNECTIONS lists begins with one of {starts}")
+            location = connector.location(given)
+            if given in settings.syncbot_connections and not connector.may_be_offered(location):
+                raise SyncBotError("only the terminal adds it. Take it out of SYNCBOT_CONNECTIONS.")
+            connector.check(settings, location)
+            yield Health.OK, f"{location} can be read."
+        except SyncBotError as error:
+            yield Health.PROBLEM, f"{without_login(given)}: {error}"
+        except RetryLater:
+            yield Health.NOTE, f"{given} is limiting requests. Try again in a minute."
+    if offered := sync.offered(settings):
+        warning = "Any full member can make a vault, and so can read all that is on offer"
+        yield Health.NOTE, f"{warning}: {', '.join(offered)}."
 
 
 def _hosted_embeddings(engine: Engine) -> Iterator[tuple[Health, str]]:

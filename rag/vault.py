@@ -47,6 +47,8 @@ class Vault:
     ) -> list[Addition]:
         """Adds files, folders, URLs, BEIR corpora and Slack exports. Failures are reported.
 
+        `git+URL#BRANCH:FOLDER`, `rclone:REMOTE:PATH`, `notion:PAGE` and `confluence:SPACE` are
+        kept current.
         A URL takes a `title` and a `description`; with `site`, the pages under it come too.
         With `sync`, folders are kept in step. Of an export's private channels and direct
         messages, only `private_channels` are read.
@@ -123,7 +125,7 @@ class Vault:
         return results
 
     def remove_source(self, location: str | Path) -> int:
-        """Removes a page, site or folder with its documents, and says how many they were."""
+        """Removes a source with its documents, and says how many they were."""
         from rag.connectors.sync import location_of
 
         with self._engine.db.write() as session:

@@ -22,7 +22,11 @@ def add(
     vault: VaultName,
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH|FOLDER|URL...", help="Also ZIPs and Slack exports."),
+        typer.Argument(
+            metavar="PATH|FOLDER|URL...",
+            help="Also ZIPs, Slack exports, git+URL#BRANCH:FOLDER, rclone:REMOTE:PATH, "
+            "notion:PAGE and confluence:SPACE.",
+        ),
     ],
     password: Annotated[str | None, typer.Option(help="Opens locked PDFs.")] = None,
     title: Annotated[str | None, typer.Option(help="What to call the URL.")] = None,

@@ -19,7 +19,7 @@ def sources(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the pages, sites and folders that a vault is kept in step with."""
+    """List what a vault is kept in step with, when each was last read, and what failed."""
     target = open_vault(vault)
     if remove:
         before = len(target.documents())
@@ -35,6 +35,8 @@ def sources(
     for source in found:
         when = f"{source.refreshed_at:%Y-%m-%d %H:%M} UTC" if source.refreshed_at else "never"
         out.print(f"{source.kind:7} {source.location} (last read: {when})")
+        if source.description and source.kind not in ("page", "site"):
+            out.print(f"        {source.description}")
         if source.failure:
             out.print(f"        {source.failure}", style="yellow")
     if not found:

@@ -12,6 +12,7 @@ from rag.store.tables import ChunkRow, DocumentRow, SectionRow, VersionRow
 
 ABOUT_THE_DOCUMENT = (
     DocumentRow.author_name.label("author"),
+    (DocumentRow.author_id.is_(None) & DocumentRow.written_at.is_not(None)).label("is_by_author"),
     func.coalesce(DocumentRow.written_at, DocumentRow.updated_at).label("date"),
     DocumentRow.superseded,
 )

@@ -105,7 +105,22 @@ def _follow(
 def _refresh(
     engine: Engine, source_id: int, password: str | None, progress: Progress
 ) -> Iterator[Addition]:
-    for done, result in enumerate(sync.refresh(engine, source_id, password), 1):
-        with engine.db.read() as session:
-            progress("Reading sources", done, max(done, sources.count_items(session, source_id)))
-        yield result
+    """There is no job to put back here, so it sits out a rate limit itself."""
+    told: set[tuple[str, int | None]] = set()
+    done, total = 0, 0
+    while True:
+        earlier = set(told)
+        try:
+            for result in sync.refresh(engine, source_id, password):
+                if (result.name, result.document_id) in earlier:
+                    continue
+                told.add((result.name, result.document_id))
+                if (done := done + 1) > total:
+                    with engine.db.read() as session:
+                        total = max(done, sources.count_items(session, source_id))
+                progress("Reading sources", done, total)
+                yield result
+            return
+        except queue.RetryLater as wait:
+            progress("Waiting, as the source has asked", done, 0)
+            time.sleep(wait.seconds)

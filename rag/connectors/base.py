@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
+from itertools import filterfalse
 from typing import ClassVar, NamedTuple
+
+from sqlalchemy import select
 
 from rag import readers
 from rag.core.errors import UnreadableError
@@ -12,7 +15,7 @@ from rag.engine import Engine
 from rag.ingest import intake
 from rag.readers import ocr
 from rag.store import documents, sources
-from rag.store.tables import SourceItemRow, SourceRow
+from rag.store.tables import DocumentRow, SourceItemRow, SourceRow
 
 
 class Connector(ABC):
@@ -21,6 +24,8 @@ class Connector(ABC):
     label: ClassVar[str]
     is_local: ClassVar[bool] = False
     """It is given as a path, and nothing leaves the machine for it."""
+    is_costly: ClassVar[bool] = False
+    """Adding it again only resumes: what has not changed is not fetched anew."""
     is_one_document: ClassVar[bool] = False
     takes_a_title: ClassVar[bool] = False
     longest_interval: ClassVar[timedelta] = timedelta.max
@@ -65,10 +70,17 @@ class Item(NamedTuple):
 
     A failed outcome stands until the stamp changes, so an outage has to raise `UnreadableError`.
     """
+    note: str | None = None
+    """The connector's own. It is stored with the stamp, as the item's `last_modified`."""
+
+
+class ItemAway(UnreadableError):
+    """One item can't be had for now. The refresh goes on, and the next one tries it again."""
 
 
 class Listing(NamedTuple):
-    items: Sequence[Item]
+    items: Iterable[Item]
+    """From an iterator, each is read as it comes, and `left_out` may grow until its end."""
     left_out: Sequence[Addition] = ()
     """One that has failed shows that the listing is not whole, and then nothing is removed."""
 
@@ -84,24 +96,39 @@ class ListedConnector(Connector):
         self, engine: Engine, source: SourceRow, password: str | None
     ) -> Iterator[Addition]:
         listing = self.listing(engine, source, password)
-        present = {item.origin: item for item in listing.items}
         with engine.db.write() as session:
-            excluded = {o for o in present if documents.is_excluded(session, source.vault_id, o)}
-            sources.add_items(session, source.id, (o for o in present if o not in excluded))
-            rows = sources.items(session, source.id)
-        for row in rows:
-            if item := present.get(row.origin):
-                yield from _read_if_changed(engine, source, row, item, again=bool(password))
-        for origin in sorted(excluded):
-            name = present[origin].name
-            yield Addition(name=name, status="skipped", message=intake.REMOVED_BY_HAND)
+            is_excluded = documents.exclusions(session, source.vault_id)
+            if isinstance(listing.items, Sequence):  # so that progress has a total
+                origins = (item.origin for item in listing.items)
+                sources.add_items(session, source.id, filterfalse(is_excluded, origins))
+            rows = {row.origin: row for row in sources.items(session, source.id)}
+            query = select(DocumentRow.origin, DocumentRow.name, DocumentRow.id)
+            held = session.execute(query.filter_by(vault_id=source.vault_id))
+            unchanged = {o: Addition(name=n, status="unchanged", document_id=i) for o, n, i in held}
+        present = set()
+        for item in listing.items:
+            if item.origin in present:
+                continue
+            present.add(item.origin)
+            row = rows.get(item.origin)
+            if not row and is_excluded(item.origin):
+                yield Addition(name=item.name, status="skipped", message=intake.REMOVED_BY_HAND)
+            elif password or not (row and item.stamp and row.etag == stored_stamp(item.stamp)):
+                yield from _read(engine, source, item)
+            elif row.failure:
+                yield Addition(name=item.name, status="failed", message=row.failure)
+            elif item.origin in unchanged:
+                yield unchanged[item.origin]
+            else:  # an archive, or something without text
+                inside = item.origin + documents.MEMBER_MARK
+                yield from (each for o, each in unchanged.items() if o.startswith(inside))
         yield from listing.left_out
         if closed := [each for each in listing.left_out if each.status == "failed"]:
             raise UnreadableError(f"{closed[0].name} can't be listed, so nothing was removed.")
-        for gone in (row for row in rows if row.origin not in present):
+        for gone in (row for row in rows.values() if row.origin not in present):
             with engine.db.write() as session:
-                held = session.get(SourceItemRow, gone.id)
-                names = sources.drop_item(session, source, held) if held else []
+                row = session.get(SourceItemRow, gone.id)
+                names = sources.drop_item(session, source, row) if row else []
             yield from (Addition(name=name, status="removed") for name in names)
 
     def can_pause(self, engine: Engine, source: SourceRow, last: Addition) -> bool:
@@ -109,22 +136,24 @@ class ListedConnector(Connector):
         return last.status in ("added", "replaced")
 
 
-def _read_if_changed(
-    engine: Engine, source: SourceRow, row: SourceItemRow, item: Item, *, again: bool
-) -> list[Addition]:
-    # Reading the same bytes again may give more once the readers have changed.
-    stamp = item.stamp and f"{item.stamp} {readers.READER_VERSION} {ocr.is_installed()}"
-    if stamp and stamp == row.etag and not again:
-        if row.failure:
-            return [Addition(name=item.name, status="failed", message=row.failure)]
-        with engine.db.read() as session:
-            held = documents.from_origin(session, source.vault_id, item.origin)
-        return [Addition(name=each.name, status="unchanged", document_id=each.id) for each in held]
+def stored_stamp(stamp: str) -> str:
+    """Reading the same bytes again may give more once the readers have changed."""
+    return f"{stamp} {readers.READER_VERSION} {ocr.is_installed()}"
+
+
+def _read(engine: Engine, source: SourceRow, item: Item) -> list[Addition]:
     with engine.db.read() as session:
-        sources.get(session, source.id)  # it may have been removed meanwhile
-    results = list(item.add())
+        row_id = sources.item_id(session, source.id, item.origin)
+    if not row_id:  # first, or a crash could leave a document that no source answers for
+        with engine.db.write() as session:
+            row_id = sources.add_item(session, source.id, item.origin)
+    stamp = item.stamp and stored_stamp(item.stamp)
+    try:
+        results = list(item.add())
+    except ItemAway as error:
+        results, stamp = [intake.failure(item.name, error)], None
     failure = next((each.message for each in results if each.status == "failed"), None)
+    outcome = {"state": "failed" if failure else "read", "failure": failure}
     with engine.db.write() as session:
-        state = "failed" if failure else "read"
-        sources.update_item(session, row.id, state=state, failure=failure, etag=stamp)
+        sources.update_item(session, row_id, etag=stamp, last_modified=item.note, **outcome)
     return results

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from rag.connectors.base import Connector
+from rag.connectors.confluence import Confluence
 from rag.connectors.folder import Folder
+from rag.connectors.git import Git
+from rag.connectors.notion import Notion
+from rag.connectors.rclone import Rclone
+from rag.connectors.remote import NOT_OFFERED, RemoteConnector
 from rag.connectors.web.crawl import Page, Site
 from rag.core.errors import SyncBotError, UnreadableError
 from rag.core.people import Person
 from rag.core.results import Addition
+from rag.core.settings import Settings
 from rag.core.text.encoding import clean
 from rag.engine import Engine
 from rag.ingest import intake
@@ -19,11 +25,17 @@ CONNECTORS: dict[str, Connector] = {
     connector.kind: connector
     # What someone types is of the first kind that takes it. A site has to be asked for.
     for connector in (
+        Git(),
+        Rclone(),
+        Notion(),
+        Confluence(),
         Page(),
         Site(),
         Folder(),
     )
 }
+
+REMOTE = {kind: each for kind, each in CONNECTORS.items() if isinstance(each, RemoteConnector)}
 
 _RETRY_INTERVAL = timedelta(hours=1)
 LONGEST_TITLE = 300
@@ -36,6 +48,21 @@ def connector_for(given: str, *, site: bool = False) -> Connector:
 
 def location_of(given: str) -> str:
     return connector_for(given).location(given)
+
+
+def offered(settings: Settings) -> list[str]:
+    """The connections that a vault's owner may choose from."""
+    return [location for each in REMOTE.values() for location in each.offered(settings)]
+
+
+def within_offer(settings: Settings, offer: str, folder: str) -> str:
+    """The location of a folder in one of those."""
+    if offer not in offered(settings):
+        raise UnreadableError(NOT_OFFERED)
+    connector = REMOTE[connector_for(offer).kind]
+    if folder and not connector.has_folders:
+        raise UnreadableError("it has no folders to choose from. Leave the folder empty.")
+    return connector.below(offer, folder)
 
 
 def register(
@@ -67,7 +94,9 @@ def register(
         session.add(source)
         session.flush()
         documents.lift_exclusion(session, vault_id, location)
-        if title is not None or description is not None or not connector.is_one_document:
+        if connector.is_costly:
+            sources.retry_failed(session, source.id)
+        elif title is not None or description is not None or not connector.is_one_document:
             # Asked for by hand, so even what seems unchanged or unreadable is looked at.
             sources.update_items(session, source.id, etag=None, last_modified=None)
         return source.id
@@ -88,7 +117,10 @@ def _label(source: SourceRow, title: str | None, description: str | None) -> Non
 
 
 def refresh(engine: Engine, source_id: int, password: str | None = None) -> Iterator[Addition]:
-    """Gives each page's or file's outcome. Stopped at any point, it goes on from there."""
+    """Gives each page's or file's outcome. Stopped at any point, it goes on from there.
+
+    It raises `RetryLater` when the source asks for a pause.
+    """
     with engine.db.read() as session:
         source = sources.get(session, source_id)
     try:

@@ -42,6 +42,8 @@ class Place(_Frozen):
     """`start` and `end` are offsets into the section's text."""
     author: str | None = None
     """The name of whoever wrote or added the document."""
+    is_by_author: bool = False
+    """Its source names `author` as the writer."""
     date: datetime | None = None
     """When it was written; or, where that is unknown, added or last changed."""
     superseded: bool = False
@@ -67,11 +69,17 @@ class Place(_Frozen):
     @property
     def url(self) -> str | None:
         """`link`, made to open at this place."""
-        if not self.link or self.kind != "source":
+        if not self.link or self.kind not in ("source", "file"):
             return self.link
-        address = self.link.partition("#")[0]
+        address, _, anchor = self.link.partition("#")
+        if anchor:
+            return (
+                f"{address}#L{self.first_row}" if anchor == "L1" and self.first_row else self.link
+            )
         if self.page is not None:
             return f"{address}#page={self.page}"
+        if self.kind == "file":  # a viewer shows it, in which a browser finds no text
+            return address
         # A text fragment has to lie within one paragraph or cell.
         words = (
             max(re.split(rf"[\n\t]|{LINK_ADDRESS.pattern}", self._words()), key=len)
@@ -166,7 +174,7 @@ class Document(_Frozen):
 class Source(_Frozen):
     """Something that a vault is kept in step with."""
 
-    kind: Literal["page", "site", "folder"]
+    kind: Literal["page", "site", "folder", "git", "rclone", "notion", "confluence"]
     location: str
     title: str
     description: str

@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -98,6 +99,9 @@ class Settings(BaseSettings):
     syncbot_allowed_hosts: str = ""
     syncbot_site_logins: Annotated[dict[str, SiteLogin], NoDecode] = {}
     syncbot_site_pages: int = Field(default=2000, ge=1)
+    syncbot_connections: Annotated[tuple[str, ...], NoDecode] = ()
+    syncbot_git_tokens: Annotated[dict[str, SecretStr], NoDecode] = {}
+    syncbot_source_links: Annotated[dict[str, str], NoDecode] = {}
     syncbot_refresh_hours: float = Field(default=24, gt=0, le=100_000)
     syncbot_review_days: float = Field(default=180, gt=0, le=36_500)
     syncbot_save_emoji: str = "floppy_disk"
@@ -112,6 +116,12 @@ class Settings(BaseSettings):
     slack_app_token: SecretStr | None = None
     slack_signing_secret: SecretStr | None = None
     slack_api_url: str = "https://slack.com/api/"
+
+    notion_token: SecretStr | None = None
+    notion_api_url: str = "https://api.notion.com"
+    confluence_url: str | None = None
+    confluence_email: str | None = None
+    confluence_token: SecretStr | None = None
 
     co_api_key: SecretStr | None = None
     co_api_url: str = "https://api.cohere.com"
@@ -185,6 +195,23 @@ class Settings(BaseSettings):
         except ValueError:
             example = '{"wiki.example.com": {"headers": {"Authorization": "Bearer ..."}}}'
             raise ValueError(f"it should be JSON, such as {example}") from None
+
+    @field_validator(
+        "syncbot_connections", "syncbot_git_tokens", "syncbot_source_links", mode="before"
+    )
+    @classmethod
+    def _from_list(cls, value: object, info: ValidationInfo) -> object:
+        """Commas stand between entries. JSON will do too, for an entry that holds one."""
+        if not isinstance(value, str):
+            return value
+        if value.lstrip().startswith(("[", "{")):
+            return json.loads(value)
+        entries = [entry.strip() for entry in re.split("[,\n]", value) if entry.strip()]
+        if info.field_name == "syncbot_connections":
+            return entries
+        if not all("=" in entry for entry in entries):
+            raise ValueError("it should be NAME=VALUE, with commas between several")
+        return dict(entry.split("=", 1) for entry in entries)
 
     @property
     def writes_answers(self) -> bool:

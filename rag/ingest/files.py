@@ -20,7 +20,7 @@ from rag.readers.beir import read_record
 from rag.store.documents import MEMBER_MARK, Identity
 
 _CORPUS_SUFFIX = ".jsonl"
-_NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 class Listing(NamedTuple):
@@ -45,9 +45,9 @@ def list_folder(folder: Path, skip: Path) -> Listing:
         folders[:] = sorted(
             name
             for name in folders
-            if not name.startswith(_NOT_DOCUMENTS) and Path(parent, name).absolute() != skip
+            if not name.startswith(NOT_DOCUMENTS) and Path(parent, name).absolute() != skip
         )
-        for name in sorted(name for name in names if not name.startswith(_NOT_DOCUMENTS)):
+        for name in sorted(name for name in names if not name.startswith(NOT_DOCUMENTS)):
             if name == "corpus.jsonl" or readers.suffix(name) in readers.FORMATS.keys() - {""}:
                 files.append(Path(parent, name))
             else:

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import select
 
 from rag.citations.grounding import entailment, multilingual
+from rag.connectors import sync
 from rag.core.text.terms import ENGLISH
 from rag.engine import Engine
 from rag.ingest.files import without_login
@@ -56,8 +57,12 @@ def destinations(engine: Engine) -> list[str]:
     settings = engine.settings
     with engine.db.read() as session:
         own = [vault.settings for vault in vaults.visible(session)]
-        urls = session.scalars(select(SourceRow.location).where(SourceRow.kind != "folder"))
-        hosts = sorted({urlsplit(url).netloc for url in urls})
+        followed = select(SourceRow.kind, SourceRow.location).where(SourceRow.kind != "folder")
+        found = {
+            sync.REMOTE[kind].host(settings, at) if kind in sync.REMOTE else urlsplit(at).netloc
+            for kind, at in session.execute(followed)
+        }
+        hosts = sorted(filter(None, found))
     providers = {settings.retrieval(overrides).rerank_provider for overrides in [{}, *own]}
     lines = []
     if settings.slack_bot_token:

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -38,6 +38,12 @@ def exclude(session: Session, vault_id: int, origin: str) -> None:
 
 def is_excluded(session: Session, vault_id: int, origin: str) -> bool:
     return session.get(ExclusionRow, (vault_id, _hashed(origin))) is not None
+
+
+def exclusions(session: Session, vault_id: int) -> Callable[[str], bool]:
+    """`is_excluded` for many origins, with one query."""
+    hashes = set(session.scalars(select(ExclusionRow.origin_hash).filter_by(vault_id=vault_id)))
+    return lambda origin: _hashed(origin) in hashes
 
 
 def lift_exclusion(session: Session, vault_id: int, origin: str) -> None:
@@ -166,6 +172,14 @@ def remove(session: Session, vault_id: int, document_id: int) -> None:
         session.execute(delete(VersionRow).where(VersionRow.id == version_id))
         vaults.log_change(session, vault_id, [document_id])
         vaults.mark_unpurged(session, vault_id)
+
+
+def move(session: Session, vault_id: int, old_origin: str, new_origin: str) -> None:
+    """Unless a document is there already."""
+    if (found := current(session, vault_id, old_origin)) and not current(
+        session, vault_id, new_origin
+    ):
+        found[0].origin = new_origin
 
 
 def set_superseded(session: Session, vault_id: int, document_id: int, superseded: bool) -> bool:

@@ -66,6 +66,19 @@ def add_items(
     session.add_all(SourceItemRow(source_id=source_id, origin=origin) for origin in new[:room])
 
 
+def item_id(session: Session, source_id: int, origin: str) -> int | None:
+    return session.scalar(select(SourceItemRow.id).filter_by(source_id=source_id, origin=origin))
+
+
+def add_item(session: Session, source_id: int, origin: str) -> int:
+    get(session, source_id)  # it may have been removed meanwhile
+    if known := item_id(session, source_id, origin):
+        return known
+    session.add(row := SourceItemRow(source_id=source_id, origin=origin))
+    session.flush()
+    return row.id
+
+
 def update_item(session: Session, item_id: int, **values: Any) -> None:
     session.execute(update(SourceItemRow).filter_by(id=item_id).values(**values))
 
@@ -74,7 +87,12 @@ def update_items(session: Session, source_id: int, **values: Any) -> None:
     session.execute(update(SourceItemRow).filter_by(source_id=source_id).values(**values))
 
 
-def _held_by_another(session: Session, source: SourceRow, origin: str) -> bool:
+def retry_failed(session: Session, source_id: int) -> None:
+    failed = update(SourceItemRow).filter_by(source_id=source_id, state="failed")
+    session.execute(failed.values(etag=None))
+
+
+def held_by_another(session: Session, source: SourceRow, origin: str) -> bool:
     others = select(SourceItemRow.id).join(SourceRow).where(SourceItemRow.origin == origin)
     others = others.where(SourceRow.vault_id == source.vault_id, SourceRow.id != source.id)
     return session.scalar(others.limit(1)) is not None
@@ -85,7 +103,7 @@ def document_ids(session: Session, source: SourceRow) -> list[int]:
     return [
         document.id
         for item in items(session, source.id)
-        if not _held_by_another(session, source, item.origin)
+        if not held_by_another(session, source, item.origin)
         for document in documents.from_origin(session, source.vault_id, item.origin)
     ]
 
@@ -93,7 +111,7 @@ def document_ids(session: Session, source: SourceRow) -> list[int]:
 def drop_item(session: Session, source: SourceRow, item: SourceItemRow) -> list[str]:
     """Removes an item that is gone, and gives the names of the documents that went with it."""
     session.delete(item)
-    if _held_by_another(session, source, item.origin):  # whose login may still see it
+    if held_by_another(session, source, item.origin):  # whose login may still see it
         return []
     return documents.remove_origin(session, source.vault_id, item.origin)
 

@@ -58,7 +58,7 @@ def source_line(citation: Citation, zone: str) -> list[Run]:
     names = (citation.document, citation.heading or "")
     is_new = title and not any(title.casefold() in name.casefold() for name in names)
     author = citation.author
-    if author and citation.kind in _KINDS_THAT_ARE_ADDED:
+    if author and citation.kind in _KINDS_THAT_ARE_ADDED and not citation.is_by_author:
         author = phrases.ADDED_BY.filled(name=author)
     elif author and f" {author}" in citation.document:  # "Note by Al"
         author = None

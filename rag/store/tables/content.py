@@ -144,7 +144,7 @@ class SourceRow(Base):
     id: Mapped[Id]
     vault_id: Mapped[int] = part_of("vaults.id")
     kind: Mapped[str]
-    """One of "page", "site" or "folder"."""
+    """Its connector's."""
     location: Mapped[str]
     title: Mapped[str] = mapped_column(default="")
     description: Mapped[str] = mapped_column(default="")
@@ -170,6 +170,7 @@ class SourceItemRow(Base):
     etag: Mapped[str | None]
     """For a file, its size and time of change."""
     last_modified: Mapped[str | None]
+    """A web page's header; for other sources, what their connector notes about the item."""
     state: Mapped[str] = mapped_column(default="due")
     """It is "due" until the current refresh has been there; then "read", "gone" or "failed"."""
     failure: Mapped[str | None]
