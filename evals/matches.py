@@ -17,7 +17,7 @@ from rag.core.progress import Progress, silent
 from rag.core.settings import Settings
 from rag.core.text.units import is_heading
 from rag.engine import Engine
-from rag.notes import matches, notebook, pieces
+from rag.notes import inquiries, notebook, pieces
 from rag.readers.base import Upload
 from rag.store.tables.notes import PieceRow
 
@@ -124,7 +124,7 @@ def measure_matching(
     chosen, asked = cases(dataset, dealt, split, sample), []
     with kept_as_notes(dealt, progress) as engine:
         for case in chosen:
-            found = matches.matches(engine, ASKER, case.question.question, lambda user: True)
+            found = inquiries.matches(engine, ASKER, case.question.question, lambda user: True)
             with engine.db.read() as session:
                 asked.append({m.owner: session.get_one(PieceRow, m.piece_id).text for m in found})
             progress("Matching", len(asked), len(chosen))

@@ -225,7 +225,7 @@ class Session:
 
     def check(self, claim: str) -> "tuple[Verdict, Passage | None]":
         """Against the vaults alone, as the judge may be a hosted model."""
-        from rag.citations.grounding.judge import check_in_passages
+        from rag.citations.grounding.checker import check_in_passages
 
         found = self.without_notes().search(claim, top_k=_PASSAGES_TO_CHECK)
         return check_in_passages(self.engine.settings, claim, found.passages)

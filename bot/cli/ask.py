@@ -102,7 +102,7 @@ def ask(
     terminal = Terminal(vault, document)
     answer = terminal.ask(question or "", thread=thread, skip=skip, as_json=as_json)
     if proof:
-        from bot.cli.proof import save_pages
+        from bot.cli.terminal import save_pages
 
         save_pages(terminal.session, answer, proof)
 
@@ -264,7 +264,7 @@ def _check_batch(path: Path, settings: "Settings") -> bool:
 
 def _checked(fields: object, settings: "Settings") -> dict[str, Any]:
     from rag.citations.grounding import checker
-    from rag.citations.grounding.judge import configured_judge
+    from rag.citations.grounding.checker import configured_judge
 
     if not isinstance(fields, dict):
         raise SyncBotError(f"It is not a JSON object. {_FORM}")

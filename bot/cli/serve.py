@@ -52,14 +52,14 @@ def serve(
     ] = None,
 ) -> None:
     """Run the Slack bot, its workers and its schedules."""
-    from bot.monitoring import logs
+    from bot import monitoring
     from rag.core.settings import Settings
     from rag.models.chat.endpoint import refuse_own_address
 
     for_slack, for_api, settings = address(http), address(api), Settings.load()
     for own in filter(None, (for_slack, for_api)):
         refuse_own_address(settings, *own)
-    logs.configure(settings)
+    monitoring.configure_logs(settings)
     if for_api and not (for_slack or settings.slack_bot_token or settings.slack_app_token):
         from bot.http.server import serve_alone
 
@@ -136,10 +136,10 @@ def worker(
     ] = None,
 ) -> None:
     """Share the jobs and schedules of `serve`, without taking events from Slack."""
-    from bot.monitoring import logs
+    from bot import monitoring
     from bot.slack.app.server import serve_until_stopped
     from rag.core.settings import Settings
 
     for_metrics = address(metrics)
-    logs.configure(Settings.load())
+    monitoring.configure_logs(Settings.load())
     serve_until_stopped(None, for_metrics, listening=False)

@@ -1,16 +1,18 @@
-"""The operator's questions to one vault, with streaming, lists in pages, forms and threads."""
+"""The operator's questions to one vault: streaming, lists in pages, forms, threads and proof."""
 
 import secrets
+from pathlib import Path
 
 from bot.cli.batch import as_record
 from bot.cli.common import HOW_TO_ADD, open_vault
-from bot.cli.output import from_markdown, out, print_answer, print_json
+from bot.cli.output import err, from_markdown, out, print_answer, print_json
 from rag.answers.dialogue import Turn
 from rag.answers.request import Response
-from rag.core.errors import NotFoundError
+from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.people import Person
 from rag.core.results import Answer
-from rag.session import Thread
+from rag.proof import citations
+from rag.session import Session, Thread
 from rag.store.conversations import Conversation
 
 _OPERATOR = Person(workspace="", user_id="operator")
@@ -79,3 +81,20 @@ def form_commands(response: Response) -> str:
     """The choices that are not values. The form's own text names those."""
     labels = (each.label for each in response.choices if each.question.startswith(each.label))
     return ", ".join(labels)
+
+
+def save_pages(session: Session, answer: Answer, path: Path) -> None:
+    found = [session.proof(citations.Cited.of(each)) for each in answer.citations]
+    if not (proofs := [proof for proof in found if proof and proof.is_pdf]):
+        err.print("No image was saved, as the answer cites no page of a PDF.")
+    for proof in proofs:
+        target = path.with_stem(f"{path.stem}-{proof.citation.n}") if proofs[1:] else path
+        image = citations.draw(session.engine, proof)
+        try:
+            target.write_bytes(image.png)
+        except OSError as error:
+            raise SyncBotError(
+                f"{target} can't be written: {error.strerror}. Choose another place."
+            ) from None
+        remark = "" if image.highlighted else " The quote could not be placed on the page."
+        err.print(f"Saved {proof.citation.source} as {target}.{remark}")

@@ -1,22 +1,23 @@
-"""Who is calling. Asked anew for every request."""
+"""What the routes work with, and who is calling. That is asked anew for every request."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Protocol
 
+from anyio import CapacityLimiter
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy.exc import OperationalError
 
-from bot.http.backend import Backend, TheBackend
 from bot.http.problems import Problem
 from rag.access import scopes
+from rag.access.scopes import Member
 from rag.core.errors import SyncBotError
 from rag.core.people import Person
 from rag.engine import Engine
-from rag.session import Session
+from rag.session import Profile, Session
 from rag.store import tokens
 from rag.store.tables import now
 from rag.store.tables.vaults import TokenRow
@@ -25,6 +26,42 @@ _USE_IS_NOTED_EVERY = timedelta(hours=1)
 _bearer = HTTPBearer(
     auto_error=False, description="From `/syncbot token` in Slack, or `syncbot token create`."
 )
+
+
+class People(Protocol):
+    """Raises `Problem` when it can't tell."""
+
+    def member(self, user_id: str) -> Member | None:
+        """None for a guest, a bot, and someone who has left."""
+
+    def profile(self, user_id: str) -> Profile: ...
+
+
+class WithoutSlack:
+    """Nobody is in a channel, so only the roles that the operator gave count."""
+
+    def member(self, user_id: str) -> Member:
+        return Member(Person("", user_id), frozenset())
+
+    def profile(self, user_id: str) -> Profile:
+        return Profile(user_id)
+
+
+@dataclass(frozen=True)
+class Backend:
+    engine: Engine
+    people: People
+    # Slow work waits its turn without holding a thread, so it starves no other route.
+    answering: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(3))
+    reading: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
+
+
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+TheBackend = Annotated[Backend, Depends(_backend)]
 
 
 @dataclass(frozen=True)

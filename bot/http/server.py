@@ -11,10 +11,10 @@ from ipaddress import ip_address
 import uvicorn
 from fastapi import FastAPI
 
-from bot.http import monitoring
+from bot.http import probes
 from bot.http.app import application
-from bot.http.backend import Backend, WithoutSlack
-from bot.monitoring.readiness import Readiness
+from bot.http.callers import Backend, WithoutSlack
+from bot.http.probes import Readiness
 from rag.connectors import sync
 from rag.core.errors import ModelError, NotFoundError, SyncBotError
 from rag.core.settings import Settings
@@ -74,7 +74,7 @@ def running(engine: Engine, address: Address) -> Iterator[Address]:
                 "is still in it. Set SLACK_BOT_TOKEN, or use another SYNCBOT_HOME."
             )
     readiness = Readiness(engine)
-    routers = monitoring.probes(readiness), monitoring.prometheus(engine, readiness)
+    routers = probes.health(readiness), probes.prometheus(engine, readiness)
     app = application(*routers, backend=Backend(engine, WithoutSlack()))
     with ExitStack() as stack:
         stack.enter_context(engine.vectors.hold())

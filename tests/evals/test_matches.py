@@ -3,7 +3,7 @@ import json
 from evals.data.questions import Split
 from evals.data.sets import read_folder
 from evals.matches import measure_matching
-from rag.notes import matches
+from rag.notes import inquiries
 
 
 def test_matching_is_scored_for_held_and_unheld_paragraphs(fast_models, write, monkeypatch):
@@ -18,5 +18,5 @@ def test_matching_is_scored_for_held_and_unheld_paragraphs(fast_models, write, m
     figures = measure_matching(dataset, Split.ALL, 5, None)
     right, bothered = figures["right_owner_asked"], figures["anyone_bothered"]
     assert (right.value, bothered.value, right.n + bothered.n) == (1, 0, 12)
-    monkeypatch.setattr(matches, "THRESHOLD", 1.1)
+    monkeypatch.setattr(inquiries, "THRESHOLD", 1.1)
     assert measure_matching(dataset, Split.ALL, 5, None)["right_owner_asked"].value == 0

@@ -1,4 +1,4 @@
-"""Adding and replacing files, and adding web pages."""
+"""What goes into a vault: files, web pages and annotations. /v1/documents reads them all."""
 
 import hashlib
 import secrets
@@ -12,16 +12,17 @@ from pydantic import Field
 
 from bot.http.callers import Caller, Writer
 from bot.http.problems import Problem
-from bot.http.routes.documents import BYTES
-from bot.http.shapes import Cleaned, Document, Input, Output, PathId
+from bot.http.routes.documents import BYTES, Removed, remove
+from bot.http.shapes import Cleaned, Document, Id, Input, Output, PathId
 from rag import readers
 from rag.connectors import sync
 from rag.connectors.web.client import normalized
+from rag.core import results
 from rag.core.errors import UnreadableError
 from rag.core.people import Person, Role
 from rag.core.results import Addition
 from rag.core.text.encoding import clean
-from rag.ingest import indexer
+from rag.ingest import annotations, indexer
 from rag.readers import archive
 from rag.readers.base import MAX_FILE_BYTES, Upload
 from rag.session import Author
@@ -35,6 +36,7 @@ Key = Annotated[
     Annotated[str, Field(min_length=1, max_length=500)] | None,
     Field(description="Your own id for it. Adding with the same key again replaces it."),
 ]
+annotations_router = APIRouter(prefix="/v1", tags=["annotations"])
 
 
 class Outcome(Output):
@@ -177,3 +179,49 @@ def _processed(caller: Caller, vault_id: int, additions: Iterable[Addition]) -> 
     ]
     new = [each.document for each in outcomes if each.status != "unchanged"]
     return Processed(results=outcomes, chunks=sum(each.chunks for each in new if each))
+
+
+class AnnotationText(Input):
+    text: Annotated[str, Field(min_length=1, max_length=annotations.MAX_CHARACTERS), Cleaned]
+
+
+class Annotation(AnnotationText):
+    document_id: Id | None = Field(None, description="The document that it is on.")
+    page: Id | None = Field(None, description="The page of that document, from 1.")
+    key: Key = None
+
+
+def _vault_to_change(caller: Caller, annotation_id: int) -> int:
+    vault, found = caller.session.to_change(annotation_id)
+    if found.kind != annotations.KIND:
+        raise Problem(404, f"That is not an annotation, but of the kind {found.kind}.")
+    return vault.id
+
+
+def _searchable(caller: Caller, vault_id: int, annotation: results.Document) -> Document:
+    indexer.index_keywords(caller.engine, vault_id)
+    return Document.of(vault_id, annotation)
+
+
+@annotations_router.post("/vaults/{vault_id}/annotations")
+def add_annotation(caller: Writer, vault_id: PathId, given: Annotation) -> Document:
+    """Adds a note under your name, on its own or on a document and page."""
+    # A key holds within its document and page, as an annotation never moves.
+    key = origin_key(caller, given.key and f"{given.document_id}:{given.page}:{given.key}")
+    added = caller.session.annotate(vault_id, given.text, given.document_id, given.page, key=key)
+    return _searchable(caller, vault_id, added)
+
+
+@annotations_router.put("/annotations/{annotation_id}")
+def update_annotation(caller: Writer, annotation_id: PathId, given: AnnotationText) -> Document:
+    """Replaces its text. If an owner edits someone else's, its citation says so."""
+    vault_id = _vault_to_change(caller, annotation_id)
+    edited = caller.session.edit_annotation(annotation_id, given.text)
+    return _searchable(caller, vault_id, edited)
+
+
+@annotations_router.delete("/annotations/{annotation_id}")
+def remove_annotation(caller: Writer, annotation_id: PathId) -> Removed:
+    """Its author or an owner removes it."""
+    _vault_to_change(caller, annotation_id)
+    return remove(caller, annotation_id)

@@ -1,22 +1,22 @@
-"""Asking colleagues for what their private notes say, and deciding what they ask of you."""
+"""Asking colleagues for what their private notes say, deciding what they ask, and news of both."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Path, Query
-from pydantic import Field, model_validator
+from pydantic import AliasChoices, Field, model_validator
 
-from bot.http.backend import WithoutSlack
-from bot.http.callers import Reader, Writer
+from bot.http.callers import Reader, WithoutSlack, Writer
 from bot.http.problems import Problem
 from bot.http.questions import Words
 from bot.http.shapes import RANDOM_ID, Cleaned, Input, Output, Page, Paged, PathId
-from rag.notes import inquiries, requests, shares
+from rag.notes import inquiries, outbox, requests, shares
 
 router = APIRouter(prefix="/v1", tags=["knowledge requests"])
 
 RequestId = Annotated[str, Path(pattern=RANDOM_ID)]
 OnlyOpen = Annotated[bool, Query(alias="open", description="Only those that still wait.")]
+notifications_router = APIRouter(prefix="/v1/notifications", tags=["notifications"])
 
 
 class NewRequest(Input):
@@ -137,3 +137,39 @@ def list_given_shares(caller: Reader, paging: Paged) -> Page[Share]:
 def revoke_share(caller: Writer, share_id: PathId) -> None:
     """Takes it back."""
     shares.revoke(caller.engine, caller.person, share_id)
+
+
+class Notification(Output):
+    id: str
+    kind: str
+    """Such as request or reminder, for whoever is asked; or share or closed, for the asker."""
+    colleague: str | None
+    """The Slack user who asks, or who shared."""
+    question: str
+    sent_request_id: str | None = Field(
+        validation_alias=AliasChoices("sent_request_id", "inquiry_id")
+    )
+    received_request_id: str | None = Field(
+        validation_alias=AliasChoices("received_request_id", "request_id")
+    )
+    created_at: datetime
+    read_at: datetime | None
+
+
+class Read(Input):
+    ids: list[Annotated[str, Field(pattern=RANDOM_ID)]] | None = Field(
+        None, max_length=1000, description="Without them, all."
+    )
+
+
+@notifications_router.get("")
+def list_notifications(caller: Reader, paging: Paged, unread: bool = False) -> Page[Notification]:
+    """Yours, the newest first. Each also comes as a direct message in Slack."""
+    found = outbox.notifications_of(caller.engine, caller.person, unread_only=unread)
+    return paging.by_time(Notification, found)
+
+
+@notifications_router.post("/read", status_code=204)
+def mark_notifications_read(caller: Writer, given: Read) -> None:
+    """Ids that are not yours are passed over."""
+    outbox.mark_read(caller.engine, caller.person, given.ids)

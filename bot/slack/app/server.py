@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from bot.monitoring import metrics
+from bot import monitoring
 from bot.slack.app import transports
 from bot.slack.app.dispatch import FEATURES, HANDLERS
 from bot.slack.client.api import Client, Identity, patiently
@@ -37,7 +37,7 @@ _SWITCH_SECONDS = 0.001
 def _handle(bot: Bot, kind: type[tasks.Task], job: Job) -> None:
     task = kind.model_validate(job.payload)
     locale = bot.directory.locale(task.addressee)
-    with metrics.job(job), speaking(locale), oauth_scopes.explaining(bot, job, task):
+    with monitoring.observing(job), speaking(locale), oauth_scopes.explaining(bot, job, task):
         HANDLERS[kind](bot, job, task)
 
 

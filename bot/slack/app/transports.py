@@ -10,12 +10,12 @@ from slack_bolt import BoltRequest
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.adapter.starlette.handler import to_starlette_response
 
-from bot.http import monitoring
+from bot.http import probes
 from bot.http.app import application
-from bot.http.backend import Backend
+from bot.http.callers import Backend
+from bot.http.probes import Readiness
 from bot.http.server import Address as Address
 from bot.http.server import serving
-from bot.monitoring.readiness import Readiness
 from bot.slack.app.api_people import SlackPeople
 from bot.slack.app.listeners import build_app
 from bot.slack.client.api import patiently
@@ -41,7 +41,7 @@ def listening(bot: Bot, http: Address | None, api: Address | None = None) -> Ite
         checks = {} if http else {"slack": stack.enter_context(_over_socket(bot))}
         readiness = Readiness(bot.engine, **checks)
         if http and api not in (None, http):
-            public = application(monitoring.probes(readiness), *events)
+            public = application(probes.health(readiness), *events)
             stack.enter_context(serving(public, http, "Slack's events"))
             events = []
         if address := api or http:
@@ -52,7 +52,7 @@ def listening(bot: Bot, http: Address | None, api: Address | None = None) -> Ite
 
 
 def api_application(bot: Bot, readiness: Readiness, *more: APIRouter) -> FastAPI:
-    routers = monitoring.probes(readiness), monitoring.prometheus(bot.engine, readiness), *more
+    routers = probes.health(readiness), probes.prometheus(bot.engine, readiness), *more
     return application(*routers, backend=Backend(bot.engine, SlackPeople(bot.directory)))
 
 
@@ -62,7 +62,7 @@ def only_monitoring(bot: Bot, address: Address | None) -> Iterator[None]:
     with ExitStack() as stack:
         if address:
             readiness = Readiness(bot.engine)
-            routers = monitoring.probes(readiness), monitoring.prometheus(bot.engine, readiness)
+            routers = probes.health(readiness), probes.prometheus(bot.engine, readiness)
             stack.enter_context(serving(application(*routers), address, "metrics"))
         yield
 

@@ -1,18 +1,23 @@
-"""Slack's Web API, with failures sorted by what to do about them."""
+"""Slack's Web API and its file downloads, with failures sorted by what to do about them."""
 
 import logging
 import time
 from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
+import httpx
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
 
-from rag.core.errors import SyncBotError, Unavailable
+from rag import readers
+from rag.core.errors import SyncBotError, Unavailable, UnreadableError
 from rag.core.settings import Settings
+from rag.core.text.encoding import clean
 from rag.jobs.workers import RetryLater
+from rag.readers.base import MAX_FILE_BYTES, Upload
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +25,10 @@ _TIMEOUT_SECONDS = 15
 _WAITS_AT_START = (1, 2, 4, 8, 15)
 _PASSING_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_SLACK_HOSTS = ("files.slack.com", "files.slack-gov.com")
+_CANVAS = "application/vnd.slack-docs"
+_TIME_LIMIT_SECONDS = 300
+_GONE = "Slack no longer holds its content. Upload it again."
 
 
 class SlackUnavailable(Unavailable):
@@ -124,3 +133,66 @@ class Identity(NamedTuple):
     def of(cls, auth_test: SlackResponse) -> "Identity":
         me = cls(auth_test["team_id"], auth_test["user_id"], auth_test.get("enterprise_id"))
         return me._replace(url=auth_test.get("url") or me.url)
+
+
+def file_info(client: Client, file_id: str) -> dict[str, Any]:
+    """Asked for anew, because events from shared channels hold only a stub."""
+    try:
+        return dict(client.files_info(file=file_id)["file"])
+    except SlackRefused as error:
+        if error.code in ("file_deleted", "file_not_found"):
+            raise UnreadableError(_GONE) from None
+        raise
+
+
+def file_name(file: dict[str, Any]) -> str:
+    name = " ".join(clean(file.get("name") or file.get("title") or file["id"]).split())
+    return f"{name}.html" if file.get("mimetype") == _CANVAS else name
+
+
+def download(client: Client, file: dict[str, Any]) -> Upload:
+    """Takes the file as `files.info` describes it."""
+    name, url = file_name(file), file.get("url_private_download") or file.get("url_private")
+    if file.get("is_external"):
+        raise UnreadableError("it is a link to another service. Download it and attach the file.")
+    if not url or file.get("mode") in ("tombstone", "hidden_by_limit"):
+        raise UnreadableError(_GONE)
+    if not _is_slack(url, client.base_url):
+        raise UnreadableError("it is not stored by Slack. Download it and attach the file.")
+    readers.check_readable(name, file.get("size", 0))
+    try:
+        data, content_type = _get(url, client.token or "")
+    except httpx.HTTPError as error:
+        raise SlackUnavailable(
+            f"the download failed ({type(error).__name__}). Try again."
+        ) from None
+    is_page = "html" in content_type or data[:200].lstrip().lower().startswith(b"<!doctype html")
+    if file.get("mimetype") != _CANVAS and len(data) != file.get("size", len(data)):
+        raise _sign_in_page() if is_page else SlackUnavailable("it arrived cut short. Try again.")
+    if is_page and readers.suffix(name) == ".pdf":
+        raise _sign_in_page()
+    return Upload(name, data)
+
+
+def _is_slack(url: str, api_url: str) -> bool:
+    """The token goes to Slack's own hosts, and nowhere else."""
+    address, api = urlsplit(url), urlsplit(api_url)
+    same_server = (address.scheme, address.netloc) == (api.scheme, api.netloc)
+    return same_server or (address.scheme == "https" and address.netloc in _SLACK_HOSTS)
+
+
+def _get(url: str, token: str) -> tuple[bytes, str]:
+    deadline, data = time.monotonic() + _TIME_LIMIT_SECONDS, bytearray()
+    with httpx.stream("GET", url, headers={"Authorization": f"Bearer {token}"}, timeout=30) as got:
+        if got.is_redirect or got.status_code in (401, 403):
+            raise _sign_in_page()
+        got.raise_for_status()
+        for piece in got.iter_bytes():
+            data += piece
+            if len(data) > MAX_FILE_BYTES or time.monotonic() > deadline:
+                raise UnreadableError("its download is too large or too slow. Split the file.")
+        return bytes(data), got.headers.get("content-type", "")
+
+
+def _sign_in_page() -> UnreadableError:
+    return UnreadableError(f"Slack sent its sign-in page instead. {missing_scope('files:read')}")

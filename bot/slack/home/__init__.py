@@ -14,7 +14,7 @@ from bot.slack.home import (
     tab,
     vaults,
 )
-from bot.slack.home.visit import OpenHome
+from bot.slack.home.layout import OpenHome
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
 from bot.slack.runtime.tasks import RedrawHome

@@ -1,9 +1,8 @@
 """The forms that add files, a web address or an annotation. Each names who will read it."""
 
 from bot.slack import phrases as common
-from bot.slack.client.api import SlackUnavailable
+from bot.slack.client.api import SlackUnavailable, download, file_info, file_name
 from bot.slack.client.blocks import Part, bold, say
-from bot.slack.client.downloads import download, file_info, file_name
 from bot.slack.client.fields import Choice, Files, Text
 from bot.slack.home import documents, phrases
 from bot.slack.home.layout import Content

@@ -3,14 +3,13 @@
 from contextlib import suppress
 
 from bot.slack import phrases as common
-from bot.slack.client import markdown
+from bot.slack.client import blocks
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.fields import shortened
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Divider, Entry, Facts, Heading
+from bot.slack.home.layout import Content, Divider, Entry, Facts, Heading, Visit, day
 from bot.slack.home.offers import ShowConversation
-from bot.slack.home.visit import Visit, day
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window
@@ -59,7 +58,7 @@ def show(bot: Bot, click: Click, offer: ShowConversation) -> Window:
     parts: Content = [Facts([phrases.ONLY_THE_LATEST] if len(turns) > _TURNS_SHOWN else [])]
     for turn in turns[-_TURNS_SHOWN:]:
         asker = bot.directory.profile(turn.asker).name
-        answer = markdown.paragraphs(turn.answer)
+        answer = blocks.from_markdown(turn.answer)
         cut = [Paragraph([Run("…")])] if len(answer) > _PARAGRAPHS_OF_AN_ANSWER else []
         parts += [
             Paragraph([bold(shortened(turn.question, 500))]),

@@ -6,14 +6,13 @@ from bot.slack.client.blocks import Button, Paragraph, Run, bold, say
 from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
 from bot.slack.feedback.offers import ChangeVerified
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Entry, Facts, address, one_line
+from bot.slack.home.layout import Content, Entry, Facts, Visit, address, day, one_line
 from bot.slack.home.offers import (
     EditAnnotation,
     OnDocument,
     ShowDocument,
     WriteAnnotation,
 )
-from bot.slack.home.visit import Visit, day
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window

@@ -6,8 +6,7 @@ from bot.slack.client.blocks import Paragraph, Run, say
 from bot.slack.feedback.digest import reader, section, topic
 from bot.slack.feedback.phrases import QUESTIONS
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Facts, one_line
-from bot.slack.home.visit import Visit, day
+from bot.slack.home.layout import Content, Facts, Visit, day, one_line
 from rag.core.people import Role
 from rag.learning.digest import USAGE_WEEKS, OldDocument, usage_of
 from rag.store.tables import VaultRow

@@ -9,9 +9,8 @@ from bot.slack.client.blocks import Part, bold, channel, listed, messages, say
 from bot.slack.client.directory import Standing
 from bot.slack.client.fields import Choice, People
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Entry, Facts
+from bot.slack.home.layout import Content, Entry, Facts, Visit
 from bot.slack.home.offers import AddMembers, AdmitEveryone, ChangeMember, NameExperts, SetRole
-from bot.slack.home.visit import Visit
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window

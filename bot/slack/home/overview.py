@@ -3,10 +3,9 @@
 from bot.slack import phrases as common
 from bot.slack.ask import choices
 from bot.slack.client.blocks import Run, bold, say
-from bot.slack.home import inbox, phrases, vaults
-from bot.slack.home.layout import Content, Controls, Entry, Heading
+from bot.slack.home import notes, phrases, vaults
+from bot.slack.home.layout import Content, Controls, Entry, Heading, Visit
 from bot.slack.home.offers import AskStarter, CreateVault, Page
-from bot.slack.home.visit import Visit
 from bot.slack.runtime import oauth_scopes, permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Ask, Outcome
@@ -31,7 +30,7 @@ def draw(visit: Visit) -> Content:
     return [
         *oauth_scopes.notice(bot),
         *vaults.reminder(visit),
-        *inbox.summary(visit),
+        *notes.inbox_summary(visit),
         Heading(phrases.YOUR_VAULTS),
         *visit.paged(found, lambda v: [_entry(bot, v, roles[v.id])], phrases.NO_VAULTS_YET),
         *([] if mine else links.where_to_join(bot)),

@@ -4,9 +4,8 @@ from bot.slack import phrases as common
 from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
 from bot.slack.home import phrases
-from bot.slack.home.layout import Content, Entry, Facts, address
+from bot.slack.home.layout import Content, Entry, Facts, Visit, address, day
 from bot.slack.home.offers import EditSource, OnSource, RefreshNow, ShowSource
-from bot.slack.home.visit import Visit, day
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window

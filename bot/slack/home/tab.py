@@ -8,9 +8,8 @@ from bot.slack import phrases as common
 from bot.slack.client.api import SlackRefused, SlackUnavailable
 from bot.slack.client.blocks import say
 from bot.slack.home import conversations, notes, overview, phrases, vault_page, vaults
-from bot.slack.home.layout import Content, Controls, Divider
+from bot.slack.home.layout import Content, Controls, Divider, OpenHome, Visit, current_page, turn_to
 from bot.slack.home.offers import Page, Section
-from bot.slack.home.visit import OpenHome, Visit, current_page, turn_to
 from bot.slack.runtime import modals
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from bot.slack import phrases as common
 from bot.slack.client.blocks import Part, Run, messages, say
 from bot.slack.notes import commands, delivery, people, phrases, sync
-from bot.slack.notes.offers import (
+from bot.slack.notes.tasks import (
     AddUploads,
     BeFound,
     ForgetNotes,
     KeepInstead,
+    KeepNote,
     OfferNotes,
     SearchInstead,
 )
-from bot.slack.notes.tasks import KeepNote
 from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome

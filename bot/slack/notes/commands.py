@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from bot.slack import phrases as common
 from bot.slack.client.blocks import Paragraph, Part, Row, Run, bold, listed, say
 from bot.slack.notes import delivery, people, phrases
-from bot.slack.notes.offers import (
+from bot.slack.notes.tasks import (
     BeFound,
     EraseData,
     ExportData,

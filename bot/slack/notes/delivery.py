@@ -9,16 +9,18 @@ from apscheduler.schedulers.base import BaseScheduler
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Paragraph, Part, Payload, Run, bold, messages, say
 from bot.slack.notes import people, phrases
-from bot.slack.notes.offers import (
+from bot.slack.notes.tasks import (
     AddToVault,
     Approve,
     Decline,
     EditAndShare,
+    Notify,
     Revoke,
+    SendInquiry,
     ShowContext,
     ShowRequest,
+    UpdateCard,
 )
-from bot.slack.notes.tasks import Notify, SendInquiry, UpdateCard
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.renderer import answer_parts

@@ -7,19 +7,19 @@ from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Part, bold, channel, listed, messages, say
 from bot.slack.client.fields import Text
 from bot.slack.notes import delivery, people, phrases
-from bot.slack.notes.offers import (
+from bot.slack.notes.tasks import (
     AddToVault,
     Approve,
     AskColleagues,
     Decline,
     EditAndShare,
+    FollowUp,
     OnRequest,
     Revoke,
     ShowContext,
     ShowRequest,
     Withdraw,
 )
-from bot.slack.notes.tasks import FollowUp
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.audience import to_asker
 from bot.slack.runtime.context import Bot
@@ -32,7 +32,7 @@ from bot.slack.runtime.tasks import Click, Message
 from rag.answers import private
 from rag.core.people import Person, Role
 from rag.jobs.queue import Job
-from rag.notes import inquiries, matches, outbox, requests, shares
+from rag.notes import inquiries, outbox, requests, shares
 from rag.notes.records import Request, RequestState
 from rag.query.followups import telling_terms
 from rag.query.message import MAX_QUERY_CHARACTERS, read_message
@@ -98,7 +98,7 @@ def _add_privately(bot: Bot, job: Job, task: FollowUp) -> bool:
 
 def _hint(bot: Bot, message: Message) -> list[Part]:
     asker, question = Person(bot.me.workspace, message.user), people.with_names(bot, message.text)
-    owners = matches.who_may_know(bot.engine, asker, question, bot.directory.is_full_member)
+    owners = inquiries.who_may_know(bot.engine, asker, question, bot.directory.is_full_member)
     if not owners:
         return []
     parts: list[Part] = [say(phrases.MAY_KNOW, names=listed(people.name(bot, o) for o in owners))]

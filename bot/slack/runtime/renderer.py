@@ -5,7 +5,7 @@ from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.slack import phrases
-from bot.slack.client import markdown
+from bot.slack.client import blocks
 from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.fields import shortened
 from rag.core.i18n import spoken
@@ -23,7 +23,7 @@ _KINDS_THAT_ARE_ADDED = ("file", "source")
 def answer_parts(answer: Answer, zone: str = "UTC") -> list[Paragraph]:
     """The answer, then its sources, then what else the reader should know."""
     if answer.style != "quoted":
-        parts = markdown.paragraphs(answer.text) + _sources(answer, zone)
+        parts = blocks.from_markdown(answer.text) + _sources(answer, zone)
     elif answer.citations:
         parts = [_quote(citation, Run(f" [{citation.n}]")) for citation in answer.citations]
         parts += _sources(answer, zone)

@@ -4,9 +4,8 @@ import logging
 from collections.abc import Callable, Iterable
 
 from bot.slack import phrases
-from bot.slack.client.api import SlackUnavailable
+from bot.slack.client.api import SlackUnavailable, download, file_info, file_name
 from bot.slack.client.blocks import Run, bold, say
-from bot.slack.client.downloads import download, file_info, file_name
 from bot.slack.runtime.consent import Cleared
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome

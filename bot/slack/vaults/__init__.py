@@ -7,7 +7,7 @@ from typing import Any
 from bot.slack.runtime import offers, tasks
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
-from bot.slack.vaults import annotations, channel_sync, documents, links, sources, threads
+from bot.slack.vaults import channel_sync, documents, links, sources, threads
 
 
 def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[tasks.Task]:
@@ -64,8 +64,8 @@ FEATURE = Feature(
         "close": links.close_command,
         "status": documents.status_command,
         "add": sources.add_command,
-        "annotate": annotations.annotate_command,
-        "edit": annotations.edit_command,
+        "annotate": documents.annotate_command,
+        "edit": documents.edit_command,
         "list": documents.list_command,
         "remove": documents.remove_command,
         "files": partial(channel_sync.switch_command, "files"),
@@ -76,7 +76,7 @@ FEATURE = Feature(
         offers.LinkVault: links.link_vault,
         offers.OpenVault: links.open_vault,
         offers.AddSource: sources.add_source,
-        offers.Annotate: annotations.annotate,
+        offers.Annotate: documents.annotate,
         offers.SaveThread: threads.save_thread,
         offers.ListDocuments: documents.list_documents,
         offers.RemoveDocument: documents.remove_document,

@@ -8,9 +8,8 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from bot.slack import phrases
-from bot.slack.client.api import SlackRefused, paged
+from bot.slack.client.api import SlackRefused, download, file_info, file_name, paged
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
-from bot.slack.client.downloads import download, file_info, file_name
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Follow, ForgetFollowed, Outcome

@@ -1,18 +1,21 @@
-"""`/syncbot list`, `remove` and `status`: what the vaults here hold."""
+"""`/syncbot list`, `remove`, `status`, `annotate` and `edit`: what the vaults here hold."""
+
+import re
 
 from bot.slack import phrases
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, listed, say
-from bot.slack.runtime import oauth_scopes, permissions
+from bot.slack.runtime import consent, oauth_scopes, permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.offers import ListDocuments, Outcome, RemoveDocument, RemoveSource
+from bot.slack.runtime.offers import Annotate, ListDocuments, Outcome, RemoveDocument, RemoveSource
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Command, Interaction, plain_text
 from bot.slack.vaults.links import where_to_join
 from rag.access import scopes
+from rag.access.refusals import NoSuchDocument
 from rag.connectors.sync import CONNECTORS, location_of
 from rag.core.i18n import spoken
 from rag.core.people import Role
-from rag.ingest import files
+from rag.ingest import annotations, files
 from rag.session import Held
 from rag.store import documents, membership, sources, vaults
 from rag.store.tables import SourceRow
@@ -20,6 +23,10 @@ from rag.store.vaults import Deed
 
 _PAGE = 20
 _LONGEST_LABEL = 120
+_ON_A_DOCUMENT = re.compile(
+    r"on\s+(?P<document>[^\n]+?)(?:,?\s+(?:[psS]\.?|page|slide|Seite|Folie)\s*(?P<page>\d{1,9}))?\s*:\s+(?P<text>.*)",
+    re.DOTALL,
+)
 
 
 def find(bot: Bot, interaction: Interaction, reference: str) -> Held:
@@ -178,3 +185,42 @@ def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:
     if len(vaults) > _MOST_VAULTS:
         parts.append(say(phrases.AND_MORE, count=len(vaults) - _MOST_VAULTS))
     return parts
+
+
+def annotate_command(bot: Bot, command: Command) -> list[Part]:
+    if not command.text:
+        return [say(phrases.HOW_TO_ANNOTATE)]
+    offer, on = Annotate(text=command.text, key=command.trigger), None
+    if found := _ON_A_DOCUMENT.fullmatch(command.text):
+        vault, on = find(bot, command, found["document"].strip('"“”'))
+        page = int(found["page"]) if found["page"] else None
+        where = {"vault_id": vault.id, "document_id": on.id, "page": page}
+        offer = offer.model_copy(update=where | {"text": found["text"]})
+    annotations.check(offer.text, on, offer.page)
+    return annotate(bot, command, offer).parts
+
+
+def annotate(bot: Bot, interaction: Interaction, offer: Annotate) -> Outcome:
+    cleared = consent.clear(bot, interaction, offer, Run(phrases.YOUR_NOTE.filled()))
+    if isinstance(cleared, Outcome):
+        return cleared
+    vault, session = cleared
+    try:
+        note = session.annotate(vault.id, offer.text, offer.document_id, offer.page, key=offer.key)
+    except NoSuchDocument:
+        return Outcome([say(phrases.ALREADY_REMOVED)])
+    edit, remove = (
+        Run(f"/syncbot {each}", "code") for each in (f"edit {note.id} TEXT", f"remove {note.id}")
+    )
+    names = {"name": bold(note.name), "vault": bold(vault.name)}
+    return Outcome([say(phrases.ANNOTATED, edit=edit, remove=remove, **names)])
+
+
+def edit_command(bot: Bot, command: Command) -> list[Part]:
+    reference, text = [*command.text.split(maxsplit=1), "", ""][:2]
+    if not text:
+        return [say(phrases.HOW_TO_EDIT)]
+    vault, note = find(bot, command, reference.removesuffix(":"))
+    permissions.vault_to_change(bot, command.user, vault.id, note.author)
+    permissions.session_of(bot, command.user).edit_annotation(note.id, text)
+    return [say(phrases.EDITED, name=bold(note.name))]

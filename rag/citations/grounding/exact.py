@@ -1,4 +1,7 @@
-"""What must agree exactly, and what a small model overlooks: numbers, names and negation."""
+"""Compares by words: which sentences a claim could rest on, and what has to agree exactly.
+
+Numbers, names and negation are what a small model overlooks.
+"""
 
 import re
 import unicodedata
@@ -7,6 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rag.core.text.terms import CJK, ENGLISH, plain_forms, terms
+from rag.core.text.units import size, units
 
 _TOKEN = re.compile(rf"[{CJK}]|(?:(?<![\w)%°])[-−])?\d+(?:[.,:]\d+)*|[^\W\d_{CJK}]+")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -26,6 +30,8 @@ _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9,
 _SHORT_MONTHS = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
 _NEGATING = frozenset(_NEGATIONS.split())
 _NEGATIVE = _NEGATING | frozenset(_IMPLIED_NEGATIONS.split())
+_MOST_SENTENCES = 4
+_MOST_WORDS = 110
 
 
 class Word(NamedTuple):
@@ -258,3 +264,41 @@ def _is_proper(words: Sequence[Word], at: int, language: str) -> bool:
 def _folded(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+class Excerpt(NamedTuple):
+    source: int
+    """Which piece of evidence it is in."""
+    start: int
+    text: str
+    terms: frozenset[str]
+
+
+def sentences_of(evidence: Sequence[str], language: str) -> list[Excerpt]:
+    return [
+        Excerpt(source, span.start, span.of(text), frozenset(terms(span.of(text), language)))
+        for source, text in enumerate(evidence)
+        for span in units(text)
+    ]
+
+
+def covering(wanted: frozenset[str], sentences: Sequence[Excerpt]) -> list[Excerpt]:
+    """The closest sentence, then those that add most of the claim's remaining words."""
+    chosen: list[Excerpt] = []
+    missing, words = wanted, 0
+    while len(chosen) < _MOST_SENTENCES:
+        best = max(
+            sentences,
+            key=lambda s: (len(missing & s.terms), len(wanted & s.terms), -len(s.terms)),
+        )
+        words += size(best.text)
+        if chosen and (not missing & best.terms or words > _MOST_WORDS):
+            break
+        chosen.append(best)
+        missing -= best.terms
+    return chosen
+
+
+def as_premise(sentences: Sequence[Excerpt]) -> str:
+    """In reading order, so that a pronoun follows its noun."""
+    return " ".join(sentence.text for sentence in sorted(sentences)).replace("\t", " | ")

@@ -9,8 +9,17 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from rag.citations.grounding.evidence import Excerpt, as_premise, covering, sentences_of
-from rag.citations.grounding.exact import CHINESE_NUMBER, denies, numbers_in, unknown_name, words_of
+from rag.citations.grounding.exact import (
+    CHINESE_NUMBER,
+    Excerpt,
+    as_premise,
+    covering,
+    denies,
+    numbers_in,
+    sentences_of,
+    unknown_name,
+    words_of,
+)
 from rag.core.errors import ModelError
 from rag.core.text.terms import ENGLISH, detect_language, terms
 from rag.models.embedder import Embedder, LocalEmbedder

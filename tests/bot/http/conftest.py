@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from bot.http.probes import Readiness
 from bot.http.server import serving
-from bot.monitoring.readiness import Readiness
 from bot.slack.app.transports import api_application
 from rag.store import tokens
 from tests.standins.website import FakeWeb

@@ -13,9 +13,9 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot import monitoring
 from bot.cli.serve import address
 from bot.http import server
-from bot.monitoring import logs
 from bot.slack.app import transports
 from rag import SyncBotError
 from rag.core.settings import Settings
@@ -131,7 +131,7 @@ def test_a_log_line_is_one_line_without_an_exception_s_words(as_json, caplog):
         raise KeyError(QUESTION["question"])
     except KeyError:
         logging.getLogger("slack_bolt.App").exception("It\nfailed (event: %s)", QUESTION)
-    with logs.fields(job=7):
-        line = logs.Formatter(as_json=as_json).format(caplog.records[0])
+    with monitoring.log_fields(job=7):
+        line = monitoring.Formatter(as_json=as_json).format(caplog.records[0])
     assert "KeyError at" in line and "boiler" not in line and "\n" not in line
     assert json.loads(line)["job"] == 7 if as_json else " job=7" in line

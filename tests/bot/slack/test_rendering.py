@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.slack.client import markdown
 from bot.slack.client.api import Client
-from bot.slack.client.blocks import Paragraph, Run, messages, say
+from bot.slack.client.blocks import Paragraph, Run, from_markdown, messages, say
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.renderer import answer_parts
 from rag.core.settings import Settings
@@ -58,7 +57,7 @@ def test_any_text_fits_and_comes_out_whole(piece, times):
 )
 def test_no_address_survives_in_the_text_that_slack_parses(text):
     """An update or an upload can't be told not to unfurl, and a notification shows this text."""
-    for parts in (markdown.paragraphs(text), [Paragraph([Run(char) for char in text])]):
+    for parts in (from_markdown(text), [Paragraph([Run(char) for char in text])]):
         [payload] = messages(parts)
         assert "example" in payload["text"]
         assert not any(

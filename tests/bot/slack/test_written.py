@@ -4,8 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.slack.ask.stream import Stream
-from bot.slack.client.blocks import Run
-from bot.slack.client.markdown import paragraphs
+from bot.slack.client.blocks import Run, from_markdown
 from rag.answers import dialogue
 from rag.jobs.workers import RetryLater
 from rag.store.tables import TurnRow
@@ -165,4 +164,4 @@ def test_the_model_s_incomplete_call_becomes_a_form(llm, server, al, channel, li
     ],
 )
 def test_markdown_becomes_rich_text(markdown, expected):
-    assert [[run for run in each.runs if run.text] for each in paragraphs(markdown)] == expected
+    assert [[run for run in each.runs if run.text] for each in from_markdown(markdown)] == expected

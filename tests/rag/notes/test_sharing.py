@@ -12,7 +12,7 @@ from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.people import Person
 from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.notes import inquiries, matches, notebook, outbox, requests
+from rag.notes import inquiries, notebook, outbox, requests
 from rag.notes.records import Findable
 from rag.operations import personal_data
 from rag.readers.base import Upload
@@ -123,7 +123,7 @@ def test_caps_count_questions_for_an_asker_and_requests_for_an_owner(engine):
 
 def test_who_is_matched(engine):
     def owners(gone=""):
-        return {m.owner for m in matches.matches(engine, AL, QUESTION, lambda user: user != gone)}
+        return {m.owner for m in inquiries.matches(engine, AL, QUESTION, lambda user: user != gone)}
 
     for person in (AL, BO, Person("T2", "di")):
         tell(engine, person)
@@ -165,7 +165,7 @@ def test_a_german_note_is_matched_by_its_meaning():
         tell(engine, BO, "Ein Hotel darf auf einer Reise nicht mehr als 120 Euro pro Nacht kosten.")
 
         def owners(question):
-            return [each.owner for each in matches.matches(engine, AL, question, bool)]
+            return [each.owner for each in inquiries.matches(engine, AL, question, bool)]
 
         assert owners("Wie teuer darf ein Hotelzimmer sein?") == [BO.user_id]
         assert owners("Wer darf auf einer Reise den Dienstwagen fahren?") == []

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from rag.answers.written.sentences import Draft, Splitter
+from rag.answers.written.editor import Draft, Splitter
 from rag.citations.markdown import addresses_in, as_safe_markdown, without_false_quotes
 
 REPLY = (

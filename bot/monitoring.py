@@ -1,11 +1,17 @@
-"""Prometheus metrics. No label names a person, a vault or a document."""
+"""A serving process's log, as text or JSON, and its Prometheus metrics.
 
+No metric's label names a person, a vault or a document.
+"""
+
+import json
 import logging
+import re
 import shutil
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import timedelta
+from contextvars import ContextVar
+from datetime import UTC, datetime, timedelta
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -14,8 +20,8 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from bot.monitoring import logs
 from rag.core.errors import SyncBotError
+from rag.core.settings import Settings
 from rag.engine import Engine
 from rag.jobs.queue import Job, Lane
 from rag.jobs.workers import RetryLater, describe
@@ -23,6 +29,8 @@ from rag.operations import backups, incidents
 from rag.operations.incidents import Kind
 from rag.store.tables import DocumentRow, JobRow, TurnRow, now
 
+_DETAILS = re.compile(r"\s*[(:{].*", re.DOTALL)
+_fields: ContextVar[Mapping[str, object]] = ContextVar("log_fields")
 log = logging.getLogger(__name__)
 
 _SECONDS = (0.05, 0.25, 0.5, 1, 2, 3, 5, 10, 30, 120)
@@ -47,11 +55,51 @@ _JOBS = Histogram(
 
 
 @contextmanager
-def job(running: Job) -> Iterator[None]:
+def log_fields(**values: object) -> Iterator[None]:
+    """Adds them to every line that is logged meanwhile. They must not be people's words."""
+    token = _fields.set({**_fields.get({}), **values})
+    try:
+        yield
+    finally:
+        _fields.reset(token)
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, *, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        message, more = record.getMessage(), dict(_fields.get({}))
+        if record.name.startswith(("slack_sdk", "slack_bolt")):
+            message = _DETAILS.sub("", message)  # which may be a whole event
+        # Libraries log whole exceptions, whose messages may hold people's words.
+        if record.exc_info and record.exc_info[1]:
+            more["error"] = describe(record.exc_info[1])
+        if self._as_json:
+            level = record.levelname.lower()
+            line = {"time": time, "level": level, "logger": record.name, "message": message}
+            return json.dumps(line | more, default=str)
+        pairs = "".join(f" {name}={value}" for name, value in more.items())
+        return " ".join(f"{time} {record.levelname} {record.name}: {message}{pairs}".splitlines())
+
+
+def configure_logs(settings: Settings) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(Formatter(as_json=settings.syncbot_log_format == "json"))
+    logging.basicConfig(force=True, handlers=[handler], level=logging.WARNING)
+    logging.captureWarnings(True)
+    for package in ("bot", "rag"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+@contextmanager
+def observing(running: Job) -> Iterator[None]:
     """Times one attempt, and names the job on its log lines."""
     started, outcome = time.monotonic(), "failed"
     try:
-        with logs.fields(job=running.id, kind=running.kind):
+        with log_fields(job=running.id, kind=running.kind):
             yield
         outcome = "done"
     except RetryLater:

@@ -1,1 +1,0 @@
-"""What a running process tells its operator: logs, metrics and readiness."""
