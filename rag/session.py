@@ -18,7 +18,7 @@ from rag.core.errors import NotFoundError
 from rag.core.people import Person, Role
 from rag.core.results import Addition, Document, Passage, SearchResult
 from rag.engine import Engine
-from rag.ingest import annotations, intake
+from rag.ingest import annotations, editions, intake
 from rag.readers.base import Section, Upload
 from rag.store import conversations, documents, summaries, usage, vaults
 from rag.store.conversations import Conversation
@@ -356,6 +356,18 @@ class Session:
                 return [Addition(name=upload.name, status="unchanged")]
         return self._store(vault_id, origin, upload, by or self._author(), automatic)
 
+    def older_namesakes(self, document_id: int) -> list[Document]:
+        """The files that a new one may be the next edition of."""
+        with self.engine.db.read() as db:
+            ids = editions.older_namesakes(db, document_id)
+        return [held.document for held in self.documents(ids)]
+
+    def replace_file(self, old_id: int, new_id: int) -> Document:
+        self.to_change(old_id)
+        with self.engine.db.write() as db:
+            editions.replace(db, old_id, new_id)
+        return self.document(old_id).document
+
     def attach(self, origin: str, upload: Upload) -> tuple[int, list[Addition]]:
         """Keeps a file for a channel's thread alone. Gives the id of the thread's hidden vault."""
         if not isinstance(here := self.audience, scopes.Channel):
@@ -384,12 +396,21 @@ class Session:
         *,
         site: bool = False,
     ) -> int:
-        """Gives the source's id, for `sync.refresh`. Other kinds of source are the operator's."""
+        """Gives the source's id, for `sync.refresh`."""
         from rag.connectors import sync
 
         self.vault(vault_id, Role.CONTRIBUTOR)
         kind = "site" if site else "page"
         return sync.register(self.engine, vault_id, kind, url, title, description, *self._author())
+
+    def connect(self, vault_id: int, offer: str, folder: str = "", title: str = "") -> int:
+        """Follows one of `sync.offered`, or a folder in it. Gives the source's id."""
+        from rag.connectors import sync
+
+        self.vault(vault_id, Role.OWNER)
+        location = sync.within_offer(self.engine.settings, offer, folder)
+        kind = sync.connector_for(location).kind
+        return sync.register(self.engine, vault_id, kind, location, title, None, *self._author())
 
     def annotate(
         self,

@@ -368,6 +368,27 @@ CONFIRM_KEEP = Phrase(
 )
 KEPT = Phrase("Added {files} to {vault}.", "Ich habe {files} zu {vault} hinzugefügt.")
 ALREADY_KEPT = Phrase("{vault} already holds {files}.", "{vault} enthält {files} bereits.")
+OLDER_NAMESAKE = Phrase(
+    "The vault has an older {name} ({facts}).",
+    "Der Vault enthält schon ein älteres {name} ({facts}).",
+)
+REPLACE_OR_KEEP = Phrase(
+    "Is yours a new edition? Until you replace the older file, I answer from both. "
+    "Replacing keeps its annotations.",
+    "Ist deine Datei eine neue Fassung? Bis du die ältere ersetzt, antworte ich aus beiden. "
+    "Beim Ersetzen bleiben ihre Anmerkungen erhalten.",
+)
+NOT_YOURS_TO_REPLACE = Phrase(
+    "I answer from both. An owner, or whoever added the older file, can remove it.",
+    "Ich antworte aus beiden. Wer die ältere Datei hinzugefügt hat oder den Vault besitzt, "
+    "kann sie entfernen.",
+)
+REPLACE = Phrase("Replace", "Ersetzen")
+KEEP_BOTH = Phrase("Keep both", "Beide behalten")
+BOTH_KEPT = Phrase(
+    "I've kept both, and answer from both.", "Ich behalte beide und antworte aus beiden."
+)
+FILES_REPLACED = Phrase("Replaced {files} in {vault}.", "Ich habe {files} in {vault} ersetzt.")
 FILES_GONE = Phrase(
     "I no longer have that file. Please attach it again.",
     "Diese Datei habe ich nicht mehr. Bitte häng sie noch einmal an.",

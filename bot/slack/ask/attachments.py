@@ -105,4 +105,4 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
         )
         for each in files
     )
-    return uploads.pass_on(cleared, kept, names)
+    return uploads.pass_on(bot, cleared, kept, names)

@@ -53,6 +53,9 @@ FEATURE = Feature(
         offers.AddAddress: Modal(
             additions.show_address, additions.add_address, additions.check_address
         ),
+        offers.Connect: Modal(
+            additions.show_connecting, additions.connect, additions.check_connecting
+        ),
         offers.WriteAnnotation: Modal(
             additions.show_annotation, additions.add_annotation, additions.check_annotation
         ),

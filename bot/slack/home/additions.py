@@ -1,4 +1,7 @@
-"""The forms that add files, a web address or an annotation. Each names who will read it."""
+"""The forms that add files, a source or an annotation. Each names who will read it."""
+
+import hashlib
+import re
 
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackUnavailable, download, file_info, file_name
@@ -6,22 +9,22 @@ from bot.slack.client.blocks import Part, bold, say
 from bot.slack.client.fields import Choice, Files, Text
 from bot.slack.home import documents, phrases
 from bot.slack.home.layout import Content
-from bot.slack.home.offers import AddAddress, AddFiles, Adding, WriteAnnotation
+from bot.slack.home.offers import AddAddress, AddFiles, Adding, Connect, WriteAnnotation
 from bot.slack.home.sources import label_fields
-from bot.slack.runtime import consent, permissions
+from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window
 from bot.slack.runtime.offers import AddSource, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.renderer import some_names
-from bot.slack.runtime.tasks import Click
+from bot.slack.runtime.tasks import Click, RefreshSource
 from bot.slack.vaults.sources import add_source
+from rag.connectors import sync
 from rag.connectors.web.client import normalized
 from rag.core.errors import StorageUnavailable, SyncBotError, UnreadableError
 from rag.core.people import Role
 from rag.core.results import Addition
 from rag.ingest import intake
-from rag.session import Session
 from rag.store.tables import VaultRow
 
 _MOST_REPORTED = 20
@@ -58,7 +61,9 @@ def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
     ):
         if names := [result.name for result in results if result.status in statuses]:
             parts.append(say(phrase, files=some_names(names), vault=bold(vault.name)))
-    parts += _namesakes(permissions.session_of(bot, click.user).within(vault.id), results)
+    parts += uploads.offer_to_replace(
+        bot, permissions.session_of(bot, click.user), vault.id, results
+    )
     remarks = sorted((r for r in results if r.message), key=lambda r: r.status != "failed")
     for result in remarks[:_MOST_REPORTED]:
         remark = common.FILE_UNREADABLE if result.status == "failed" else common.FILE_WARNING
@@ -66,13 +71,6 @@ def add_files(bot: Bot, click: Click, offer: AddFiles) -> Outcome:
     if len(remarks) > _MOST_REPORTED:
         parts.append(say(common.AND_MORE, count=len(remarks) - _MOST_REPORTED))
     return Outcome(parts)
-
-
-def _namesakes(session: Session, results: list[Addition]) -> list[Part]:
-    """Someone who uploads a new edition expects it to replace the old one, which it doesn't."""
-    added = [result.name for result in results if result.status == "added"][:_MOST_REPORTED]
-    twice = [name for name in added if len(session.named(name)) > 1]
-    return [say(phrases.NAMESAKE, files=some_names(twice))] if twice else []
 
 
 def _add_file(bot: Bot, click: Click, vault: VaultRow, file_id: str) -> list[Addition]:
@@ -123,6 +121,54 @@ def add_address(bot: Bot, click: Click, offer: AddAddress) -> Outcome:
         text=click.entered("description"),
     )
     return add_source(bot, click, source)
+
+
+def _on_offer(bot: Bot) -> dict[str, str]:
+    """By a key that fits into a menu, and means the same after the operator's list has changed."""
+    offered = sync.offered(bot.engine.settings)
+    return {hashlib.sha256(each.encode()).hexdigest()[:16]: each for each in offered}
+
+
+def _label(bot: Bot, location: str) -> str:
+    """A Notion page's id says nothing, but the link that the operator gave has its title."""
+    id_, listed = (
+        location.removeprefix("notion:"),
+        " ".join(bot.engine.settings.syncbot_connections),
+    )
+    titled = re.search(rf"([^/\s]+)-{re.escape(id_)}", listed)
+    return f"notion:{titled[1]}" if titled else location.replace("https://", "")
+
+
+def show_connecting(bot: Bot, click: Click, offer: Connect) -> Window:
+    permissions.acting_as(bot, click.user, offer.vault_id, Role.OWNER)
+    if not (options := {key: _label(bot, each) for key, each in _on_offer(bot).items()}):
+        return Window(phrases.CONNECT, [say(phrases.NOTHING_TO_CONNECT)])
+    fields: Content = [
+        Choice("connection", phrases.CONNECTION, next(iter(options)), options=options),
+        Text("folder", phrases.SUBFOLDER, optional=True, hint=phrases.SUBFOLDER_HINT, longest=500),
+        say(phrases.SHARING_IS_IGNORED),
+    ]
+    return _form(bot, click, offer, phrases.CONNECT, fields)
+
+
+def check_connecting(bot: Bot, click: Click, offer: Connect) -> dict[str, str]:
+    if not (chosen := _on_offer(bot).get(click.entered("connection"))):
+        return {"connection": phrases.NO_LONGER_OFFERED}
+    try:
+        sync.within_offer(bot.engine.settings, chosen, click.entered("folder"))
+    except UnreadableError:
+        return {"folder": phrases.SUBFOLDER_HINT}
+    return {}
+
+
+def connect(bot: Bot, click: Click, offer: Connect) -> Outcome:
+    vault, chosen = _agreed(bot, click, offer), _on_offer(bot).get(click.entered("connection"), "")
+    session = permissions.session_of(bot, click.user)
+    name = " › ".join(filter(None, [_label(bot, chosen), click.entered("folder")]))
+    source_id = session.connect(vault.id, chosen, click.entered("folder"), name)
+    run, user, reply_to = click.trigger, click.user, (click.channel, click.user)
+    bot.enqueue(RefreshSource(source_id=source_id, run=run, reply_to=reply_to, redraw_for=user))
+    return Outcome([say(common.FETCHING, name=bold(name), vault=bold(vault.name))])
 
 
 def show_annotation(bot: Bot, click: Click, offer: WriteAnnotation) -> Window:

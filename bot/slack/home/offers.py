@@ -173,6 +173,10 @@ class AddAddress(Adding):
     kind = "home-add-address"
 
 
+class Connect(Adding):
+    kind = "home-connect"
+
+
 class WriteAnnotation(Adding):
     kind = "home-write-annotation"
     document_id: int | None = None

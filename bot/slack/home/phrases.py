@@ -248,8 +248,8 @@ TOO_LONG_TO_EDIT = Phrase(
 # Sources
 ITEMS = Noun(Phrase("item", "Eintrag"), Phrase("items", "Einträge"))
 NO_SOURCES = Phrase(
-    "None yet. A source is a web page or a site that I read again regularly.",
-    "Noch keine. Eine Quelle ist eine Webseite oder Website, die ich regelmäßig neu lese.",
+    "None yet. A source is a web page, site, folder or wiki that I read again regularly.",
+    "Noch keine. Eine Quelle ist eine Website, ein Ordner oder ein Wiki, regelmäßig neu gelesen.",
 )
 FETCHING = Phrase("fetching, {done} of {all}", "wird geholt, {done} von {all}")
 LAST_READ = Phrase("read {day}", "gelesen {day}")
@@ -295,11 +295,25 @@ FILES_HINT = Phrase(
     "Up to ten: PDF, Word, PowerPoint, Excel, CSV, HTML, Markdown, text or ZIP.",
     "Bis zu zehn: PDF, Word, PowerPoint, Excel, CSV, HTML, Markdown, Text oder ZIP.",
 )
-NAMESAKE = Phrase(
-    "Another document has the same name: {files}. I answer from both, until the older one is "
-    "removed or marked as superseded.",
-    "Ein anderes Dokument heißt genauso: {files}. Ich antworte aus beiden, bis das ältere "
-    "entfernt oder als überholt markiert wird.",
+CONNECT = Phrase("Connect a source", "Quelle verbinden")
+CONNECTION = Phrase("What to follow", "Was ich verfolgen soll")
+NOTHING_TO_CONNECT = Phrase(
+    "I can follow Google Drive, SharePoint, Dropbox, Git, Notion and Confluence. "
+    "Ask whoever runs SyncBot to list yours in SYNCBOT_CONNECTIONS.",
+    "Ich kann Google Drive, SharePoint, Dropbox, Git, Notion und Confluence verfolgen. "
+    "Bitte die Person, die SyncBot betreibt, deine Quelle in SYNCBOT_CONNECTIONS einzutragen.",
+)
+NO_LONGER_OFFERED = Phrase("This is no longer on offer.", "Das wird nicht mehr angeboten.")
+SUBFOLDER = Phrase("Only this folder in it", "Nur dieser Ordner darin")
+SUBFOLDER_HINT = Phrase(
+    "Such as Policies/Travel, without “..”. Leave it empty for Notion and Confluence.",
+    "Etwa Richtlinien/Reisen, ohne „..“. Für Notion und Confluence bleibt das Feld leer.",
+)
+SHARING_IS_IGNORED = Phrase(
+    "Everyone who can read this vault will read all of it, now and later, "
+    "whoever it is shared with at its source.",
+    "Alle, die diesen Vault lesen können, lesen jetzt und später alles davon, "
+    "egal mit wem es an der Quelle geteilt ist.",
 )
 ADDRESS = Phrase("Address", "Adresse")
 NOT_AN_ADDRESS = Phrase(

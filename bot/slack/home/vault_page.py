@@ -91,6 +91,7 @@ _ONLY_IF_ANY = ("thread", "verified", "warnings")
 _ADDING: list[tuple[type[OnVault], str, Role, tuple[Section, ...]]] = [
     (offers.AddFiles, phrases.ADD_FILES, Role.CONTRIBUTOR, ("documents", "file")),
     (offers.AddAddress, phrases.ADD_ADDRESS, Role.CONTRIBUTOR, ("documents", "sources")),
+    (offers.Connect, phrases.CONNECT, Role.OWNER, ("documents", "sources")),
     (offers.WriteAnnotation, phrases.ANNOTATE, Role.CONTRIBUTOR, ("documents", "annotation")),
     (offers.AddMembers, phrases.ADD_MEMBERS, Role.OWNER, ("members",)),
     (offers.AddChannel, phrases.ADD_CHANNEL, Role.OWNER, ("channels",)),

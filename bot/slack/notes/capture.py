@@ -68,7 +68,7 @@ def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
     if isinstance(cleared, Outcome):
         return cleared
     kept = [(mirrors.file_origin(file_id), upload, None) for file_id, upload in files]
-    return uploads.pass_on(cleared, kept, names)
+    return uploads.pass_on(bot, cleared, kept, names)
 
 
 def keep(bot: Bot, job: Job, task: KeepNote) -> None:

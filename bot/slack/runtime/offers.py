@@ -100,6 +100,13 @@ class KeepFiles(Contribution):
     uploader: str
 
 
+class ReplaceFiles(Offer):
+    kind = "replace-files"
+    vault_id: int
+    pairs: tuple[tuple[int, int], ...]
+    """The ids of each older document and its new edition. With none, both are kept."""
+
+
 class Annotate(Contribution):
     kind = "annotate"
     text: str

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from bot.slack.runtime import offers, tasks
+from bot.slack.runtime import offers, tasks, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.vaults import channel_sync, documents, links, sources, threads
@@ -77,6 +77,7 @@ FEATURE = Feature(
         offers.OpenVault: links.open_vault,
         offers.AddSource: sources.add_source,
         offers.Annotate: documents.annotate,
+        offers.ReplaceFiles: uploads.replace_files,
         offers.SaveThread: threads.save_thread,
         offers.ListDocuments: documents.list_documents,
         offers.RemoveDocument: documents.remove_document,

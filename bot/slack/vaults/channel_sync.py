@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from bot.slack import phrases
 from bot.slack.client.api import SlackRefused, download, file_info, file_name, paged
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
-from bot.slack.runtime import consent, permissions
+from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Follow, ForgetFollowed, Outcome
 from bot.slack.runtime.permissions import NotAllowed
@@ -33,6 +33,7 @@ from rag import readers
 from rag.access.scopes import Operator
 from rag.connectors.threads import KIND
 from rag.core.errors import UnreadableError
+from rag.core.i18n import speaking
 from rag.core.people import Role
 from rag.core.results import Addition
 from rag.ingest import intake
@@ -265,10 +266,16 @@ def add_posted_file(bot: Bot, job: Job, task: AddPostedFile) -> None:
     except (UnreadableError, SlackRefused) as error:
         results = [intake.failure(name, error)]
     forget_if_deleted(bot, task.file_id)  # the event may have come while it was being read
-    problems = addition_problems(each for each in results if each.status != "skipped")
-    if problems and not isinstance(task, BackfillFile):
+    if isinstance(task, BackfillFile):
+        return
+    with speaking(bot.directory.locale(task.user)):
+        parts: list[Part] = [*addition_problems(r for r in results if r.status != "skipped")]
+        with suppress(NotAllowed):  # the poster may have left since
+            poster = permissions.session_of(bot, task.user)
+            parts += uploads.offer_to_replace(bot, poster, task.vault_id, results)
+    if parts:
         with suppress(SlackRefused):
-            post(bot, job, Destination(task.channel, only_for=task.user), messages(problems))
+            post(bot, job, Destination(task.channel, only_for=task.user), messages(parts))
 
 
 def _add(bot: Bot, task: AddPostedFile, upload: Upload) -> list[Addition]:

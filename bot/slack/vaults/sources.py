@@ -120,10 +120,13 @@ def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragr
         return say(phrases.ALREADY_REMOVED)
     with bot.engine.db.read() as session:
         vault = vaults.get(session, source.vault_id)
-        what = phrases.PAGES.counted(len(sources.document_ids(session, source)))
+        unit = phrases.DOCUMENTS if source.kind in sync.REMOTE else phrases.PAGES
+        what = unit.counted(len(sources.document_ids(session, source)))
     if last and sync.CONNECTORS[source.kind].is_one_document:
         what, overall = last.name, last
     note = source.failure or (overall.message if overall else "")
+    if source.kind in sync.REMOTE:
+        note = f"{source.description} {note}".strip()
     return say(phrases.SOURCE_ADDED, what=bold(what), vault=bold(vault.name), note=note)
 
 

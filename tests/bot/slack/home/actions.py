@@ -1,5 +1,6 @@
 """Everything that a person can do, and who may. A new command or button needs a line here."""
 
+import hashlib
 from typing import NamedTuple
 
 from tests.bot.slack.home.world import QUESTION, ROLES
@@ -64,6 +65,7 @@ def buttons_on_vaults(w):
         Action("link-vault", OWNER, vault, channel=w.spare),
         Action("open-vault", OWNER, vault),
         Action("keep-files", CONTRIBUTORS, adding | kept | {"uploader": w.author.id}),
+        Action("replace-files", CONTRIBUTORS, vault | {"pairs": []}, "kept both"),
         Action("add-source", CONTRIBUTORS, adding | address),
         Action("annotate", CONTRIBUTORS, adding | {"text": "Mind the step.", "key": "k"}),
         Action("save-thread", CONTRIBUTORS, adding | {"ts": w.chat.ts}),
@@ -136,6 +138,7 @@ def buttons_on_home(w):
     thread = {"elsewhere": w.channel.id, "thread": w.question.ts, "reader": ""}
     file = w.slack.file("plan.txt", "The plan.", given_to_bot=True)
     role, rule = {"role": "contributor"}, {"listens": "threads", "seen_by": "asker"}
+    connection = hashlib.sha256(b"confluence:ENG").hexdigest()[:16]
     sections = ("documents", "sources", "members", "channels", "activity")
     return [
         *(Action("home-page", READERS, vault | {"section": s}, "Your role") for s in sections),
@@ -170,6 +173,7 @@ def buttons_on_home(w):
         Action("home-unlink-channel", OWNER, here),
         Action("home-add-files", CONTRIBUTORS, adding, form={"files": [file.id]}),
         Action("home-add-address", CONTRIBUTORS, adding, form={"url": "http://docs.test/bikes"}),
+        Action("home-connect", OWNER, adding, "fetching", {"connection": connection}),
         Action("home-write-annotation", CONTRIBUTORS, adding, form={"text": "Mind the step."}),
         Action("home-document", READERS, vault | {"document_id": w.file}, "Warmhaus"),
         Action("home-edit-annotation", AUTHOR_AND_OWNER, annotation, form={"text": "It is fast."}),

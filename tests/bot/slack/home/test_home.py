@@ -32,7 +32,7 @@ def test_a_vault_is_made_filled_changed_and_deleted_without_a_command(
     added = home.fill(files=files)
     assert "Added handbook.pdf to Office" in added and "couldn't read tool.exe" in added
     assert "handbook.pdf" in home.close()
-    for content, said in (("v1", "Added"), ("v1", "already holds"), ("v2", "the same name")):
+    for content, said in (("v1", "Added"), ("v1", "already holds"), ("v2", "Keep both")):
         home.press("Add files")
         assert said in home.fill(files=[slack.file("plan.txt", f"The plan is {content}.")])
         home.close()

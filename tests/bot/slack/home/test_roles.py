@@ -20,6 +20,11 @@ BOOKKEEPING = {"offers", "usage"}
 SECRETS = {"Zanzibar": READERS, "Warmhaus": READERS, "4711": AUTHOR, "0815": {"author", "viewer"}}
 
 
+@pytest.fixture(autouse=True)
+def _on_offer(monkeypatch):
+    monkeypatch.setenv("SYNCBOT_CONNECTIONS", "confluence:ENG")  # with no site to call
+
+
 class Trial:
     def __init__(self, server, w, database, saved):
         self._server, self._w, self._slack = server, w, w.slack
