@@ -36,6 +36,7 @@ class Tabular(NamedTuple):
     name: str
     title: str | None
     author: str | None
+    is_by_author: bool
     date: datetime
     superseded: bool
 
