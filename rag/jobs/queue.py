@@ -7,7 +7,7 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -194,6 +194,15 @@ class JobQueue:
 
     def set_aside(self, job: Job, error: str) -> None:
         self._update(job, holder=None, state="failed", error=error)
+
+    def cancel(self, key_prefix: str, is_meant: Callable[[dict[str, Any]], bool]) -> bool:
+        """One that is running ends at its next `note`. Says whether there was any."""
+        found = select(JobRow).filter_by(state="open").where(JobRow.key.startswith(key_prefix))
+        with self._db.write() as session:
+            rows = [row for row in session.scalars(found) if is_meant(row.payload)]
+            for row in rows:
+                row.state, row.holder, row.payload, row.notes = "done", None, {}, {}
+        return bool(rows)
 
     def waiting_before(self, key: str) -> int | None:
         """How many older jobs wait in that job's lane. None if it is no longer waiting itself."""

@@ -142,7 +142,7 @@ class Workers:
                 raise RuntimeError("every attempt ended with the process")
             self._handlers[job.kind](job)
         except LeaseLost:
-            log.warning("Job %s (%s) stalled here, and was taken over.", job.id, job.kind)
+            log.warning("Job %s (%s) was stopped, or stalled and was taken over.", job.id, job.kind)
             return lambda: None
         except Exception as error:
             return self._after_failure(job, error)

@@ -65,7 +65,9 @@ class Server:
 
     def _open_jobs(self):
         with self.engine.db.read() as session:
-            return session.scalar(select(func.count()).where(JobRow.state == "open"))
+            # A second look after an uncertain post waits for minutes.
+            awaited = (JobRow.state == "open") & ~JobRow.kind.startswith("look-again")
+            return session.scalar(select(func.count()).where(awaited))
 
 
 @pytest.fixture

@@ -183,7 +183,7 @@ def test_downloads(slack, client, al, docs):
     slack.revoke_scope("files:read")
     assert b"Sign in" in fetch(url, slack.bot_token)
     fetch(elsewhere.url, slack.bot_token)
-    assert "external file" in slack.violations[0]
+    assert "redirect" in slack.violations[0] and "external file" in slack.violations[1]
 
 
 def test_a_timeout_explains_itself(slack, client, al, docs):

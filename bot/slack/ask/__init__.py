@@ -13,10 +13,11 @@ from bot.slack.ask import (
     private,
     proof,
     questions,
+    stream,
     unprompted,
 )
 from bot.slack.ask.offers import Retract, SendOriginal, ShowProof, Supersede
-from bot.slack.ask.tasks import SendFile, SuggestPrompts, Volunteer
+from bot.slack.ask.tasks import LookAgainForStream, SendFile, Stop, SuggestPrompts, Volunteer
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
@@ -47,6 +48,8 @@ FEATURE = Feature(
         Reply: questions.reply,
         ClearSign: questions.clear_sign,
         SendFile: proof.send_file,
+        LookAgainForStream: stream.delete_late_stream,
+        Stop: agent.stop,
         Volunteer: unprompted.volunteer,
         SuggestPrompts: agent.suggest_prompts,
     },

@@ -7,20 +7,23 @@ from typing import Any
 from cachetools import TTLCache, cached
 
 from bot.slack.ask import phrases
-from bot.slack.ask.tasks import SuggestPrompts
+from bot.slack.ask.tasks import Stop, SuggestPrompts
 from bot.slack.client.api import Client, SlackRefused, header
+from bot.slack.client.blocks import messages, say
 from bot.slack.client.fields import shortened
-from bot.slack.client.manifest import AGENT_SCOPE
+from bot.slack.client.manifest import AGENT_SCOPE, AGENT_STOPPED
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.tasks import Message
+from bot.slack.runtime.posts import Destination, post
+from bot.slack.runtime.tasks import Message, Reply
 from rag.answers import suggestions
 from rag.core.errors import SyncBotError
-from rag.core.i18n import spoken
+from rag.core.i18n import Phrase, spoken
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater
 
 _SECONDS_BETWEEN_LOOKS = 600
 _LONGEST_TITLE = 75
+STOPPED = Phrase("Stopped.", "Abgebrochen.")
 
 
 def is_on(bot: Bot) -> bool:
@@ -57,10 +60,33 @@ def set_status(bot: Bot, message: Message, *, working: bool) -> bool:
     return True
 
 
-def task_for(event: dict[str, Any], event_id: str) -> SuggestPrompts | None:
+def task_for(event: dict[str, Any], event_id: str) -> SuggestPrompts | Stop | None:
+    if event["type"] == AGENT_STOPPED:
+        where = {"channel": event["channel"], "thread": event["thread_ts"]}
+        streams = event.get("streaming_message_ts") or ()
+        return Stop(event_id=event_id, user=event["user"], streams=streams, **where)
     if event["type"] == "app_home_opened" and event.get("tab") == "messages":
         return SuggestPrompts(event_id=event_id, user=event["user"], channel=event["channel"])
     return None
+
+
+def stop(bot: Bot, job: Job, task: Stop) -> None:
+    def is_meant(payload: dict[str, Any]) -> bool:
+        message = Reply(**payload).message
+        return (message.user, message.thread) == (task.user, task.thread)
+
+    if bot.queue.cancel(f"{Reply.kind}:{task.channel}:", is_meant):
+        bot.queue.note(job, stopped=True)
+    if job.notes.get("stopped"):
+        for ts in task.streams:  # half an answer may lack its "unless"
+            for end in (bot.client.chat_stopStream, bot.client.chat_delete):
+                with suppress(SlackRefused):
+                    end(channel=task.channel, ts=ts)
+        post(bot, job, Destination(task.channel, task.thread), messages([say(STOPPED)]))
+    with suppress(SlackRefused):
+        bot.client.agents_sessions_setStatus(
+            channel_id=task.channel, thread_ts=task.thread, status="active"
+        )
 
 
 def suggest_prompts(bot: Bot, job: Job, task: SuggestPrompts) -> None:

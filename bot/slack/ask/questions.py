@@ -11,7 +11,7 @@ from bot.slack.ask import agent, choices, followups, posted, private, welcome
 from bot.slack.ask.replies import Draft, compose
 from bot.slack.ask.stream import Stream
 from bot.slack.ask.tasks import Volunteer
-from bot.slack.client.api import SlackRefused, SlackUnavailable
+from bot.slack.client.api import SlackRefused, SlackUnavailable, is_by_a_person
 from bot.slack.client.blocks import channel, has_link, messages, say
 from bot.slack.notes import hooks as notes
 from bot.slack.runtime.audience import Refusal, Route, route, to_asker, usual_place
@@ -38,8 +38,6 @@ log = logging.getLogger(__name__)
 
 SIGN_OF_WORK = "eyes"
 _ATTEMPTS_BEFORE_TELLING = 3
-_WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
-_CANNOT_POST_THERE = {"not_in_channel", "channel_not_found", "is_archived", "restricted_action"}
 QUEUED = Phrase(
     "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it.",
     "Deine Frage ist in der Warteschlange, vor ihr warten {count} andere. Ich antworte, sobald sie "
@@ -50,18 +48,13 @@ _LONG_QUEUE = 3
 
 
 def task_for(bot: Bot, event: dict[str, Any]) -> MessageTask | None:
-    if event["type"] not in ("app_mention", "message") or not _is_by_a_person(event):
+    if event["type"] not in ("app_mention", "message") or not is_by_a_person(event):
         return None
     message = Message.parse(event, bot.me.user_id)
     mentioned = event["type"] == "app_mention" or f"<@{bot.me.user_id}>" in event.get("text", "")
     if mentioned or message.direct:
         return Receive(message=message)
     return Overheard(message=message) if followups.may_be_a_follow_up(bot, message) else None
-
-
-def _is_by_a_person(event: dict[str, Any]) -> bool:
-    by_a_user = event.get("user") not in (None, "USLACKBOT") and not event.get("bot_id")
-    return by_a_user and event.get("subtype") in _WRITTEN_BY_A_PERSON
 
 
 def receive(bot: Bot, job: Job, task: Receive) -> None:
@@ -185,7 +178,7 @@ def _apologise(bot: Bot, job: Job, message: Message, error: Exception) -> None:
     try:
         post(bot, job, usual_place(bot, message), messages([text]))
     except SlackRefused as refusal:
-        if refusal.code not in _CANNOT_POST_THERE:
+        if refusal.code == "missing_scope":  # then no other place would do
             raise
         direct = bot.client.conversations_open(users=message.user)["channel"]["id"]
         text = say(phrases.CANNOT_POST, channel=channel(message.channel), code=refusal.code)

@@ -8,10 +8,11 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
+from bot.slack.ask.tasks import LookAgainForStream
 from bot.slack.client.api import SlackRefused, paged
 from bot.slack.client.blocks import Payload, inert
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.posts import Destination, is_marked, put_in_place_of
+from bot.slack.runtime.posts import Destination, is_marked, put_in_place_of, wait_for_the_next_look
 from bot.slack.runtime.tasks import Message
 from rag.core.errors import SyncBotError
 from rag.jobs.queue import Job
@@ -89,7 +90,11 @@ class Stream:
 
     def _stopped(self) -> str | None:
         known = self._job.notes.get(_NOTE)
-        if not (ts := known and (known.get("ts") or self._find(known["opening"]))):
+        if not known:
+            return None
+        if not (ts := known.get("ts") or self._find(known["opening"])):
+            wordless = self._message.model_copy(update={"text": ""})
+            self._bot.enqueue(LookAgainForStream(message=wordless, opening=known["opening"]))
             return None
         self._note({"ts": ts})
         with suppress(SlackRefused):  # Slack, a person or an earlier attempt has stopped it
@@ -108,6 +113,15 @@ class Stream:
 
     def _note(self, value: dict[str, str] | None) -> None:
         self._bot.queue.note(self._job, **{_NOTE: value})
+
+
+def delete_late_stream(bot: Bot, job: Job, task: LookAgainForStream) -> None:
+    stream = Stream(bot, job, task.message)
+    if ts := stream._find(task.opening):
+        stream._note({"ts": ts})
+        stream.discard()
+    else:
+        wait_for_the_next_look(bot, job)
 
 
 def _as_stream_text(markdown: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.slack.runtime.tasks import Interaction, Reply, Task
+from bot.slack.runtime.tasks import Interaction, MessageTask, Reply, Task
 from rag.jobs.queue import Lane
 
 
@@ -10,6 +10,33 @@ class Volunteer(Reply):
     """To a question that was put to the channel. Unless the bot is sure, nothing is said."""
 
     kind = "volunteer"
+
+
+class LookAgainForStream(MessageTask):
+    """Slack never said whether it began, so it may yet appear beside the answer."""
+
+    kind = "look-again-for-stream"
+    lane = Lane.MESSAGES
+    opening: str
+
+
+class Stop(Task):
+    """The agent view's Stop button."""
+
+    kind = "stop"
+    event_id: str
+    user: str
+    channel: str
+    thread: str
+    streams: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.event_id}"
+
+    @property
+    def addressee(self) -> str:
+        return self.user
 
 
 class SendFile(Interaction):

@@ -21,11 +21,24 @@ from rag.readers.base import MAX_FILE_BYTES, Upload
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_SECONDS = 15
+_TIMEOUT_SECONDS = 30
 _WAITS_AT_START = (1, 2, 4, 8, 15)
-_PASSING_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+CLOCK_DRIFT_SECONDS = 600
+_LONGEST_EDIT_BYTES = 4000  # the reference says characters
+_SLACKS_OWN_USERS = ("USLACKBOT", "USLACK")
+_WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
+_PASSING_FAULTS = {
+    *("internal_error", "fatal_error", "service_unavailable", "request_timeout"),
+    *("team_added_to_org", "org_login_required"),  # while a workspace moves to Enterprise Grid
+}
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
-_SLACK_HOSTS = ("files.slack.com", "files.slack-gov.com")
+_SLACK_HOSTS = (
+    "files.slack.com",
+    "files-origin.slack.com",
+    "slack-files.com",
+    "files.slack-gov.com",
+)
+_MOST_REDIRECTS = 3
 _CANVAS = "application/vnd.slack-docs"
 _TIME_LIMIT_SECONDS = 300
 _GONE = "Slack no longer holds its content. Upload it again."
@@ -75,13 +88,25 @@ class Client(WebClient):
                 f"Slack can't be reached ({type(error).__name__}). Check the network."
             ) from None
 
+    def chat_update(self, *, text: str | None = None, **arguments: Any) -> SlackResponse:
+        """Only the notification's text is cut. The blocks hold the message."""
+        cut = text and text.encode()[:_LONGEST_EDIT_BYTES].decode(errors="ignore")
+        return super().chat_update(text=cut, **arguments)
+
+    def conversations_history(
+        self, *, latest: str | None = None, **arguments: Any
+    ) -> SlackResponse:
+        """Always from the newest end. With `oldest` alone, Slack would begin at the other."""
+        latest = latest or f"{time.time() + CLOCK_DRIFT_SECONDS:.6f}"
+        return super().conversations_history(latest=latest, **arguments)
+
 
 def _sorted(method: str, response: Any) -> Exception:
     if not isinstance(response, SlackResponse):  # the body was not JSON
         return SlackUnavailable(f"Slack gave no proper answer to {method}. Try again.")
-    if response.status_code == 429:
-        return RetryLater(_seconds(header(response, "retry-after")))
     code = str(response.get("error"))
+    if response.status_code == 429 or code in ("ratelimited", "rate_limited"):
+        return RetryLater(_seconds(header(response, "retry-after")))
     if response.status_code >= 500 or code in _PASSING_FAULTS:
         return SlackUnavailable(f"Slack could not carry out {method}. Try again.")
     return SlackRefused(method, code, response.get("needed", ""))
@@ -119,6 +144,11 @@ def paged(method: Callable[..., SlackResponse], field: str, **arguments: Any) ->
         yield from response[field]
         if not (cursor := (response.get("response_metadata") or {}).get("next_cursor")):
             return
+
+
+def is_by_a_person(message: dict[str, Any]) -> bool:
+    by_a_user = message.get("user") not in (None, *_SLACKS_OWN_USERS) and not message.get("bot_id")
+    return by_a_user and message.get("subtype") in _WRITTEN_BY_A_PERSON
 
 
 class Identity(NamedTuple):
@@ -161,14 +191,19 @@ def download(client: Client, file: dict[str, Any]) -> Upload:
         raise UnreadableError("it is not stored by Slack. Download it and attach the file.")
     readers.check_readable(name, file.get("size", 0))
     try:
-        data, content_type = _get(url, client.token or "")
+        data, headers = _get(url, client)
     except httpx.HTTPError as error:
         raise SlackUnavailable(
             f"the download failed ({type(error).__name__}). Try again."
         ) from None
-    is_page = "html" in content_type or data[:200].lstrip().lower().startswith(b"<!doctype html")
+    is_page = "html" in headers.get("content-type", "")
+    is_page |= data[:200].lstrip().lower().startswith(b"<!doctype html")
     if file.get("mimetype") != _CANVAS and len(data) != file.get("size", len(data)):
-        raise _sign_in_page() if is_page else SlackUnavailable("it arrived cut short. Try again.")
+        if is_page:
+            raise _sign_in_page()
+        # Slack serves a clip as a converted copy. httpx has checked any length that was announced.
+        if "content-length" not in headers and "transfer-encoding" not in headers:
+            raise SlackUnavailable("it arrived cut short. Try again.")
     if is_page and readers.suffix(name) == ".pdf":
         raise _sign_in_page()
     return Upload(name, data)
@@ -181,17 +216,23 @@ def _is_slack(url: str, api_url: str) -> bool:
     return same_server or (address.scheme == "https" and address.netloc in _SLACK_HOSTS)
 
 
-def _get(url: str, token: str) -> tuple[bytes, str]:
+def _get(url: str, client: Client) -> tuple[bytes, httpx.Headers]:
+    """Enterprise Grid redirects to a second file host, which wants the token too."""
     deadline, data = time.monotonic() + _TIME_LIMIT_SECONDS, bytearray()
-    with httpx.stream("GET", url, headers={"Authorization": f"Bearer {token}"}, timeout=30) as got:
-        if got.is_redirect or got.status_code in (401, 403):
-            raise _sign_in_page()
-        got.raise_for_status()
-        for piece in got.iter_bytes():
-            data += piece
-            if len(data) > MAX_FILE_BYTES or time.monotonic() > deadline:
-                raise UnreadableError("its download is too large or too slow. Split the file.")
-        return bytes(data), got.headers.get("content-type", "")
+    headers = {"Authorization": f"Bearer {client.token}"}
+    for _ in range(1 + _MOST_REDIRECTS):
+        with httpx.stream("GET", url, headers=headers, timeout=30) as got:
+            if got.next_request and _is_slack(url := str(got.next_request.url), client.base_url):
+                continue
+            if got.is_redirect or got.status_code in (401, 403):
+                raise _sign_in_page()
+            got.raise_for_status()
+            for piece in got.iter_bytes():
+                data += piece
+                if len(data) > MAX_FILE_BYTES or time.monotonic() > deadline:
+                    raise UnreadableError("its download is too large or too slow. Split the file.")
+            return bytes(data), got.headers
+    raise SlackUnavailable("Slack redirected its download too often. Try again.")
 
 
 def _sign_in_page() -> UnreadableError:

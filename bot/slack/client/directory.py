@@ -63,6 +63,7 @@ class Directory:
         self._joined: TTLCache[str, frozenset[str]] = TTLCache(5_000, MEMBERSHIP_SECONDS, clock)
         self._direct: TTLCache[str, str] = TTLCache(5_000, 86_400, clock)
         self._scopes: TTLCache[str, frozenset[str]] = TTLCache(1, MEMBERSHIP_SECONDS, clock)
+        self._cursor: TTLCache[str, str | None] = TTLCache(1, PROFILE_SECONDS, clock)
         self._lock = threading.Lock()
         self._changes = 0
 
@@ -135,11 +136,23 @@ class Directory:
     def prefetch(self, users: Collection[str]) -> None:
         """Slack allows about 100 single look-ups a minute, too few for a large channel."""
         with self._lock:
-            if sum(user not in self._profiles for user in users) <= _LOOKUPS_BEFORE_LISTING:
-                return
-        for user in paged(self._client.users_list, "members", limit=1000, include_locale=True):
+            wanted = {user for user in users if user not in self._profiles}
+            cursor = self._cursor.get("")
+        if len(wanted) <= _LOOKUPS_BEFORE_LISTING:
+            return
+        # It goes on where a rate limit stopped it, and then comes round to the first page.
+        ends_to_reach = 2 if cursor else 1
+        while wanted and ends_to_reach:
+            page = self._client.users_list(cursor=cursor, limit=1000, include_locale=True)
+            cursor = (page.get("response_metadata") or {}).get("next_cursor") or None
+            ends_to_reach -= not cursor
             with self._lock:
-                self._profiles.setdefault(user["id"], self._parse_profile(user))
+                self._cursor[""] = cursor
+                for user in page["members"]:
+                    self._profiles.setdefault(user["id"], self._parse_profile(user))
+                    wanted.discard(user["id"])
+        with self._lock:
+            self._cursor.clear()
 
     def _fetch_profile(self, user: str) -> Profile:
         try:

@@ -30,6 +30,7 @@ SCOPES = {
 }
 
 AGENT_SCOPE = "assistant:write"
+AGENT_STOPPED = "agent_session_stopped"
 _DESCRIPTION = "Answers from your documents, with the page and words that prove it."
 
 _EVENTS = [
@@ -64,6 +65,7 @@ def app_manifest(public_url: str | None = None, *, agent_view: bool = False) -> 
     """For Socket Mode, unless there is an address for Slack to post to."""
     url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request_url = {"request_url": url} if url else {}
+    events = [*([AGENT_STOPPED] if agent_view else []), *_EVENTS]
     command = {
         "command": COMMAND,
         "description": "Ask in private, link vaults, and add to them",
@@ -95,7 +97,7 @@ def app_manifest(public_url: str | None = None, *, agent_view: bool = False) -> 
         },
         "oauth_config": {"scopes": {"bot": [*SCOPES, *([AGENT_SCOPE] if agent_view else [])]}},
         "settings": {
-            "event_subscriptions": {"bot_events": _EVENTS, **request_url},
+            "event_subscriptions": {"bot_events": events, **request_url},
             "interactivity": {"is_enabled": True, **request_url},
             "org_deploy_enabled": False,
             "socket_mode_enabled": not url,

@@ -14,7 +14,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from bot.slack.client.api import SlackRefused, paged
+from bot.slack.client.api import SlackRefused, is_by_a_person, paged
 from bot.slack.notes import sync
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Message, MessageTask, Receive, RepeatedTask
@@ -27,7 +27,6 @@ from rag.store.tables import ConversationRow, FactRow, JobRow
 
 # A channel's history leaves out replies, so their threads have to be found first.
 _OLDEST_THREAD_SECONDS = 30 * 24 * 3600
-_WRITTEN_BY_A_PERSON = (None, "file_share", "thread_broadcast")
 
 
 class CatchUp(RepeatedTask):
@@ -117,9 +116,8 @@ def _after(bot: Bot, channel: str, thread: str, ts: str) -> list[dict[str, Any]]
         found = paged(bot.client.conversations_replies, "messages", ts=thread, **where)
     else:
         found = paged(bot.client.conversations_history, "messages", **where)
-    return [
-        each for each in found if float(each["ts"]) > float(ts)
-    ]  # a thread's first may come too
+    # A thread's first message may come too.
+    return [each for each in found if float(each["ts"]) > float(ts)]
 
 
 def _take(bot: Bot, task: CatchUp, found: Iterable[dict[str, Any]]) -> None:
@@ -136,8 +134,7 @@ def _take(bot: Bot, task: CatchUp, found: Iterable[dict[str, Any]]) -> None:
 
 def put_to_us(bot: Bot, raw: dict[str, Any]) -> Message | None:
     """The message, if a person mentions the bot in it or sent it to the bot directly."""
-    by_a_person = raw.get("user") not in (None, "USLACKBOT", bot.me.user_id)
-    if not by_a_person or raw.get("bot_id") or raw.get("subtype") not in _WRITTEN_BY_A_PERSON:
+    if not is_by_a_person(raw) or raw["user"] == bot.me.user_id:
         return None
     message = Message.parse(raw, bot.me.user_id)
     return message if message.direct or f"<@{bot.me.user_id}" in (raw.get("text") or "") else None

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from http.client import HTTPException
 from typing import NamedTuple
@@ -11,17 +12,18 @@ from typing import NamedTuple
 from slack_sdk.webhook import WebhookClient
 
 from bot.slack import phrases
-from bot.slack.client.api import SlackRefused, SlackUnavailable, paged
+from bot.slack.client.api import CLOCK_DRIFT_SECONDS, SlackRefused, SlackUnavailable, paged
 from bot.slack.client.blocks import Button, Part, Payload, messages, say, with_buttons
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.tasks import Interaction
+from bot.slack.runtime.tasks import Interaction, Task
 from rag.connectors.threads import OWN_POST_MARK
-from rag.jobs.queue import Job
+from rag.jobs.queue import Job, Lane, LeaseLost
 from rag.jobs.workers import RetryLater
 
-_CLOCK_DRIFT_SECONDS = 600
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = (20, 60, 300)
 _USES_OF_A_RESPONSE_URL = 5
-_LONGEST_UPDATED_TEXT = 4000
 _QUIETLY: Payload = {"unfurl_links": False, "unfurl_media": False}
 _PRIVATELY: Payload = {"response_type": "ephemeral", "replace_original": False}
 
@@ -39,6 +41,24 @@ class Destination(NamedTuple):
         return bool(self.only_for or self.response_url)
 
 
+class LookAgain(Task):
+    """A post may have gone out twice: Slack was slow with an attempt, or a process stood still."""
+
+    kind = "look-again"
+    lane = Lane.MESSAGES
+    channel: str
+    thread: str
+    marker: str
+    since: float
+    ts: str
+    stays: bool
+    """Whether the copy at `ts` is the recorded one, or that of a process which lost its job."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.channel}:{self.ts}:{self.stays}"
+
+
 def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> list[str]:
     """Gives the `ts` of each message that Slack keeps.
 
@@ -47,16 +67,61 @@ def post(bot: Bot, job: Job, to: Destination, payloads: Sequence[Payload]) -> li
     payloads = _for_a_response_url(payloads) if to.response_url else payloads
     for n, payload in enumerate(payloads):
         marker = _marker(job, to, n, payload)
-        known = job.notes.get(marker)
-        if isinstance(known, str):
-            continue
-        ts = _find(bot, to, marker, known) if known and not to.is_ephemeral else None
-        if ts is None:
-            bot.queue.note(job, **{marker: known or time.time()})
-            ts = _send(bot, to, _marked(payload, marker))
-        bot.queue.note(job, **{marker: ts})
+        if not isinstance(job.notes.get(marker), str):
+            _post_one(bot, job, to, _marked(payload, marker), marker)
+        if since := job.notes.get(f"repeated {marker}"):
+            _look_later(bot, to, marker, since, job.notes[marker], stays=True)
     kept = () if to.is_ephemeral else payloads
     return [job.notes[_marker(job, to, n, payload)] for n, payload in enumerate(kept)]
+
+
+def _post_one(bot: Bot, job: Job, to: Destination, payload: Payload, marker: str) -> None:
+    tried_at = job.notes.get(marker)
+    ts = _find(bot, to, marker, tried_at) if tried_at and not to.is_ephemeral else None
+    if ts is None:
+        bot.queue.note(job, **{marker: tried_at or time.time(), f"repeated {marker}": tried_at})
+        try:
+            ts = _send(bot, to, payload)
+        except RetryLater:  # this one has surely not gone out
+            bot.queue.note(job, **{marker: tried_at})
+            raise
+    try:
+        bot.queue.note(job, **{marker: ts})
+    except LeaseLost:
+        _look_later(bot, to, marker, job.notes[marker], ts, stays=False)
+        raise
+
+
+def _look_later(
+    bot: Bot, to: Destination, marker: str, since: float, ts: str, *, stays: bool
+) -> None:
+    if not to.is_ephemeral:  # which can be neither found nor deleted
+        channel = to.channel
+        if channel.startswith(("U", "W")):  # only chat.postMessage takes a user for a channel
+            channel = bot.directory.direct_channel(channel)
+        bot.enqueue(
+            LookAgain(
+                channel=channel, thread=to.thread, marker=marker, since=since, ts=ts, stays=stays
+            )
+        )
+
+
+def delete_doubles(bot: Bot, job: Job, task: LookAgain) -> None:
+    posted = list(_posted_since(bot, Destination(task.channel, task.thread), task.since))
+    others = {each["ts"] for each in posted if _bears(each, task.marker)} - {task.ts}
+    if others and any(each["ts"] == task.ts for each in posted):
+        for ts in others if task.stays else [task.ts]:
+            with suppress(SlackRefused):
+                bot.client.chat_delete(channel=task.channel, ts=ts)
+    if task.stays:
+        wait_for_the_next_look(bot, job)
+
+
+def wait_for_the_next_look(bot: Bot, job: Job) -> None:
+    """Returns after the last."""
+    if (looks := job.notes.get("looks", 0)) < len(_SECONDS_BETWEEN_LOOKS):
+        bot.queue.note(job, looks=looks + 1)
+        raise RetryLater(_SECONDS_BETWEEN_LOOKS[looks])
 
 
 def has_posted(bot: Bot, job: Job, to: Destination) -> bool:
@@ -64,7 +129,7 @@ def has_posted(bot: Bot, job: Job, to: Destination) -> bool:
     return any(
         isinstance(known, str) or (not to.is_ephemeral and _find(bot, to, marker, known))
         for marker, known in job.notes.items()
-        if marker.startswith(OWN_POST_MARK)
+        if known is not None and marker.startswith(OWN_POST_MARK)
     )
 
 
@@ -115,9 +180,10 @@ def _update(bot: Bot, to: Destination, ts: str, payload: Payload) -> bool:
     sections = (each for block in payload["blocks"] for each in block["elements"])
     if any(run["type"] == "link" for each in sections for run in each.get("elements", ())):
         return False
-    text = payload["text"][:_LONGEST_UPDATED_TEXT]
     try:
-        bot.client.chat_update(channel=to.channel, ts=ts, text=text, blocks=payload["blocks"])
+        bot.client.chat_update(
+            channel=to.channel, ts=ts, text=payload["text"], blocks=payload["blocks"]
+        )
     except SlackRefused:
         return False
     return True
@@ -125,8 +191,9 @@ def _update(bot: Bot, to: Destination, ts: str, payload: Payload) -> bool:
 
 def _send(bot: Bot, to: Destination, payload: Payload) -> str:
     if to.response_url:
-        _respond(to.response_url, payload | _PRIVATELY)
-        return ""
+        if _respond(to.response_url, payload | _PRIVATELY):
+            return ""
+        assert to.channel.startswith("D")  # so it has the same one reader
     where: Payload = {"channel": to.channel, "thread_ts": to.thread or None}
     if to.only_for:
         sent = bot.client.chat_postEphemeral(user=to.only_for, **where | payload)
@@ -135,33 +202,35 @@ def _send(bot: Bot, to: Destination, payload: Payload) -> str:
 
 
 def _find(bot: Bot, to: Destination, marker: str, tried_at: float) -> str | None:
-    since = {
-        "channel": to.channel,
-        "oldest": f"{tried_at - _CLOCK_DRIFT_SECONDS:.6f}",
-        "limit": 200,
-    }
+    found = (each["ts"] for each in _posted_since(bot, to, tried_at) if _bears(each, marker))
+    return next(found, None)
+
+
+def _bears(message: Payload, marker: str) -> bool:
+    return any(block.get("block_id") == marker for block in message.get("blocks") or ())
+
+
+def _posted_since(bot: Bot, to: Destination, moment: float) -> Iterator[Payload]:
+    since = {"channel": to.channel, "oldest": f"{moment - CLOCK_DRIFT_SECONDS:.6f}", "limit": 200}
     if to.thread:
         posted = paged(bot.client.conversations_replies, "messages", ts=to.thread, **since)
     else:
         posted = paged(bot.client.conversations_history, "messages", **since)
-    try:
-        for message in posted:
-            if any(block.get("block_id") == marker for block in message.get("blocks") or ()):
-                return str(message["ts"])
-    except SlackRefused:  # two answers are better than none
-        pass
-    return None
+    with suppress(SlackRefused):  # two answers are better than none
+        yield from posted
 
 
-def respond(interaction: Interaction, parts: Iterable[Part], *, replace: bool = False) -> None:
-    """Answers a command or a click, to that person alone.
+def respond(interaction: Interaction, parts: Iterable[Part], *, replace: bool = False) -> bool:
+    """Answers a command or a click, to that person alone. False if Slack no longer takes it.
 
     With `replace`, it takes the clicked message's place instead, and has that one's readers.
     """
     in_thread = {"thread_ts": interaction.thread} if interaction.thread else {}
     for n, payload in enumerate(_for_a_response_url(messages(parts))):
         how = {"replace_original": True} if replace and n == 0 else _PRIVATELY | in_thread
-        _respond(interaction.response_url, payload | how)
+        if not _respond(interaction.response_url, payload | how):
+            return False
+    return True
 
 
 def _for_a_response_url(payloads: Sequence[Payload]) -> Sequence[Payload]:
@@ -170,7 +239,8 @@ def _for_a_response_url(payloads: Sequence[Payload]) -> Sequence[Payload]:
     return [*payloads[: _USES_OF_A_RESPONSE_URL - 1], *messages([say(phrases.CUT_SHORT)])]
 
 
-def _respond(url: str, body: Payload) -> None:
+def _respond(url: str, body: Payload) -> bool:
+    """The address lasts 30 minutes and five uses, which a job or a modal can outlive."""
     try:
         response = WebhookClient(url, timeout=15, retry_handlers=[]).send_dict(body | _QUIETLY)
     except (OSError, HTTPException):
@@ -179,3 +249,8 @@ def _respond(url: str, body: Payload) -> None:
         raise RetryLater(5)
     if response.status_code >= 500:
         raise SlackUnavailable("Slack could not deliver a response.")
+    if response.status_code >= 400:
+        log.warning(
+            "Slack refused a response (HTTP %s). It is sent otherwise.", response.status_code
+        )
+    return response.status_code < 400

@@ -52,19 +52,18 @@ def _show_in_modal(bot: Bot, job: Job, click: Click, outcome: Outcome | Window) 
         return
     # Only a submission stands for the button on the message. A button in the modal does not.
     replaces = outcome.replaces_message and click.values is not None and bool(click.response_url)
-    if replaces:
-        respond(click, outcome.parts, replace=True)
+    replaces = replaces and respond(click, outcome.parts, replace=True)
     shown = modals.show(bot, click, Window(click.title, outcome.parts or [say(phrases.DONE)]))
     if not shown and not replaces:
         _send(bot, job, click, Outcome(outcome.parts))
 
 
 def _send(bot: Bot, job: Job, interaction: Interaction, outcome: Outcome) -> None:
-    if interaction.response_url:
-        respond(interaction, outcome.parts, replace=outcome.replaces_message)
+    url = interaction.response_url
+    if url and respond(interaction, outcome.parts, replace=outcome.replaces_message):
         return
     to = Destination(interaction.channel, only_for=interaction.user)
-    if isinstance(interaction, Click) and interaction.from_home:
+    if url or (isinstance(interaction, Click) and interaction.from_home):
         to = Destination(interaction.user)  # Slack takes a user's id for their direct message
     with suppress(SlackRefused):  # one can react in a channel without being in it
         post(bot, job, to, messages(outcome.parts))

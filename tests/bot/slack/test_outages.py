@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select, update
 
-from bot.slack.ops import alerts, backup, catch_up
+from bot.slack.ops import alerts, catch_up, queue_backup_if_due
 from rag.core import health
 from rag.jobs.queue import JobQueue, Lane
 from rag.operations import incidents
@@ -174,7 +174,7 @@ def test_the_operator_hears_of_each_incident_once(
     assert news() == []
 
     (home / "backups").write_text("in the way")
-    backup.queue_if_due(bot)
+    queue_backup_if_due(bot)
     server.wait_until_idle()
     slack.drop_next_response("chat.postMessage")
     [text] = news()

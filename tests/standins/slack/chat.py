@@ -92,8 +92,8 @@ class Chat:
         require(message.author.id == BOT_USER_ID, "cant_update_message")
         require(not message.conversation.archived, "is_inactive")
         require(not message.streaming, "streaming_state_conflict")
-        if len(args.get("text", "")) > 4000:
-            raise LimitError("msg_too_long", f"{len(args['text'])} characters, limit 4000")
+        if (size := len(args.get("text", "").encode())) > 4000:
+            raise LimitError("msg_too_long", f"{size} bytes, limit 4000")
         # This method has no unfurl arguments, so passing them changes nothing.
         version = self.compose(args | {"unfurl_links": True})
         if "metadata" not in args:

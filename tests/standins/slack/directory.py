@@ -28,6 +28,9 @@ class Directory:
 
     def history(self, args):
         messages = [message for message in self._joined(args).history() if not message.thread_ts]
+        if "oldest" in args and "latest" not in args:  # the page nearest to `oldest` comes first
+            result = self._message_page(messages, args)
+            return result | {"messages": result["messages"][::-1]}
         return self._message_page(messages[::-1], args)
 
     def replies(self, args):

@@ -6,6 +6,7 @@ from tests.standins.slack.workspace import APP_ID, BOT_USER_ID, SCOPE_FAMILIES, 
 
 # Any other event in a conversation needs that conversation's read scope.
 SCOPES = {
+    "agent_session_stopped": "assistant:write",
     "app_mention": "app_mentions:read",
     "app_home_opened": None,
     "file_shared": "files:read",

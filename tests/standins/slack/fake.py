@@ -1,6 +1,7 @@
 """FakeSlack: wires the parts together and gives tests their handles."""
 
 import time
+from functools import partial
 
 from tests.standins.loopback import LoopbackServer, Response
 from tests.standins.slack import files
@@ -16,7 +17,7 @@ from tests.standins.slack.signed_http import SignedHttp
 from tests.standins.slack.socket_mode import SocketMode
 from tests.standins.slack.uploads import Uploads
 from tests.standins.slack.views import Views
-from tests.standins.slack.web_api import APP_TOKEN, BOT_TOKEN, DROP, WebApi, rate_limited
+from tests.standins.slack.web_api import APP_TOKEN, BOT_TOKEN, DROP, Held, WebApi, rate_limited
 from tests.standins.slack.workspace import BOT_USER_ID, TEAM_ID, Channel, Workspace
 
 
@@ -56,6 +57,7 @@ class FakeSlack(Administration):
     def __enter__(self):
         self._socket = self._courier.transport = SocketMode()
         self._http = LoopbackServer(self._route)
+        self._sign_in = LoopbackServer(partial(files.sign_in_page, self.workspace))
         self.interactions.base_url = self.uploads.base_url = self._http.url
         self.api_url = f"{self._http.url}/api/"
         return self
@@ -64,6 +66,7 @@ class FakeSlack(Administration):
         self._courier.stop()
         self._socket.stop()
         self._http.stop()
+        self._sign_in.stop()
 
     @property
     def env(self):
@@ -93,7 +96,7 @@ class FakeSlack(Administration):
         return channel
 
     def file(self, name, data=b"", **traits):
-        """Traits: mimetype, stub, external, external_url, tombstone, login_page."""
+        """Traits: mimetype, stub, external, external_url, tombstone, login_page, and see `File`."""
         data = data.encode() if isinstance(data, str) else data
         file = files.File(self.workspace.new_id("F"), name, data, self._http.url, **traits)
         self.workspace.files[file.id] = file
@@ -135,6 +138,11 @@ class FakeSlack(Administration):
     def drop_next_response(self, method, times=1):
         """Carry out the call, then close the connection without answering."""
         self._api.faults[method].extend([DROP] * times)
+
+    def hold_next(self, method):
+        """Close the connection, and carry out the call only when the returned function is run."""
+        self._api.faults[method].append(held := Held())
+        return held.carry_out
 
     def advance(self, seconds):
         """Age triggers, response URLs and rate limits."""
@@ -189,12 +197,12 @@ class FakeSlack(Administration):
         match request.path.split("/")[1]:
             case "api" | "respond":
                 return self._api.handle(request)
-            case "files-pri":
-                return files.download(self.workspace, request, self.bot_token)
+            case "files-pri" | "files-origin":
+                return files.download(self.workspace, request, self.bot_token, self._sign_in.url)
             case "upload":
                 return self.uploads.receive(request)
             case "external":
                 return files.third_party_page(self.workspace, request)
-            case "signin" | "files":
+            case "files":
                 return Response(files.LOGIN_PAGE)
         return Response("Not found", 404)

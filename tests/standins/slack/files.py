@@ -23,6 +23,8 @@ class File:
     external_url: str | None = None
     tombstone: bool = False
     login_page: bool = False  # As after adding files:read without reinstalling the app.
+    redirected: bool = False  # To a second file host, as on Enterprise Grid.
+    converted: bytes | None = None  # What a download gives instead, as for a voice clip.
     user: str | None = None
     given_to_bot: bool = False  # Through a modal, or uploaded by the app itself.
     channels: list = field(default_factory=list, repr=False)
@@ -68,14 +70,22 @@ class File:
         return file | {"external_url" if self.external else "url_private_download": self.url}
 
 
-def download(workspace, request, bot_token):
+def download(workspace, request, bot_token, elsewhere):
     file = workspace.files.get(request.path.split("/")[2].removeprefix(f"{TEAM_ID}-"))
     if file is None or file.tombstone or file.external:
         return Response("Not found", 404)
     allowed = request.bearer == bot_token and "files:read" in workspace.manifest.scopes
     if not allowed or file.login_page or not file.shared_with_bot:
-        return Response("", 302, {"Location": f"{file.base_url}/signin"})
-    return Response(file.data, headers={"Content-Type": file.content_type})
+        return Response("", 302, {"Location": f"{elsewhere}/signin"})
+    if file.redirected and request.path.startswith("/files-pri/"):
+        return Response("", 302, {"Location": request.path.replace("-pri/", "-origin/", 1)})
+    return Response(file.converted or file.data, headers={"Content-Type": file.content_type})
+
+
+def sign_in_page(workspace, request):
+    if request.bearer:
+        workspace.violations.append("a token followed a redirect away from the file hosts")
+    return Response(LOGIN_PAGE)
 
 
 def third_party_page(workspace, request):

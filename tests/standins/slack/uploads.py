@@ -23,6 +23,13 @@ class Uploads:
         self._begun[file.id] = file
         return {"file_id": file.id, "upload_url": f"{self.base_url}/upload/{file.id}"}
 
+    def delete(self, args):
+        file = self._workspace.files.get(args.get("file"))
+        require(file and not file.tombstone, "file_not_found")
+        require(file.user == BOT_USER_ID, "cant_delete_file")
+        file.tombstone = True
+        return {}
+
     def receive(self, request):
         if not (file := self._begun.get(request.path.split("/")[2])):
             return Response("Not found", 404)

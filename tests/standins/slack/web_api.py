@@ -24,6 +24,15 @@ class Call(NamedTuple):
     response: dict
 
 
+class Held:
+    """A call that Slack takes so long over that the client gives up."""
+
+    call = None
+
+    def carry_out(self):
+        self.call()
+
+
 def rate_limited(seconds):
     return Response({"ok": False, "error": "ratelimited"}, 429, {"Retry-After": seconds})
 
@@ -62,6 +71,7 @@ class WebApi:
             "users.list": (directory.users, "users:read", TIER_2),
             "users.conversations": (directory.user_conversations, None, TIER_3),
             "files.info": (directory.file_info, "files:read", TIER_4),
+            "files.delete": (uploads.delete, "files:write", TIER_3),
             "files.getUploadURLExternal": (uploads.begin, "files:write", TIER_4),
             "files.completeUploadExternal": (uploads.complete, "files:write", TIER_4),
             "views.open": (views.open, None, TIER_4),
@@ -75,6 +85,9 @@ class WebApi:
         args = read_arguments(request)
         with self._workspace.lock:
             fault = self.faults[method].popleft() if self.faults[method] else None
+            if isinstance(fault, Held):
+                fault.call = lambda: self.handle(request)
+                return None
             response = fault if isinstance(fault, Response) else self._answer(method, args, request)
             self.calls.append(Call(method, args, response.body))
         return None if fault is DROP else response
