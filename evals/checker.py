@@ -13,13 +13,12 @@ from pydantic import BaseModel, ValidationError
 from scipy.optimize import minimize  # type: ignore[import-untyped,unused-ignore]
 
 from evals.data.questions import Split
-from evals.files import LineError, json_lines
-from evals.metrics.intervals import Series, average, figure
-from evals.records import Figure
 from rag.citations.grounding.checker import Signals, check, examine
 from rag.core.errors import SyncBotError
 from rag.core.progress import Progress, silent
 from rag.core.text.terms import terms
+from rag.labels.files import LineError, json_lines
+from rag.labels.intervals import Figure, Series, average, figure
 
 _POINTER = re.compile(
     r"(?i)(?:passages?|step|source)s? \d(?:(?:,| and|, and) \d)*|^\W*\d+[.)]|\[\d+\]"

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evals.metrics.intervals import difference, figure
 from evals.metrics.measures import QUALITY, is_better_low, measures
 from evals.metrics.verdicts import Fate, fate_of
-from evals.records import Figure, Outcome, Run
+from evals.records import Outcome, Run
 from rag.core.errors import SyncBotError
+from rag.labels.intervals import Figure, difference, figure
 
 # With fewer, even a change in one direction every time is chance at 5%, by the sign test.
 _FEWEST_CHANGED = 6

@@ -10,8 +10,6 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from evals.data.questions import Evidence, Question
-from evals.data.wording import letters
 from evals.fingerprints import digest
 from rag import Document, Vault
 from rag.access.scopes import Operator, scope_for
@@ -19,6 +17,8 @@ from rag.core.errors import ModelError
 from rag.core.settings import Settings
 from rag.core.text.units import is_heading, is_row, lines, sentences, size
 from rag.engine import Engine
+from rag.labels.questions import Evidence, Question
+from rag.labels.wording import letters
 from rag.learning import feedback, questions
 from rag.models.chat.messages import Chat
 from rag.models.chat.model import LanguageModel

@@ -9,8 +9,7 @@ from evals import runner
 from evals.data.corpus import copy_of
 from evals.data.questions import Split, select, within_own_documents
 from evals.data.sets import questions_for, read_folder
-from evals.records import Run
-from evals.systems.base import System
+from evals.records import Run, System
 from evals.systems.product import live_product, product
 from rag import Library, Vault
 from rag.core.errors import SyncBotError

@@ -6,10 +6,8 @@ from contextlib import closing, contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
-from evals.data.questions import Question, Split, shuffle_key
+from evals.data.questions import Split, shuffle_key
 from evals.data.sets import Dataset
-from evals.metrics.intervals import Series, figure
-from evals.records import Figure
 from rag import readers
 from rag.core.errors import SyncBotError
 from rag.core.people import Person
@@ -17,6 +15,8 @@ from rag.core.progress import Progress, silent
 from rag.core.settings import Settings
 from rag.core.text.units import is_heading
 from rag.engine import Engine
+from rag.labels.intervals import Figure, Series, figure
+from rag.labels.questions import Question
 from rag.notes import inquiries, notebook, pieces
 from rag.readers.base import Upload
 from rag.store.tables.notes import PieceRow

@@ -1,18 +1,26 @@
-"""What a run leaves behind."""
+"""What a run is made with, and what it leaves behind."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from evals.data.questions import Question
-from evals.files import read_text, write_text
+from evals.files import write_text
 from rag.core.errors import SyncBotError
+from rag.labels.files import read_text
+from rag.labels.intervals import Figure
+from rag.labels.questions import Question
+from rag.labels.verdicts import Reply
 
 STAGES = ("keyword", "vector", "fused", "reranked")
 DEPTH = 10
+
+
+WARM_UP = "What is described in these documents?"
+"""Asked before the clock starts, so that loading a model is in no question's time."""
 
 
 class Hit(BaseModel):
@@ -35,20 +43,6 @@ class Cited(Hit):
     right: bool = False
     verified: bool | None = None
     """Whether the quote is where it is said to be. None if the original can't be checked."""
-
-
-class Reply(StrEnum):
-    """What the asker got."""
-
-    USEFUL = "useful"
-    TOO_LONG = "too long"
-    PARTLY = "partly"
-    WRONG = "wrong"
-    NEAR = "declined, with the answer among the closest"
-    DECLINED = "declined"
-    RIGHTLY_DECLINED = "rightly declined"
-    GREETED = "small talk, met as such"
-    SEARCHED = "small talk, searched for"
 
 
 class Outcome(BaseModel):
@@ -83,15 +77,6 @@ class Outcome(BaseModel):
     @property
     def right(self) -> bool:
         return bool(self.citations) and self.citations[0].right
-
-
-class Figure(BaseModel):
-    """A value with its 95% interval, from `n` questions."""
-
-    value: float
-    low: float
-    high: float
-    n: int
 
 
 class Build(BaseModel):
@@ -131,3 +116,16 @@ class Run(BaseModel):
             raise SyncBotError(
                 f"{path} is not a saved run. Give a .json file that `syncbot-eval run` wrote."
             ) from None
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    settings: dict[str, Any]
+    fingerprint: str
+    """Changes with anything that could change an answer: code, settings or documents."""
+    build: Build
+    respond: Callable[[Question], Outcome]
+    """Gives the outcome, not yet judged."""
+    original: Callable[[str], list[bytes]]
+    """The bytes of each document of that name."""

@@ -12,16 +12,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from evals.data.questions import Question
 from evals.files import cache_folder
 from evals.fingerprints import digest, source_digest
 from evals.metrics.measures import figures
 from evals.metrics.originals import Originals
 from evals.metrics.verdicts import judge
-from evals.records import Outcome, Run
-from evals.systems.base import System
+from evals.records import Outcome, Run, System
 from rag.core.errors import ModelError, SyncBotError
 from rag.core.progress import Progress, silent
+from rag.labels.questions import Question
 
 _MOST_NOTICES = 5
 
@@ -38,7 +37,9 @@ def run(
 ) -> Run:
     started = datetime.now(UTC)
     asked = [question.model_dump() for question in questions]
-    key = digest(system.fingerprint, source_digest("evals", "rag.citations.grounding"), asked)
+    key = digest(
+        system.fingerprint, source_digest("evals", "rag.labels", "rag.citations.grounding"), asked
+    )
     journal = cache_folder("unfinished") / f"{key}.jsonl"
     done, originals = _recovered(journal), Originals(system.original)
     stage = f"{system.name.capitalize()}: questions"

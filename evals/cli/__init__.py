@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from evals.cli import drafts, parts, runs
+from evals.cli import parts, runs
 from evals.cli.output import print_error
 from rag.core.errors import SyncBotError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (runs.app, drafts.app, parts.app):
+for commands in (runs.app, parts.app):
     app.add_typer(commands)
 
 

@@ -12,14 +12,15 @@ from pathlib import Path, PurePath
 
 import pypdfium2
 
-from evals.files import LineError, cache_folder, json_lines
+from evals.files import cache_folder
 from evals.fingerprints import digest, files_digest
 from rag import Document, Section, Vault, readers
 from rag.core.errors import UnreadableError
 from rag.core.text.encoding import clean
+from rag.labels.checks import is_record
+from rag.labels.files import LineError, json_lines
 from rag.readers import archive
 from rag.readers.base import Upload
-from rag.store.documents import MEMBER_MARK
 
 RECORDS_FILE = "corpus.jsonl"
 
@@ -98,12 +99,6 @@ def _pages(pdf: bytes) -> list[Section]:
     """Many times quicker than the product's reader, and labels need no layout."""
     with closing(pypdfium2.PdfDocument(pdf)) as pages:
         return [Section(page.get_textpage().get_text_range(), n) for n, page in enumerate(pages, 1)]
-
-
-def is_record(document: Document) -> bool:
-    """A ZIP's member has an origin of the same form, so the container has to be a corpus."""
-    container = document.origin.removesuffix(f"{MEMBER_MARK}{document.name}")
-    return container != document.origin and container.lower().endswith(".jsonl")
 
 
 def copy_of(vault: Vault, documents: Sequence[Document]) -> Corpus:

@@ -1,118 +1,26 @@
-"""A labelled question, and the choice of which ones to ask."""
+"""Draws from a set of questions, reads BEIR's, and writes a sheet that is safe to open."""
 
+import csv
 import hashlib
-from collections.abc import Sequence
+import io
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from pathlib import Path
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveInt,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
-
-from evals.data.wording import letters
+from evals.files import write_text
 from rag.core.errors import SyncBotError
-from rag.core.text.encoding import clean
-
-SMALL_TALK = "chat"
-
-Text = Annotated[str, AfterValidator(lambda text: clean(text).strip())]
-
-
-class _Labels(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        return {name: value for name, value in fields.items() if value is not None}
-
-
-class Evidence(_Labels):
-    """Where an answer stands: on pages, else in a quote, else in the document as a whole."""
-
-    document: Text
-    pages: list[PositiveInt] = []
-    quote: Text = ""
-    grade: PositiveInt = 1
-
-
-class Question(_Labels):
-    id: Text
-    question: Text
-    kind: Text = ""
-    """Figures are also given for each kind."""
-    answers: list[Text] = []
-    facts: list[list[Text]] = []
-    """What a useful reply must hold, each in any one of its wordings."""
-    value: list[Text] = []
-    """The result of a computed answer, in any one of these forms."""
-    answerable: bool = True
-    evidence: list[Evidence] = []
-    document: Text | None = None
-    """The search is kept within this document."""
-    history: list[dict[str, str]] = []
-    meta: dict[str, Any] = {}
-    line: int = Field(default=0, exclude=True)
-    pending: bool = Field(default=False, exclude=True)
-    """Drafted, with labels that someone still has to check."""
-    flaws: list[str] = Field(default=[], exclude=True)
-    """What its line holds that can't be used."""
-
-    @property
-    def is_small_talk(self) -> bool:
-        return self.kind.casefold() == SMALL_TALK and not self.answerable
-
-    @field_validator("id", "question")
-    @classmethod
-    def _not_empty(cls, text: str) -> str:
-        if not text:
-            raise ValueError("it is empty. Fill it in")
-        return text
-
-    @field_validator("answers", "facts", "value", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, given: Any, field: ValidationInfo) -> Any:
-        listed = given if isinstance(given, list) else [given]
-        if field.field_name == "facts":
-            return [fact if isinstance(fact, list) else [fact] for fact in listed]
-        return listed
-
-    @field_validator("facts")
-    @classmethod
-    def _can_be_found(cls, facts: list[list[str]]) -> list[list[str]]:
-        if not all(any(map(letters, fact)) for fact in facts):
-            raise ValueError("a fact has no letter or digit. Fill it in, or remove it")
-        return facts
-
-    @field_validator("answers", "value")
-    @classmethod
-    def _without_blanks(cls, answers: list[str]) -> list[str]:
-        return list(filter(None, answers))
-
-    @model_validator(mode="after")
-    def _can_be_judged(self) -> Self:
-        if self.facts and self.value:
-            raise ValueError("the question has both facts and a value. Remove one of the two")
-        is_labelled = self.answers or self.facts or self.value or self.evidence
-        if self.answerable and not (is_labelled or self.pending):
-            raise ValueError(
-                "the question has no answer and no document. Give one, or set answerable to false"
-            )
-        if not self.answerable and self.evidence:
-            raise ValueError(
-                "the question is marked unanswerable, yet names the document that answers it. "
-                "Remove one of the two"
-            )
-        return self
+from rag.labels.files import (
+    COLUMNS,
+    FORMULA,
+    PENDING,
+    LineError,
+    collected,
+    json_lines,
+    named,
+    read_text,
+)
+from rag.labels.questions import Evidence, Question
 
 
 class Split(StrEnum):
@@ -159,3 +67,48 @@ def within_own_documents(questions: Sequence[Question]) -> list[Question]:
         question.model_copy(update={"document": question.document or question.meta["document"]})
         for question in questions
     ]
+
+
+def read_beir(
+    queries: Path, qrels: Path, documents: Collection[str]
+) -> tuple[list[Question], list[str]]:
+    """The queries that have a relevant document in `qrels`, and notes on its unusable lines."""
+    asked = {str(fields.get("_id")): (line, fields) for line, fields in json_lines(queries)}
+    relevant, unusable = defaultdict(list), defaultdict(list)
+    for line, text in enumerate(read_text(qrels).split("\n"), 1):
+        if not text.strip() or text.startswith("query-id"):
+            continue
+        try:
+            query, document, grade = text.strip().split("\t")
+            if int(grade) > 0:
+                relevant[query].append(Evidence(document=document, grade=int(grade)))
+                if query not in asked:
+                    unusable[f"the query is not in {queries.name}."].append(line)
+                elif document not in documents:
+                    unusable["the document is not in the corpus, so it is missed."].append(line)
+        except ValueError:
+            cause = "it needs a query id, a document id and a whole number, with tabs between."
+            raise LineError(qrels, line, cause) from None
+    records = [
+        (line, {"id": key, "question": fields.get("text"), "evidence": relevant[key]})
+        for key, (line, fields) in asked.items()
+        if key in relevant
+    ]
+    notes = [f"{qrels.name}, {named(lines)}: {flaw}" for flaw, lines in unusable.items()]
+    return collected(queries, records), notes
+
+
+def write_sheet(path: Path, questions: Sequence[Question]) -> None:
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(COLUMNS)
+    for question in questions:
+        places = [(e.document, "; ".join(map(str, e.pages)), e.quote) for e in question.evidence]
+        facts = "; ".join(" | ".join(fact).replace(";", ",") for fact in question.facts)
+        labels = [" | ".join(question.answers), facts, " | ".join(question.value)]
+        flag = PENDING if question.pending else "yes" if question.answerable else "no"
+        for place in places or [("", "", "")]:
+            row = [question.id, question.question, question.kind, *labels, *place, flag]
+            row.append(question.meta.get("labelled_by", ""))
+            writer.writerow(f"'{cell}" if FORMULA.match(cell) else cell for cell in row)
+    write_text(path, output.getvalue(), "utf-8-sig")  # Excel takes UTF-8 only with this mark

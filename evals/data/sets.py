@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from evals.data import labels
-from evals.data.corpus import RECORDS_FILE, Corpus, is_record
-from evals.data.questions import Question
-from evals.data.reading import read_beir, read_questions
-from rag import Section, Vault
+from evals.data.corpus import RECORDS_FILE, Corpus
+from evals.data.questions import read_beir
+from rag import Vault
 from rag.core.errors import SyncBotError
+from rag.labels import checks
+from rag.labels.files import read_questions
+from rag.labels.questions import Question
 
 _QUESTION_FILES = ("questions.jsonl", "questions.csv")
 _QRELS = ("test", "dev", "train")
@@ -41,21 +42,10 @@ def read_folder(folder: Path, qrels: str | None = None) -> Dataset:
     corpus = Corpus(folder / "docs")
     if not corpus.names():
         raise SyncBotError(f"{corpus.path} is empty. Put the documents there.")
-    documents = labels.Documents(corpus.names(), corpus.records, corpus.read)
-    return Dataset(name, corpus, *labels.checked(path, read_questions(path), documents))
+    documents = checks.Documents(corpus.names(), corpus.records, corpus.read)
+    return Dataset(name, corpus, *checks.checked(path, read_questions(path), documents))
 
 
 def questions_for(vault: Vault, path: Path) -> tuple[list[Question], list[str]]:
     """With the notes on labels that can't be used."""
-    questions, held = read_questions(path), vault.documents()
-    if not held:
-        raise SyncBotError(f"The vault {vault.name!r} is empty. Fill it with `syncbot add`.")
-
-    def read(name: str) -> list[Section]:
-        named = [each for each in held if each.name == name]
-        # The last pages may have no text, and can still be labelled.
-        ends = [Section("", each.pages) for each in named]
-        return [section for each in named for section in vault.read(each.id)] + ends
-
-    names, records = {each.name for each in held}, {each.name for each in held if is_record(each)}
-    return labels.checked(path, questions, labels.Documents(names, records, read))
+    return checks.read_for(path, vault.name, vault.documents(), vault.read)

@@ -9,7 +9,7 @@ import pandas as pd
 from evals import runner
 from evals.comparison import Comparison, compare
 from evals.data.corpus import copy_of
-from evals.data.questions import Question, Split, select, shuffle_key
+from evals.data.questions import Split, select, shuffle_key
 from evals.evaluation import changed
 from evals.lab.views import ProgressLine
 from evals.metrics.measures import SHARES, is_better_low
@@ -18,6 +18,7 @@ from evals.report import plots
 from evals.systems.product import check_settings, product
 from rag import Document, Vault
 from rag.core.errors import SyncBotError
+from rag.labels.questions import Question
 from rag.models import hub
 from rag.models.embedder import LocalEmbedder
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evals.comparison import Comparison
-from evals.metrics.abstention import threshold_for
+from evals.metrics.measures import threshold_for
 from evals.metrics.verdicts import fate_of
 from evals.records import STAGES, Hit, Run
 from evals.report import plots, tables

@@ -9,7 +9,7 @@ from typing import Any, Self
 from PIL.Image import Image
 
 from evals import runner
-from evals.data.questions import Question, Split, select
+from evals.data.questions import Split, select
 from evals.data.sets import questions_for
 from evals.lab.sweep import Sweep
 from evals.lab.views import ProgressLine
@@ -18,6 +18,7 @@ from evals.report.plots import draw_page
 from evals.systems.product import APART, live_product
 from rag import Library, RetrievalSettings
 from rag.core.errors import SyncBotError
+from rag.labels.questions import Question
 from rag.sample import SAMPLE_DOCS
 
 SAMPLE_QUESTIONS = Path(__file__).parent / "sample_questions.csv"

@@ -13,9 +13,9 @@ from pathlib import PurePath
 import pypdfium2
 from pypdf import PdfReader
 
-from evals.data.wording import letters, prose
 from evals.records import Hit
 from rag.core.text.encoding import detect_encoding
+from rag.labels.wording import letters, prose
 
 logging.getLogger("pypdf").setLevel(logging.ERROR)  # it remarks on every flaw of a readable file
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 
-from evals.metrics import replies
 from evals.metrics.originals import Originals
-from evals.metrics.relevance import is_right, places_hit
-from evals.records import Outcome, Reply
+from evals.records import Outcome
 from rag.citations.grounding.checker import check
 from rag.core.text.units import sentences
+from rag.labels.verdicts import Reply, is_right, places_hit, verdict
 
 _PREVIEW_CHARACTERS = 240
 _MARKERS = re.compile(r"((?:\s*(?<!\\)\[\d+\])+[.,;]?)")
@@ -28,7 +27,7 @@ def judge(outcome: Outcome, originals: Originals) -> Outcome:
         citation.right = is_right(question, citation)
     for citation in outcome.citations:
         citation.verified = originals.verify(citation)
-    outcome.reply = replies.verdict(outcome)
+    outcome.reply = reply_of(outcome)
     # The checker does no arithmetic, so it can't speak for a computed figure.
     is_computed = any(citation.computed for citation in outcome.citations)
     if outcome.status == "answered" and outcome.reply is not Reply.GREETED and not is_computed:
@@ -38,6 +37,13 @@ def judge(outcome: Outcome, originals: Originals) -> Outcome:
             for sentence, cited in cited_sentences(outcome.text)
         ]
     return outcome
+
+
+def reply_of(outcome: Outcome) -> Reply | None:
+    if outcome.status == "searched":
+        return None
+    shown = outcome.shown if outcome.status == "answered" else None
+    return verdict(outcome.question, shown, cites=bool(outcome.citations), closest=outcome.closest)
 
 
 def cited_sentences(markdown: str) -> Iterator[tuple[str, list[int]]]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evals.comparison import compare
-from evals.data.wording import holds
 from evals.files import write_text
-from evals.metrics.replies import as_read
 from evals.metrics.verdicts import fate_of
 from evals.records import Run
 from evals.report import plots, tables
+from rag.labels.verdicts import as_read
+from rag.labels.wording import holds
 
 
 def write_report(path: Path, runs: Sequence[Run]) -> None:

@@ -9,10 +9,11 @@ from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from evals.metrics.abstention import curve
+from evals.metrics.measures import curve
 from evals.metrics.verdicts import fate_of
-from evals.records import STAGES, Figure, Run
+from evals.records import STAGES, Run
 from evals.report.tables import column_names, label
+from rag.labels.intervals import Figure
 from rag.proof import pages
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#555555")

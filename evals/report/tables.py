@@ -8,7 +8,8 @@ from typing import NamedTuple
 from evals.comparison import Comparison
 from evals.metrics.measures import BY_KIND, QUALITY, TOKENS
 from evals.metrics.verdicts import fate_of
-from evals.records import STAGES, Figure, Run
+from evals.records import STAGES, Run
+from rag.labels.intervals import Figure
 
 LABELS = {
     "useful": "Useful",

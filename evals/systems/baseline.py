@@ -14,15 +14,14 @@ from llama_index.core.vector_stores import MetadataFilter, MetadataFilters
 from llama_index.retrievers.bm25 import BM25Retriever
 
 from evals.data.corpus import Corpus
-from evals.data.questions import Question
 from evals.fingerprints import digest, source_digest
-from evals.records import DEPTH, Cited, Hit, Outcome
+from evals.records import DEPTH, WARM_UP, Cited, Hit, Outcome, System
 from evals.systems import stock_index
-from evals.systems.base import WARM_UP, System
 from evals.systems.scores import CachedReranker, ScoreCache, weights_key
 from evals.systems.stock_index import StockIndex
 from rag.core.errors import NotFoundError
 from rag.core.progress import Progress, silent
+from rag.labels.questions import Question
 from rag.models.reranker import CrossEncoder
 
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"

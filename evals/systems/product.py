@@ -11,15 +11,14 @@ from typing import Any
 from filelock import FileLock
 
 from evals.data.corpus import Corpus
-from evals.data.questions import Question
 from evals.files import cache_folder, write_text
 from evals.fingerprints import digest, source_digest
-from evals.records import DEPTH, Build, Cited, Hit, Outcome
-from evals.systems.base import WARM_UP, System
+from evals.records import DEPTH, WARM_UP, Build, Cited, Hit, Outcome, System
 from evals.systems.scores import MeteredLibrary, weights_key
 from rag import Answer, Citation, Passage, RetrievalSettings, Vault
 from rag.core.errors import SyncBotError
 from rag.core.progress import Progress, silent
+from rag.labels.questions import Question
 from rag.models.registry import Models
 
 MODEL_SETTINGS = (

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from evals.data.reading import read_questions
 from rag.core.people import Person
+from rag.labels.files import read_questions
 from rag.learning import feedback, questions
 from rag.store import conversations
 from tests.standins.llm import FakeLLM

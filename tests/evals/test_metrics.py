@@ -8,17 +8,15 @@ import pytest
 from evals import Run, compare
 from evals.checker import SPOILERS, Claim, balanced_accuracy
 from evals.comparison import breaches
-from evals.data.questions import Evidence, Question
-from evals.metrics.abstention import curve, threshold_for
-from evals.metrics.intervals import Series, figure
-from evals.metrics.measures import figures
+from evals.metrics.measures import curve, figures, threshold_for
 from evals.metrics.originals import Originals
-from evals.metrics.relevance import is_right, places_hit
-from evals.metrics.replies import verdict
-from evals.metrics.verdicts import Fate, fate_of, judge
-from evals.records import Build, Cited, Hit, Outcome, Reply
+from evals.metrics.verdicts import Fate, fate_of, judge, reply_of
+from evals.records import Build, Cited, Hit, Outcome
 from evals.report.html import write_report
 from evals.report.plots import draw_page
+from rag.labels.intervals import Series, figure
+from rag.labels.questions import Evidence, Question
+from rag.labels.verdicts import Reply, is_right, places_hit
 from tests.pdfs import make_pdf
 
 UNCHECKED = Originals(lambda name: [b"PK"])
@@ -132,7 +130,7 @@ def test_a_share_has_wilson_s_interval(right, asked, low, high):
 def replied(text, status="answered", closest=(), name="q", **labels):
     question = Question(id=name, question=name, **labels)
     raw = Outcome(question=question, status=status, text=text, closest=list(closest))
-    return raw.model_copy(update={"reply": verdict(raw)})
+    return raw.model_copy(update={"reply": reply_of(raw)})
 
 
 LEAVE = {"facts": [["25 days", "five weeks"], ["March"]]}

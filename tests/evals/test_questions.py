@@ -5,11 +5,11 @@ import zipfile
 
 import pytest
 
-from evals.data.questions import Evidence, Question, Split, select, within_own_documents
-from evals.data.reading import read_questions
+from evals.data.questions import Split, select, within_own_documents, write_sheet
 from evals.data.sets import questions_for, read_folder
-from evals.data.sheets import write_sheet
 from rag import SyncBotError
+from rag.labels.files import read_questions
+from rag.labels.questions import Evidence, Question
 
 GOOD = '{"id": "a", "question": "Why?", "answers": ["So"]}\n'
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from bot.slack.feedback import digest, experts
-from evals.data.reading import read_questions
+from rag.labels.files import read_questions
 from rag.query import equivalence
 from rag.store.tables import SourceRow, now
 from rag.store.tables.learning import VerifiedRow

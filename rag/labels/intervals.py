@@ -7,13 +7,21 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-
-from evals.records import Figure
+from pydantic import BaseModel
 
 Values = NDArray[np.float64]
 
 _RESAMPLES = 2000
 _Z = 1.959964
+
+
+class Figure(BaseModel):
+    """A value with its 95% interval, from `n` questions."""
+
+    value: float
+    low: float
+    high: float
+    n: int
 
 
 @dataclass(frozen=True)

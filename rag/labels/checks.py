@@ -1,4 +1,4 @@
-"""Holds labels against the documents. One that can't be used stops the run, or is reported."""
+"""Holds labels against the documents. One that can't be used is refused or reported."""
 
 import difflib
 from collections import defaultdict
@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePath
 
-from evals.data.questions import Evidence, Question
-from evals.data.wording import holds, overlaps, without_addresses
-from evals.files import LineError
-from rag import Section
 from rag.core.errors import SyncBotError
+from rag.core.results import Document
+from rag.labels.files import LineError, named, read_questions
+from rag.labels.questions import Evidence, Question
+from rag.labels.wording import holds, overlaps, without_addresses
+from rag.readers.base import Section
+from rag.store.documents import MEMBER_MARK
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
-_MOST_LINES_NAMED = 20
 
 _PENDING = 'answerable is "?", so the question is left out. Check its labels, and write yes or no.'
 _WHOLE_RECORD = "the quote is not used, because a record of a corpus is judged whole."
@@ -37,6 +38,30 @@ class Documents:
     """The text of every document of that name. Empty if it is not known."""
 
 
+def is_record(document: Document) -> bool:
+    """A ZIP's member has an origin of the same form, so the container has to be a corpus."""
+    container = document.origin.removesuffix(f"{MEMBER_MARK}{document.name}")
+    return container != document.origin and container.lower().endswith(".jsonl")
+
+
+def read_for(
+    path: Path, vault: str, held: Sequence[Document], read: Callable[[int], list[Section]]
+) -> tuple[list[Question], list[str]]:
+    """As `checked`, for a file of questions about the documents that a vault holds."""
+    questions = read_questions(path)
+    if not held:
+        raise SyncBotError(f"The vault {vault!r} is empty. Fill it with `syncbot add`.")
+
+    def by_name(name: str) -> list[Section]:
+        named = [each for each in held if each.name == name]
+        # The last pages may have no text, and can still be labelled.
+        ends = [Section("", each.pages) for each in named]
+        return [section for each in named for section in read(each.id)] + ends
+
+    names, records = {each.name for each in held}, {each.name for each in held if is_record(each)}
+    return checked(path, questions, Documents(names, records, by_name))
+
+
 def checked(
     path: Path, questions: Sequence[Question], documents: Documents
 ) -> tuple[list[Question], list[str]]:
@@ -54,12 +79,6 @@ def checked(
     if not usable:
         raise SyncBotError(f"{path.name}, every line: {_PENDING}")
     return usable, [f"{path.name}, {named(at)}: {flaw}" for flaw, at in lines.items()]
-
-
-def named(lines: Sequence[int]) -> str:
-    more = len(lines) - _MOST_LINES_NAMED
-    listed = ", ".join(map(str, lines[:_MOST_LINES_NAMED])) + f" and {more} more" * (more > 0)
-    return f"lines {listed}" if len(lines) > 1 else f"line {listed}"
 
 
 def _check_places(

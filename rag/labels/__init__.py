@@ -1,0 +1,1 @@
+"""Labelled questions, and how answers are judged by them. Tuning and the research kit use it."""
