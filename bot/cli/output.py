@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from rag.core.progress import Progress
+from rag.core.progress import Progress, standard_error
 
 if TYPE_CHECKING:
     from rag import Addition, Answer, Citation, SearchResult
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Users' text is never taken for Rich's markup or emoji codes.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+err = standard_error()
 
 _PREVIEW_CHARACTERS = 300
 _PROGRESS_LINE_SECONDS = 30

@@ -4,6 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage's name, the units done and the units in all (0 if unknown)."""
@@ -11,6 +16,14 @@ Progress = Callable[[str, int, int], None]
 
 def silent(stage: str, done: int, total: int) -> None:
     """The default: nobody is watching."""
+
+
+@cache
+def standard_error() -> "Console":
+    """All bars share it, or they would draw over each other."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
 class Stopwatch:

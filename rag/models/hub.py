@@ -1,9 +1,13 @@
 """Finds a model's files: in a folder, in the local cache, or on the hub at first use."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from rag.core.errors import ModelError
+from rag.core.progress import standard_error
 
 log = logging.getLogger(__name__)
 
@@ -44,15 +48,59 @@ def locate(name: str) -> Path:
 
 
 def _download(name: str) -> None:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    log.warning("Downloading the model %s from Hugging Face. This happens once.", name)
+    *small, weights = REQUIRED_FILES
     try:
-        # The small files go first, so that a model with its weights is a whole model.
-        snapshot_download(name, allow_patterns=[*_OPTIONAL_FILES, *REQUIRED_FILES[:-1]])
-        snapshot_download(name, allow_patterns=REQUIRED_FILES[-1])
+        with _bar(name) as (hidden, counted):
+            # The small files go first, so that a model with its weights is a whole model.
+            snapshot_download(name, allow_patterns=[*_OPTIONAL_FILES, *small], tqdm_class=hidden)
+            with suppress(RemoteEntryNotFoundError):  # `locate` says what is missing
+                hf_hub_download(name, weights, tqdm_class=counted)
     except Exception as error:
         raise ModelError(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name "
             "and the connection to huggingface.co, or give the path of a folder that holds it."
         ) from error
+
+
+@contextmanager
+def _bar(name: str) -> Iterator[tuple[Any, Any]]:
+    """One bar for the model. Gives what replaces the hub's bars: one mute, one that feeds this."""
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+    from tqdm import tqdm
+
+    console = standard_error()
+    if not console.is_terminal:
+        log.warning("Downloading the model %s from Hugging Face. This happens once.", name)
+    label = TextColumn(f"Downloading {name.rpartition('/')[2]} (once)", markup=False)
+    bar = Progress(
+        label,
+        BarColumn(),
+        DownloadColumn(),
+        console=console,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task(name, total=None)
+
+    class Hidden(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": True})
+
+    class Counted(Hidden):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options)
+            bar.update(task, total=self.total, completed=self.n)
+
+        def update(self, n: float = 1) -> None:
+            bar.advance(task, n)
+
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without this, Xet storage opens a second bar and the bytes count twice."""
+
+        set_transfer_postfix_str = update_transfer
+
+    with bar:
+        yield Hidden, Counted
