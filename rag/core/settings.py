@@ -1,4 +1,7 @@
-"""Settings, from the environment or a `.env` file in the current folder."""
+"""Settings, from the environment or a `.env` file in the current folder.
+
+`make docs` writes docs/settings.md from the docstring under each field.
+"""
 
 import json
 import re
@@ -32,20 +35,30 @@ _PASSAGE_TOKENS = {"ollama": 2000, "groq": 3500}
 
 
 class RetrievalSettings(BaseModel):
-    """How one vault is split, searched and answered from. docs/settings.md explains each."""
+    """How one vault is split, searched and answered from."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     chunk_size: int = Field(default=500, ge=32, le=4000)
+    """Tokens in a chunk, 32 to 4,000. A change splits the vault's documents again."""
     chunk_overlap: int = Field(default=100, ge=0)
+    """Tokens that the next chunk repeats. With another size, the default is a fifth of it."""
     top_k: int = Field(default=8, ge=1, le=1000)
+    """Passages that a search returns."""
     similarity_threshold: float = Field(default=0.0, ge=-1, le=1)
+    """The least cosine for a vector hit. Keyword hits are not affected."""
     keyword_weight: float = Field(default=1.0, ge=0)
+    """The keyword ranking's share when the two rankings are fused."""
     vector_weight: float = Field(default=1.0, ge=0)
+    """The vector ranking's share."""
     rerank_provider: RerankProvider = "auto"
+    """`auto` is `cohere` if its key is set, else `local`. `none` keeps the fused order."""
     rerank_depth: int = Field(default=12, ge=1, le=1000)
+    """Candidates that the reranker reads."""
     answer_threshold: float = Field(default=0.45, ge=0, le=1)
+    """The least confidence for a quoted answer. Higher declines more."""
     unsupported: Unsupported = "remove"
+    """Whether to `remove` or `mark` a written sentence that its sources don't support."""
     tools: str = ""
     """Plug-in tools by name, with commas between. "none" switches off the built-in ones too."""
 
@@ -93,68 +106,122 @@ class Settings(BaseSettings):
     )
 
     syncbot_home: Path = Field(default_factory=lambda: user_data_path("syncbot", appauthor=False))
+    """Holds the database and indexes. On Linux the default is `~/.local/share/syncbot`."""
     syncbot_database_url: SecretStr | None = None
+    """`postgresql://USER:PASSWORD@HOST/NAME`. The default is SQLite in the data folder."""
     syncbot_chroma_url: str | None = None
+    """A Chroma server instead of the embedded one. It has no login, so keep it private."""
     syncbot_questions_per_minute: int = Field(default=20, ge=1)
+    """For each person, in Slack and the API together."""
     syncbot_allowed_hosts: str = ""
+    """Private hosts that members may add pages from, with commas between."""
     syncbot_site_logins: Annotated[dict[str, SiteLogin], NoDecode] = {}
+    """JSON: `{"HOST": {"headers": {"Authorization": "..."}, "vaults": ["NAME"]}}`."""
     syncbot_site_pages: int = Field(default=2000, ge=1)
+    """The most addresses that are read from one site."""
     syncbot_connections: Annotated[tuple[str, ...], NoDecode] = ()
+    """Repositories, drives and wikis that may be added from Slack, with commas between."""
     syncbot_git_tokens: Annotated[dict[str, SecretStr], NoDecode] = {}
+    """`HOST=TOKEN` for each Git host that needs one, with commas between."""
     syncbot_source_links: Annotated[dict[str, str], NoDecode] = {}
+    """`SOURCE=URL`, with `{path}` in the URL: where that source's citations link to."""
     syncbot_refresh_hours: float = Field(default=24, gt=0, le=100_000)
+    """How often the running bot refreshes each source."""
     syncbot_review_days: float = Field(default=180, gt=0, le=36_500)
+    """Days until a verified answer is due for review."""
     syncbot_save_emoji: str = "floppy_disk"
+    """The reaction that saves a thread to a vault."""
     syncbot_notes_to_hosted_models: bool = False
+    """Lets a language model write answers from the asker's own notes and shares."""
     syncbot_operator: str | None = None
+    """The Slack member ID that is told of incidents."""
     syncbot_backup_folder: Path | None = None
+    """For the nightly backup. The default is `backups` in the data folder."""
     syncbot_backups_kept: int = Field(default=7, ge=0)
+    """How many nightly backups to keep. 0 turns them off."""
     syncbot_api_url: str | None = None
+    """Where people reach the API. `/syncbot token` shows it with a new token."""
     syncbot_log_format: Literal["text", "json"] = "text"
+    """How the log is written: `text` or `json`."""
 
     slack_bot_token: SecretStr | None = None
+    """The app's Bot User OAuth Token (`xoxb-...`)."""
     slack_app_token: SecretStr | None = None
+    """An app-level token (`xapp-...`), for Socket Mode."""
     slack_signing_secret: SecretStr | None = None
+    """Verifies Slack's requests under `serve --http`."""
     slack_api_url: str = "https://slack.com/api/"
+    """Where Slack's Web API is."""
 
     notion_token: SecretStr | None = None
+    """A Notion integration's secret. It reads the pages that are shared with it."""
     notion_api_url: str = "https://api.notion.com"
+    """Where Notion's API is."""
     confluence_url: str | None = None
+    """The Confluence site's address."""
     confluence_email: str | None = None
+    """The token's owner, on Confluence Cloud. Leave it unset for Data Center."""
     confluence_token: SecretStr | None = None
+    """An API token (Cloud) or a personal access token (Data Center)."""
 
     co_api_key: SecretStr | None = None
+    """With a key, questions and candidate passages go to Cohere for reranking."""
     co_api_url: str = "https://api.cohere.com"
+    """Where Cohere's API is."""
     co_rerank_model: str = "rerank-v3.5"
+    """Cohere's reranker. A trial key allows 10 calls a minute."""
     co_timeout: float = Field(default=5.0, gt=0)
+    """Seconds to wait for Cohere before the local reranker takes over."""
 
     openai_api_key: SecretStr | None = None
+    """For OpenAI's models. A key alone switches nothing on."""
     openai_base_url: str | None = None
+    """An address to use instead of OpenAI's."""
 
     llm_provider: LlmProvider | None = None
+    """Setting this or `LLM_MODEL` switches written answers on."""
     llm_model: str | None = None
+    """The language model's name at its provider."""
     llm_base_url: str | None = None
+    """Overrides the provider's address, as for any OpenAI-compatible server."""
     llm_api_key: SecretStr | None = None
+    """Overrides the provider's key."""
     llm_max_tokens: int = Field(default=2000, ge=1)
+    """The longest reply. A sentence that it cuts off is dropped, with a notice."""
     llm_temperature: float | None = Field(default=None, ge=0, le=2)
+    """Sent only if set, since some models refuse it."""
     llm_timeout: float = Field(default=30, gt=0, le=3600)
+    """Seconds of silence to wait. One reply may take eight times this in all."""
     llm_passage_tokens: int = Field(
         default_factory=lambda given: _PASSAGE_TOKENS.get(given.get("llm_provider", ""), 6000),
         ge=100,
     )
+    """Tokens of passages in the prompt: 6,000, or 3,500 for Groq and 2,000 for Ollama."""
     llm_history_messages: int = Field(default=6, ge=0)
+    """Earlier messages of the thread that the model sees."""
     llm_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Your price for a million tokens sent. With both prices, each answer has a cost."""
     llm_output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Your price for a million tokens received."""
     llm_checker: Literal["local", "llm"] = "local"
+    """Who checks a sentence's meaning: `local`, or `llm` for one more call a sentence."""
     llm_reasoning_effort: Literal["none", "minimal", "low", "medium", "high"] | None = None
+    """Sent only if set."""
 
     embedding_base_url: str | None = None
+    """An OpenAI-compatible server for embeddings, such as Ollama's."""
     embedding_api_key: SecretStr | None = None
+    """That server's key. The default is `OPENAI_API_KEY`."""
     embedding_dimensions: int | None = Field(default=None, ge=1)
+    """Shortens a hosted model's vectors."""
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """For new vaults: a name on Hugging Face, a folder, or a hosted model's name."""
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """The local reranker for English: a name on Hugging Face, or a folder."""
     multilingual_rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    """The local reranker for other languages. It is downloaded when first needed."""
     reader_model: str = "deepset/tinyroberta-squad2"
+    """Finds the answering words in English text."""
 
     rerank_provider: RerankProvider | None = None
     rag_chunk_size: int | None = None
