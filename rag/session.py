@@ -19,6 +19,7 @@ from rag.core.people import Person, Role
 from rag.core.results import Addition, Document, Passage, SearchResult
 from rag.engine import Engine
 from rag.ingest import annotations, editions, intake
+from rag.readers import recordings
 from rag.readers.base import Section, Upload
 from rag.store import conversations, documents, summaries, usage, vaults
 from rag.store.conversations import Conversation
@@ -222,6 +223,18 @@ class Session:
         found = search.search(self.engine, self.scope, reading, top_k)
         self._check_access()
         return found
+
+    def hear(self, recording: bytes) -> str:
+        """The words of a spoken question, if any. It is counted now, and not again when asked."""
+        self.admit()
+        samples = recordings.samples(recording, recordings.MAX_MINUTES_OF_A_QUESTION)
+        from rag.models import speech
+
+        with self.engine.db.read() as db:
+            hints = speech.hints_from(db, self.scope.vaults)
+        private = isinstance(self.audience, scopes.Member)
+        parts = speech.listen(self.engine.settings, samples, private=private, hints=hints)
+        return " ".join(part.text for part in parts if part.text)
 
     def check(self, claim: str) -> "tuple[Verdict, Passage | None]":
         """Against the vaults alone, as the judge may be a hosted model."""

@@ -77,6 +77,15 @@ def ask(
             help="Save the cited PDF page with the quote highlighted. Several get their numbers.",
         ),
     ] = None,
+    audio: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            exists=True,
+            dir_okay=False,
+            help="A recording of the question. Needs the extra `voice`.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question with quotes and their pages, or say that the vault doesn't."""
@@ -85,7 +94,10 @@ def ask(
         within = asked.document or document
         return target.ask(asked.question, document=within, history=asked.history)
 
-    _check_usage(question, batch, as_json)
+    if not audio:
+        _check_usage(question, batch, as_json)
+    elif question or batch:
+        raise typer.BadParameter("--audio is the question, so give no other and no --batch.")
     if batch and (thread or skip):
         raise typer.BadParameter(
             '--thread and --skip are for one question. A line takes "history".'
@@ -100,6 +112,8 @@ def ask(
     from bot.cli.terminal import Terminal
 
     terminal = Terminal(vault, document)
+    if audio and not (question := terminal.hear(audio, as_json=as_json)):
+        return
     answer = terminal.ask(question or "", thread=thread, skip=skip, as_json=as_json)
     if proof:
         from bot.cli.terminal import save_pages

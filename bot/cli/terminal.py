@@ -6,10 +6,12 @@ from pathlib import Path
 from bot.cli.batch import as_record
 from bot.cli.common import HOW_TO_ADD, open_vault
 from bot.cli.output import err, from_markdown, out, print_answer, print_json
+from rag import readers
 from rag.answers.dialogue import Turn
 from rag.answers.request import Response
-from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.errors import NotFoundError, SyncBotError, UnreadableError
 from rag.core.people import Person
+from rag.core.phrases import HEARD, NO_SPEECH
 from rag.core.results import Answer
 from rag.proof import citations
 from rag.session import Session, Thread
@@ -23,6 +25,23 @@ class Terminal:
         self.session = open_vault(vault).session(document, _OPERATOR)
         self.engine, self.scope = self.session.engine, self.session.scope
         self._channel = f"terminal:{self.scope.vaults[0].id}"
+        self._heard: dict[str, str] = {}
+
+    def hear(self, path: Path, *, as_json: bool) -> str:
+        """The reply begins with these words. Without any, it has been given already."""
+        try:
+            readers.check_readable("", path.stat().st_size)
+            words = self.session.hear(path.read_bytes())
+        except (UnreadableError, OSError) as error:
+            raise SyncBotError(f"{path.name} can't be heard: {error}") from None
+        self._heard = {"heard": words}
+        if not as_json:
+            out.print(f"{HEARD.filled(words=words)}\n" if words else NO_SPEECH.filled())
+        elif not words:
+            empty = dict.fromkeys(["citations", "closest", "passages", "notices"], ())
+            told = {"status": "not_found", "text": NO_SPEECH.filled()}
+            print_json(self._heard | told | empty)
+        return words
 
     def ask(self, question: str, *, thread: str | None, skip: int, as_json: bool) -> Answer:
         streamed: list[str] = []
@@ -38,7 +57,7 @@ class Terminal:
             on_sentence=None if as_json else show,
         )
         if as_json:
-            print_json(as_record(response.answer))
+            print_json(self._heard | as_record(response.answer))
             return response.answer
         is_whole = bool(streamed) and response.answer.style == "written"
         if streamed:

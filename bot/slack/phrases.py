@@ -389,6 +389,10 @@ BOTH_KEPT = Phrase(
     "I've kept both, and answer from both.", "Ich behalte beide und antworte aus beiden."
 )
 FILES_REPLACED = Phrase("Replaced {files} in {vault}.", "Ich habe {files} in {vault} ersetzt.")
+CLIP_UNUSABLE = Phrase(
+    "I couldn't listen to that clip: {cause} You can also type your question.",
+    "Ich konnte diesen Clip nicht anhören: {cause} Du kannst deine Frage auch eintippen.",
+)
 FILES_GONE = Phrase(
     "I no longer have that file. Please attach it again.",
     "Diese Datei habe ich nicht mehr. Bitte häng sie noch einmal an.",

@@ -147,3 +147,10 @@ COLLEAGUE_MAY_KNOW = Phrase(
     "A colleague may know more about this.", "Vielleicht weiß jemand im Team mehr darüber."
 )
 EXTRACTS = Phrase("Sentences from across {file}:", "Sätze aus dem gesamten Text von {file}:")
+
+HEARD = Phrase("I heard: “{words}”", "Ich habe verstanden: „{words}“")
+NO_SPEECH = Phrase(
+    "I heard no speech. Record it again, closer to the microphone, or type your question.",
+    "Ich habe keine Sprache gehört. Nimm es näher am Mikrofon noch einmal auf, oder tipp deine "
+    "Frage ein.",
+)

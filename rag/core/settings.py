@@ -223,6 +223,11 @@ class Settings(BaseSettings):
     reader_model: str = "deepset/tinyroberta-squad2"
     """Finds the answering words in English text."""
 
+    whisper_model: str = "openai/whisper-base"
+    transcription_base_url: str | None = None
+    transcription_model: str = "whisper-1"
+    transcription_api_key: SecretStr | None = None
+
     rerank_provider: RerankProvider | None = None
     rag_chunk_size: int | None = None
     rag_chunk_overlap: int | None = None

@@ -15,6 +15,7 @@ from rag.core.results import Addition
 from rag.core.text.encoding import clean, detect_encoding
 from rag.engine import Engine
 from rag.ingest.intake import add_content, add_upload, failure
+from rag.readers import recordings
 from rag.readers.base import Upload
 from rag.readers.beir import read_record
 from rag.store.documents import MEMBER_MARK, Identity
@@ -36,6 +37,12 @@ def without_login(url: str) -> str:
     return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
 
 
+def _is_readable(name: str) -> bool:
+    if readers.is_recording(name):
+        return recordings.is_installed()
+    return name == "corpus.jsonl" or readers.suffix(name) in readers.FORMATS.keys() - {""}
+
+
 def list_folder(folder: Path, skip: Path) -> Listing:
     """The folder's readable files, and a report on the rest."""
     files: list[Path] = []
@@ -48,10 +55,11 @@ def list_folder(folder: Path, skip: Path) -> Listing:
             if not name.startswith(NOT_DOCUMENTS) and Path(parent, name).absolute() != skip
         )
         for name in sorted(name for name in names if not name.startswith(NOT_DOCUMENTS)):
-            if name == "corpus.jsonl" or readers.suffix(name) in readers.FORMATS.keys() - {""}:
+            if _is_readable(name):
                 files.append(Path(parent, name))
             else:
                 cause = "files of this type can't be read."
+                cause += f" {recordings.HOW_TO_INSTALL}" * readers.is_recording(name)
                 left_out.append(Addition(name=shown(name), status="skipped", message=cause))
     if not files:
         known = ", ".join(filter(None, readers.FORMATS))

@@ -10,13 +10,14 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from rag import readers
-from rag.core.errors import UnreadableError
+from rag.core.errors import ModelError, UnreadableError
 from rag.core.results import Addition
 from rag.core.text.terms import detect_language
 from rag.engine import Engine
 from rag.index.chunks import chunk_sections
 from rag.readers import archive
 from rag.readers.base import NoTextError, Reading, Upload
+from rag.readers.recordings import Spoken
 from rag.store import documents, sources, vaults
 from rag.store.documents import Identity
 from rag.store.tables import DocumentRow, SourceItemRow, SourceRow, VaultRow, VersionRow
@@ -31,8 +32,24 @@ def add_upload(
     if archive.is_archive(upload.name):
         yield from _add_archive(engine, vault_id, identity, upload)
     else:
-        read = partial(readers.read, upload)
+        read = partial(read_upload, engine, upload)
         yield add_content(engine, vault_id, identity, upload.data, read, among_many=among_many)
+
+
+def read_upload(engine: Engine, upload: Upload, *, private: bool = False) -> Reading:
+    """As `readers.read`, with the model that a recording needs."""
+
+    def listen(samples: bytes) -> Iterator[Spoken]:
+        from rag.models import speech
+
+        try:
+            for part in speech.listen(engine.settings, samples, private=private):
+                yield part
+                engine.yield_to_questions()
+        except ModelError as error:  # the files beside it can still be added
+            raise UnreadableError(str(error)) from None
+
+    return readers.read(upload, listen=listen)
 
 
 def _add_archive(
@@ -108,7 +125,8 @@ def add_content(
     try:
         reading = read()
     except UnreadableError as error:
-        if among_many and isinstance(error, NoTextError) and readers.is_image(identity.name):
+        is_media = readers.is_image(identity.name) or readers.is_recording(identity.name)
+        if among_many and isinstance(error, NoTextError) and is_media:
             return Addition(name=identity.name, status="skipped", message=str(error))
         return failure(identity.name, error)
     texts = [(section.text, section.heading) for section in reading.sections]

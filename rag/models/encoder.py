@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,9 @@ _CHECKSUM_FILE = "checksum"
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
-def converted(source: Path, cache: Path) -> Path:
+def converted(
+    source: Path, cache: Path, convert: Callable[[Path, Path], None] | None = None
+) -> Path:
     """The folder of the converted model, made on first use and again if it is damaged."""
     weights = (source / "model.safetensors").resolve()
     stat = weights.stat()
@@ -50,7 +52,7 @@ def converted(source: Path, cache: Path) -> Path:
             staging = cache / "staging"
             shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir()
-            _convert(source, staging)
+            (convert or _convert)(source, staging)
             (staging / _CHECKSUM_FILE).write_bytes(_checksum(staging))
             shutil.rmtree(target, ignore_errors=True)
             staging.rename(target)

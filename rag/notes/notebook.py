@@ -6,7 +6,6 @@ from typing import Any, Literal
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from rag import readers
 from rag.core.errors import NotFoundError, SyncBotError, UnreadableError
 from rag.core.people import Person
 from rag.core.text.encoding import clean
@@ -14,6 +13,7 @@ from rag.core.text.layout import Layout
 from rag.core.text.terms import detect_language
 from rag.core.text.units import is_row
 from rag.engine import Engine
+from rag.ingest import intake
 from rag.notes import ledger
 from rag.notes.ledger import Action
 from rag.notes.pieces import embed_waiting, embedder, of_message, of_section, searchable
@@ -76,7 +76,7 @@ def remember_file(
         raise UnreadableError(
             "a ZIP can't be a private note. Send its files, or add it to a vault."
         )
-    reading = readers.read(upload)
+    reading = intake.read_upload(engine, upload, private=True)
     pieces = list(_of_file(reading))
     if len(pieces) > MAX_PIECES_OF_A_FILE:
         raise UnreadableError("it is too long for a private note. Split it, or add it to a vault.")

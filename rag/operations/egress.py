@@ -13,6 +13,7 @@ from rag.models import hub
 from rag.models.chat.endpoint import url_of
 from rag.models.hosted import HostedName
 from rag.notes import pieces
+from rag.readers import recordings
 from rag.store import vaults
 from rag.store.tables import SourceRow, VaultRow, VersionRow
 from rag.store.tables.notes import PieceRow
@@ -53,6 +54,25 @@ def _holds_other_languages(engine: Engine) -> bool:
         )
 
 
+def _of_speech(engine: Engine) -> list[str]:
+    settings, lines = engine.settings, list[str]()
+    if not recordings.is_installed():
+        return lines
+    if url := settings.transcription_base_url:
+        lines.append(
+            f"Speech in clips and recordings goes to {without_login(url)}, with the vaults' most "
+            "used names."
+        )
+        lines.append(
+            "Speech in private goes there too (SYNCBOT_NOTES_TO_HOSTED_MODELS)."
+            if settings.syncbot_notes_to_hosted_models
+            else "Speech in private doesn't go there."
+        )
+    if not hub.find_local(model := settings.whisper_model):
+        lines.append(f"Downloaded once from Hugging Face, for the first recording: {model}.")
+    return lines
+
+
 def destinations(engine: Engine) -> list[str]:
     settings = engine.settings
     with engine.db.read() as session:
@@ -87,6 +107,7 @@ def destinations(engine: Engine) -> list[str]:
                 "Downloaded once from Hugging Face, to check text that is not English: "
                 f"{multilingual.MODEL}."
             )
+    lines += _of_speech(engine)
     tools = [plugin_names(settings.retrieval(overrides).tools) for overrides in [{}, *own]]
     if plugins := sorted({name for names in tools for name in names}):
         lines.append(f"Plug-in tools run their own code, which may call out: {', '.join(plugins)}.")

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from rag.core.errors import UnreadableError
-from rag.readers import isolation, ocr
+from rag.readers import isolation, ocr, recordings
 from rag.readers.base import MAX_FILE_BYTES, NoTextError, Reading, Upload
 
 # Raise this when a reader's output changes, so that adding a file again reads it again.
@@ -43,6 +43,7 @@ FORMATS: dict[str, Format | None] = {
     **dict.fromkeys([".md", ".markdown"], _MARKDOWN),
     **dict.fromkeys([".txt", ".text", ".rst", ".log", ""], _PLAIN),
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif"], _IMAGE),
+    **dict.fromkeys([".vtt", ".srt"], Format("rag.readers.recordings", _SMALL)),
     ".zip": None,  # not one document: see `archive.members`
 }
 NEWER_FORMATS = {
@@ -87,6 +88,11 @@ def is_image(name: str) -> bool:
     return FORMATS.get(suffix(name)) is _IMAGE
 
 
+def is_recording(name: str) -> bool:
+    """It is not among the `FORMATS`, so that no crawl, ZIP or channel sets off hours of work."""
+    return suffix(name) in recordings.SUFFIXES
+
+
 def should_read_again(warning: str) -> bool:
     """Whether a file that was read with this warning would give more text now."""
     return ocr.HOW_TO_INSTALL in warning and ocr.is_installed()
@@ -96,8 +102,8 @@ def check_readable(name: str, size: int) -> None:
     """Refuses what can be refused before the bytes are fetched."""
     if newer := NEWER_FORMATS.get(suffix(name)):
         raise UnreadableError(f"{suffix(name)} files can't be read. Save it as {newer} or as .pdf.")
-    if suffix(name) not in FORMATS:
-        known = ", ".join(filter(None, FORMATS))
+    if suffix(name) not in FORMATS and not is_recording(name):
+        known = ", ".join(filter(None, [*FORMATS, *recordings.SUFFIXES]))
         raise UnreadableError(f"{suffix(name)} files can't be read. Save it as one of: {known}.")
     if size > MAX_FILE_BYTES:
         raise UnreadableError(
@@ -106,9 +112,13 @@ def check_readable(name: str, size: int) -> None:
         )
 
 
-def read(upload: Upload, *, is_isolated: bool = False) -> Reading:
+def read(
+    upload: Upload, *, is_isolated: bool = False, listen: recordings.Listener | None = None
+) -> Reading:
     """`is_isolated` says that this is a child process already."""
     check_readable(upload.name, len(upload.data))
+    if is_recording(upload.name):
+        return recordings.read_speech(upload, listen)
     kind = _format(upload)
     if is_isolated or len(upload.data) < kind.isolated_from:
         reading = isolation.read_here(kind.module, upload)

@@ -1,5 +1,6 @@
-"""An OpenAI-compatible embeddings endpoint, for `openai.OpenAI(base_url=fake.url)`."""
+"""OpenAI-compatible embeddings and transcription, for `openai.OpenAI(base_url=fake.url)`."""
 
+import email
 import json
 from collections import deque
 
@@ -15,6 +16,8 @@ class FakeOpenAI:
     def __init__(self):
         self.requests = []
         self.failures = deque()
+        self.recordings = []
+        self.transcript = ""
 
     def __enter__(self):
         self._server = LoopbackServer(self._route)
@@ -28,7 +31,20 @@ class FakeOpenAI:
     def texts(self):
         return [text for body in self.requests for text in body["input"]]
 
+    def _transcribe(self, request):
+        head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
+        form = {
+            part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True)
+            for part in email.message_from_bytes(head + request.body).get_payload()
+        }
+        self.recordings.append(form)
+        if request.bearer != self.api_key:
+            return _error(401)
+        return Response({"text": self.transcript}) if form["file"][:4] == b"RIFF" else _error(400)
+
     def _route(self, request):
+        if (request.verb, request.path) == ("POST", "/v1/audio/transcriptions"):
+            return self._transcribe(request)
         if (request.verb, request.path) != ("POST", "/v1/embeddings"):
             return _error(404)
         body = json.loads(request.body)

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Path
+from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
@@ -28,8 +28,11 @@ from bot.http.questions import (
     Words,
     conversation_of,
 )
+from bot.http.routes.documents import BYTES, Number
 from bot.http.shapes import Output, Page, Paged, Passage
 from rag.answers import dialogue
+from rag.core.errors import UnreadableError
+from rag.core.phrases import NO_SPEECH
 from rag.query.message import checked_query
 from rag.store.tables import ConversationRow
 
@@ -37,6 +40,8 @@ router = APIRouter(prefix="/v1", tags=["asking"])
 history_router = APIRouter(prefix="/v1/conversations", tags=["history"])
 
 ConversationId = Annotated[str, Path(pattern=CONVERSATION_ID)]
+
+_MOST_AUDIO_BYTES = 25 * 2**20
 
 
 class Search(Within):
@@ -48,6 +53,11 @@ class Found(Output):
     passages: list[Passage]
     """Best first."""
     notices: list[str]
+
+
+class SpokenAnswer(Answer):
+    heard: str
+    """The question as it was understood. Show it first, so that a mishearing is plain."""
 
 
 def _admitted(caller: Reader, question: Question) -> Admitted:
@@ -94,6 +104,36 @@ async def chat(asked: Asked) -> AsyncIterator[ServerSentEvent]:
 async def ask(asked: Asked) -> Answer:
     """Answers in one piece, with citations; or says that nothing was found."""
     return await to_thread.run_sync(asked.answer, limiter=asked.caller.backend.answering)
+
+
+@router.post("/ask/audio", openapi_extra={"requestBody": {"required": True, "content": BYTES}})
+async def ask_aloud(
+    request: Request,
+    caller: Reader,
+    vault_id: Number = None,
+    document_id: Number = None,
+    conversation_id: Annotated[str | None, Query(pattern=CONVERSATION_ID)] = None,
+) -> SpokenAnswer:
+    """As `/v1/ask`. The body is a recording of the question, of at most two minutes."""
+    within = Within(vault_id=vault_id, document_id=document_id)
+    await to_thread.run_sync(caller.session.admit)
+    session = await to_thread.run_sync(within.session, caller)
+    request.state.max_body_bytes = _MOST_AUDIO_BYTES
+    recording = await request.body()
+
+    def answer() -> SpokenAnswer:
+        try:
+            heard = session.hear(recording)
+        except UnreadableError as error:
+            raise Problem(422, f"The body can't be heard: {error}") from None
+        if not heard:
+            raise Problem(422, NO_SPEECH)
+        asked = Question(
+            question=checked_query(heard), conversation_id=conversation_id, **dict(within)
+        )
+        return SpokenAnswer(heard=heard, **dict(questions.admit(caller, asked).answer()))
+
+    return await to_thread.run_sync(answer, limiter=caller.backend.answering)
 
 
 @router.post("/search")

@@ -17,7 +17,15 @@ from bot.slack.ask import (
     unprompted,
 )
 from bot.slack.ask.offers import Retract, SendOriginal, ShowProof, Supersede
-from bot.slack.ask.tasks import LookAgainForStream, SendFile, Stop, SuggestPrompts, Volunteer
+from bot.slack.ask.tasks import (
+    Heard,
+    Listen,
+    LookAgainForStream,
+    SendFile,
+    Stop,
+    SuggestPrompts,
+    Volunteer,
+)
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
@@ -43,6 +51,8 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> list[Task]:
 FEATURE = Feature(
     handlers={
         Receive: questions.receive,
+        Listen: attachments.listen,
+        Heard: questions.take_up_heard,
         Overheard: followups.consider,
         ReadAttachments: attachments.read_attachments,
         Reply: questions.reply,

@@ -1,34 +1,45 @@
 """Files attached to a question. They serve that thread, until someone adds them to a vault.
 
-In a direct message they become private notes instead.
+In a direct message they become private notes instead. An audio clip is the question itself.
 """
 
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from bot.slack import phrases
-from bot.slack.client.blocks import Part, Run, say
+from bot.slack.ask.tasks import Heard, Listen
+from bot.slack.client.api import SlackUnavailable, download, file_info
+from bot.slack.client.blocks import Paragraph, Part, Run, messages, say
 from bot.slack.notes import capture
 from bot.slack.runtime import consent, permissions, uploads
-from bot.slack.runtime.audience import Refusal, route
+from bot.slack.runtime.audience import Refusal, route, to_asker
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import KeepFiles, Outcome
 from bot.slack.runtime.permissions import NotAllowed
+from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.renderer import some_names
-from bot.slack.runtime.tasks import Click, Message, ReadAttachments, Reply
+from bot.slack.runtime.tasks import CLIP, ClearSign, Click, Message, ReadAttachments, Reply
 from rag.access import scopes
-from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.errors import NotFoundError, StorageUnavailable, SyncBotError, UnreadableError
 from rag.core.people import Person, Role
+from rag.core.phrases import NO_SPEECH
 from rag.core.results import Addition
+from rag.core.text.encoding import clean
 from rag.ingest import indexer
 from rag.jobs.queue import Job
+from rag.jobs.workers import RetryLater
+from rag.readers import recordings
 from rag.readers.base import Upload
-from rag.session import Author
+from rag.session import Author, Session
 from rag.store import mirrors
 
 _EMBED_FIRST_SECONDS = 1.5
 _MOST_BUTTONS = 10
+_DOWNLOAD_ATTEMPTS = 3
+# On some plans Slack's transcript never comes.
+_SECONDS_TO_WAIT_FOR_SLACK = 20
 
 
 def read_attachments(bot: Bot, job: Job, task: ReadAttachments) -> None:
@@ -106,3 +117,62 @@ def keep_files(bot: Bot, click: Click, offer: KeepFiles) -> Outcome:
         for each in files
     )
     return uploads.pass_on(bot, cleared, kept, names)
+
+
+def listen(bot: Bot, job: Job, task: Listen) -> None:
+    """Once a clip is written down, it goes the way of a typed message."""
+    message = task.message
+    if isinstance(routed := route(bot, message), Refusal):
+        return _end(bot, job, message, routed.to, routed.reason)
+    session = bot.session(routed.audience, message.user)
+    try:
+        files = {id_: file_info(bot.client, id_) for id_ in message.clip_ids}
+        clips = {id_: file for id_, file in files.items() if file.get("subtype") == CLIP}
+        heard = " ".join(_words(bot, job, session, clip) for clip in clips.values()).strip()
+    except StorageUnavailable:
+        raise
+    except SyncBotError as error:
+        if isinstance(error, SlackUnavailable) and job.attempts < _DOWNLOAD_ATTEMPTS:
+            raise
+        cause = say(phrases.CLIP_UNUSABLE, cause=str(error))
+        return _end(bot, job, message, to_asker(message), cause)
+    if clips and not heard:
+        return _end(bot, job, message, to_asker(message), say(NO_SPEECH))
+    written = {
+        "text": f"{message.text} {heard}".strip(),
+        "heard": heard,
+        "file_ids": tuple(id_ for id_ in message.file_ids if id_ not in clips),
+        "clip_ids": (),
+    }
+    bot.enqueue(Heard(message=message.model_copy(update=written)))
+    return None
+
+
+def _end(bot: Bot, job: Job, message: Message, to: Destination, words: Paragraph) -> None:
+    post(bot, job, to, messages([words]))
+    bot.enqueue(ClearSign(message=message))
+
+
+def _words(bot: Bot, job: Job, session: Session, clip: dict[str, Any]) -> str:
+    if (clip.get("duration_ms") or 0) > recordings.MAX_MINUTES_OF_A_QUESTION * 60_000:
+        raise recordings.too_long(recordings.MAX_MINUTES_OF_A_QUESTION)
+    transcript = clip.get("transcription") or {}
+    if transcript.get("status") == "complete" and (words := _by_slack(bot, clip, transcript)):
+        return " ".join(clean(words).split())
+    if transcript.get("status") == "processing" and not recordings.is_installed():
+        bot.queue.note(job, since=job.notes.get("since", time.time()))
+        if time.time() < job.notes["since"] + _SECONDS_TO_WAIT_FOR_SLACK:
+            raise RetryLater(2)
+    # Its name may have any ending or none, and its bytes decide how it is read.
+    return session.hear(download(bot.client, clip | {"name": "clip.m4a"}).data)
+
+
+def _by_slack(bot: Bot, clip: dict[str, Any], transcript: dict[str, Any]) -> str:
+    """Empty unless all of it can be had."""
+    preview = transcript.get("preview") or {}
+    if preview.get("content") and not preview.get("has_more"):
+        return str(preview["content"])
+    captions = {"id": clip["id"], "name": "clip.vtt", "url_private": clip.get("vtt")}
+    with suppress(UnreadableError, SlackUnavailable):
+        return " ".join(s.text for s in recordings.read(download(bot.client, captions)).sections)
+    return ""

@@ -10,13 +10,14 @@ from bot.slack import phrases
 from bot.slack.ask import agent, choices, followups, posted, private, welcome
 from bot.slack.ask.replies import Draft, compose
 from bot.slack.ask.stream import Stream
-from bot.slack.ask.tasks import Volunteer
+from bot.slack.ask.tasks import Heard, Listen, Volunteer
 from bot.slack.client.api import SlackRefused, SlackUnavailable, is_by_a_person
 from bot.slack.client.blocks import channel, has_link, messages, say
 from bot.slack.notes import hooks as notes
 from bot.slack.runtime.audience import Refusal, Route, route, to_asker, usual_place
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, add_buttons, has_posted, post
+from bot.slack.runtime.renderer import what_was_heard
 from bot.slack.runtime.tasks import (
     ClearSign,
     Message,
@@ -65,20 +66,39 @@ def receive(bot: Bot, job: Job, task: Receive) -> None:
         text = say(phrases.TOO_MANY_QUESTIONS, limit=refusal.limit)
         post(bot, job, to_asker(message), messages([text]))
         return
+    if not message.clip_ids:
+        _take_up(bot, job, message)
+        return
+    _show_sign(bot, message := agent.in_its_thread(bot, message))
+    bot.enqueue(Listen(message=message))
+
+
+def take_up_heard(bot: Bot, job: Job, task: Heard) -> None:
+    if not _take_up(bot, job, task.message):
+        bot.enqueue(ClearSign(message=task.message))
+
+
+def _take_up(bot: Bot, job: Job, message: Message) -> bool:
+    """True if it is a question, whose reply will clear the sign of work."""
     is_a_question = message.response_url or private.names_a_vault(bot, message)
     if not is_a_question and (
-        welcome.answer_courtesy(bot, job, message) or notes.take_as_note(bot, job, message)
+        (not message.heard and welcome.answer_courtesy(bot, job, message))
+        or notes.take_as_note(bot, job, message)
     ):
-        return
-    message = agent.in_its_thread(bot, message)
+        return False
+    _show_sign(bot, message := agent.in_its_thread(bot, message))
+    work = ReadAttachments(message=message) if message.file_ids else Reply(message=message)
+    bot.enqueue(work)
+    tell_if_long(bot, job, work)
+    return True
+
+
+def _show_sign(bot: Bot, message: Message) -> None:
     with suppress(SyncBotError, RetryLater):  # the answer matters more than the sign
         if message.ts and not agent.set_status(bot, message, working=True):
             bot.client.reactions_add(
                 channel=message.channel, timestamp=message.ts, name=SIGN_OF_WORK
             )
-    work = ReadAttachments(message=message) if message.file_ids else Reply(message=message)
-    bot.enqueue(work)
-    tell_if_long(bot, job, work)
 
 
 def clear_sign(bot: Bot, job: Job, task: ClearSign) -> None:
@@ -134,7 +154,7 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
             return  # made again, its words might differ, and it would be posted twice
         on_sentence = stream.to(routed.to, same_readers) if was_asked else None
         later = compose(bot, task, routed, session, on_sentence)
-        parts, helped = later.parts, later.helped
+        parts, helped = [*what_was_heard(message.heard), *later.parts], later.helped
         if not parts and not was_asked:
             return
         linked = [at for at, part in enumerate(parts) if has_link(part)]

@@ -39,6 +39,17 @@ class Stop(Task):
         return self.user
 
 
+class Listen(MessageTask):
+    """To the clips of a message."""
+
+    kind = "listen"
+    lane = Lane.ANSWER
+
+
+class Heard(MessageTask):
+    kind = "heard"
+
+
 class SendFile(Interaction):
     """A cited page or its whole file, to the person who clicked."""
 

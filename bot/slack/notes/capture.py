@@ -18,7 +18,7 @@ from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.posts import Destination, post
-from bot.slack.runtime.renderer import addition_problems, some_names
+from bot.slack.runtime.renderer import addition_problems, some_names, what_was_heard
 from bot.slack.runtime.tasks import Click, Message, Pressed, Receive
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.people import Person, Role
@@ -74,7 +74,7 @@ def add_to_vault(bot: Bot, click: Click, offer: AddUploads) -> Outcome:
 def keep(bot: Bot, job: Job, task: KeepNote) -> None:
     message = task.message
     additions = [each for id_ in message.file_ids for each in read_upload(bot, job, message, id_)]
-    parts: list[Part] = [*addition_problems(additions)]
+    parts: list[Part] = [*what_was_heard(message.heard), *addition_problems(additions)]
     text = people.with_names(bot, intent.without_preamble(message.text))
     note = None
     try:

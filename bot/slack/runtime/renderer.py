@@ -9,7 +9,7 @@ from bot.slack.client import blocks
 from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.fields import shortened
 from rag.core.i18n import spoken
-from rag.core.phrases import AND_MORE
+from rag.core.phrases import AND_MORE, HEARD
 from rag.core.results import Addition, Answer, Citation
 
 _LONGEST_URL = 2000
@@ -99,6 +99,11 @@ def some_names(names: Iterable[str]) -> str:
     listed = list(names)
     some, more = ", ".join(listed[:_MOST_FILES]), len(listed) - _MOST_FILES
     return AND_MORE.filled(names=some, count=more) if more > 0 else some
+
+
+def what_was_heard(words: str) -> list[Paragraph]:
+    """It opens the reply to a clip, so that a mishearing is plain."""
+    return [say(HEARD, words=words)] if words else []
 
 
 def addition_problems(additions: Iterable[Addition]) -> list[Paragraph]:

@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict
 from rag.core.results import Addition
 from rag.jobs.queue import Lane
 
+CLIP = "slack_audio"
+
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -52,6 +54,10 @@ class Message(Value):
     """If set, `ts` and `thread_ts` are those of the question that the button's answer was to."""
     response_url: str = ""
     """Set for `/syncbot ask`, which counts as a direct message but is answered where typed."""
+    clip_ids: tuple[str, ...] = ()
+    """The files that are audio clips, or may be: an event from a shared channel doesn't say."""
+    heard: str = ""
+    """The part of `text` that was spoken."""
 
     @classmethod
     def parse(cls, event: dict[str, Any], bot_user: str) -> Self:
@@ -62,6 +68,11 @@ class Message(Value):
             user=event["user"],
             text=plain_text(re.sub(rf"<@{bot_user}(\|[^>]*)?>[:,]?", " ", event.get("text") or "")),
             file_ids=tuple(file["id"] for file in event.get("files") or ()),
+            clip_ids=tuple(
+                file["id"]
+                for file in event.get("files") or ()
+                if file.get("subtype") == CLIP or file.get("file_access") == "check_file_info"
+            ),
             direct=event.get("channel_type") == "im" or event["channel"].startswith("D"),
         )
 

@@ -9,7 +9,7 @@ from tests.bot.http.scene import MARK, QUESTION, set_scene
 
 OPEN = {"GET /openapi.json", "GET /healthz", "GET /readyz", "GET /metrics"}
 ASKING = {"POST /v1/chat", "POST /v1/ask", "POST /v1/search"}
-MCP = "POST /mcp"  # test_mcp.py aims its tools at other people's data
+TESTED_APART = {"POST /mcp", "POST /v1/ask/audio"}  # in test_mcp.py and test_voice.py
 NOBODY_S = {int: 987_654, str: "0123456789abcdef01234567"}
 
 
@@ -95,7 +95,11 @@ def test_no_route_shows_or_changes_another_person_s_data(
     unused = SimpleNamespace(**{name: NOBODY_S[type(id_)] for name, id_ in vars(ids).items()})
 
     routes = iter_route_contexts(api.app.routes)
-    assert {f"{m} {r.path}" for r in routes for m in r.methods - {"HEAD"}} == {*aimed, *OPEN, MCP}
+    assert {f"{m} {r.path}" for r in routes for m in r.methods - {"HEAD"}} == {
+        *aimed,
+        *OPEN,
+        *TESTED_APART,
+    }
     for route in OPEN:
         text = nobody.request(*route.split()).text
         assert text and MARK not in text and holder.id not in text, route

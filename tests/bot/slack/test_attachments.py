@@ -70,7 +70,7 @@ def test_a_private_file_is_added_only_after_its_new_readers_are_named(
     [
         ("blank.pdf", make_pdf([[]]), {}, "holds no text"),
         ("broken.pdf", b"%PDF-1.7 and no more", {}, "damaged"),
-        ("film.mp4", b"1234", {}, ".mp4 files can't be read"),
+        ("film.avi", b"1234", {}, ".avi files can't be read"),
         ("drive.pdf", b"", {"external": True}, "link to another service"),
         ("gone.pdf", b"", {"tombstone": True}, "no longer holds"),
     ],

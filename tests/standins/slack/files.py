@@ -28,6 +28,7 @@ class File:
     user: str | None = None
     given_to_bot: bool = False  # Through a modal, or uploaded by the app itself.
     channels: list = field(default_factory=list, repr=False)
+    clip: dict | None = None  # Makes it an audio clip, with these further fields.
 
     @property
     def url(self):
@@ -67,6 +68,7 @@ class File:
             "url_private": self.url,
             "permalink": f"{self.base_url}/files/{self.user}/{self.id}",
         }
+        file |= {} if self.clip is None else {"subtype": "slack_audio", **self.clip}
         return file | {"external_url" if self.external else "url_private_download": self.url}
 
 
