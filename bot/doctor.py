@@ -1,5 +1,6 @@
 """Checks a set-up, and says how to mend what is wrong. It downloads no model."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from bot.slack.app.transports import NO_APP_TOKEN
 from bot.slack.client.api import Client, SlackRefused, header
 from bot.slack.client.manifest import SCOPES
+from bot.slack.ops.trial import Trial
 from rag.citations.grounding import checker
 from rag.connectors import sync
 from rag.core.errors import SyncBotError
@@ -18,7 +20,7 @@ from rag.ingest import indexer
 from rag.ingest.files import without_login
 from rag.jobs.workers import RetryLater
 from rag.models import hub
-from rag.models.chat.messages import Chat, ToolSpec
+from rag.models.chat.messages import Chat, End, Reply, Round, ToolSpec
 from rag.models.chat.model import NO_TOOLS, LanguageModel
 from rag.operations import checkup
 from rag.operations.checkup import Health
@@ -42,12 +44,13 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine() -> Iterator[Finding]:
+def examine(live_channel: str | None = None) -> Iterator[Finding]:
+    """Only with a channel does it write anything to Slack."""
     with closing(Engine(Settings.load())) as engine:
-        yield from _findings(engine)
+        yield from _findings(engine, live_channel)
 
 
-def _findings(engine: Engine) -> Iterator[Finding]:
+def _findings(engine: Engine, live_channel: str | None = None) -> Iterator[Finding]:
     checks: dict[str, Callable[[Engine], Iterator[tuple[Health, str]]]] = {
         "Data folder": checkup.data_folder,
         "Database": checkup.database,
@@ -68,6 +71,9 @@ def _findings(engine: Engine) -> Iterator[Finding]:
         "Operator": _operator,
         "Privacy": lambda engine: ((Health.OK, line) for line in destinations(engine)),
     }
+    if live_channel:
+        checks["Live model"] = _use_of_a_tool
+        checks["Live Slack"] = lambda engine: Trial(Client(engine.settings), live_channel).run()
     is_damaged = False
     for subject, check in checks.items():
         if is_damaged and check is checkup.indexes:  # mending them would write to it
@@ -186,6 +192,28 @@ def _language_model(engine: Engine) -> Iterator[tuple[Health, str]]:
         yield Health.NOTE, _OLLAMAS_CONTEXT.format(settings.llm_passage_tokens)
     if (settings.llm_input_price is None) != (settings.llm_output_price is None):
         yield Health.NOTE, "No cost is recorded. Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE."
+
+
+def _use_of_a_tool(engine: Engine) -> Iterator[tuple[Health, str]]:
+    """The whole round: some providers take the call, and refuse its result."""
+    if not engine.settings.writes_answers:
+        return
+    model, word = LanguageModel(engine.settings), secrets.token_hex(3)
+    name = model.endpoint.model
+    chat = Chat("Call the tool ping, then repeat what it gives.", "Ready?", tools=[_TOOL])
+    *_, end = model.stream(chat)
+    if not (calls := end.calls if isinstance(end, End) else ()):
+        unused = f"{name} did not call the tool that it was told to. Try a larger LLM_MODEL."
+        yield Health.PROBLEM, unused if model.takes_tools else NO_TOOLS.format(name)
+        return
+    chat.rounds.append(Round("", [Reply(call, f"The word is {word}.") for call in calls]))
+    if word in model.complete(chat):
+        yield Health.OK, f"{name} calls a tool and uses its result."
+    else:
+        yield (
+            Health.PROBLEM,
+            f"{name} calls a tool, but ignores its result. Try a larger LLM_MODEL.",
+        )
 
 
 def _tools(engine: Engine) -> Iterator[tuple[Health, str]]:

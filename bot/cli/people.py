@@ -1,4 +1,4 @@
-"""Commands for people's tokens and data. The operator sees no one's notes through them."""
+"""Commands for people's tokens and data. Only a token reads notes, and its person is told."""
 
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
@@ -42,6 +42,7 @@ def create(
         row, secret = tokens.issue(session, user, name, read_only=read_only)
     print(secret)
     err.print(f"It acts as {user} and is not shown again. `syncbot token revoke {row.id}` ends it.")
+    err.print("It can read their private notes, so the Slack bot tells them, and `audit` shows it.")
 
 
 @token.command("list")
@@ -86,14 +87,14 @@ def revoke(token_id: Annotated[int, typer.Argument(metavar="ID")]) -> None:
     out.print(f"Revoked token {token_id} ({name}).")
 
 
-_SHOWN = ("at", "action", "asker", "owner", "request_id", "note_id")
+_SHOWN = ("at", "action", "asker", "owner", "request_id", "note_id", "token_id")
 
 
 @app.command()
 def audit(
     user: Annotated[str | None, typer.Argument(metavar="[USER_ID]")] = None, as_json: AsJson = False
 ) -> None:
-    """Show each request for a private note, decision and revocation. It holds no text."""
+    """Show each request for a private note, decision, token and revocation. It holds no text."""
     from rag.core.settings import Settings
     from rag.engine import Engine
     from rag.operations import personal_data

@@ -91,13 +91,22 @@ def mcp(
 
 
 @app.command()
-def doctor() -> None:
+def doctor(
+    live: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CHANNEL_ID",
+            help="Also post, edit, stream, upload, download and delete a test message there, and "
+            "have the language model use a tool.",
+        ),
+    ] = None,
+) -> None:
     """Check the tokens, scopes, models, keys and data, and mend indexes that have drifted."""
     from bot.doctor import Health, examine
 
     styles = {Health.OK: "green", Health.NOTE: "yellow", Health.PROBLEM: "bold red"}
     healthy = True
-    for finding in examine():
+    for finding in examine(live):
         mark = (f"{finding.health.value:8}", styles[finding.health])
         out.print(Text.assemble(mark, (f"{finding.subject}: ", "bold"), finding.detail))
         healthy &= finding.health is not Health.PROBLEM

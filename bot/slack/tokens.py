@@ -1,14 +1,23 @@
-"""`/syncbot token`, for the HTTP API. Only the person who typed it sees the response."""
+"""`/syncbot token`, for the HTTP API, and the notice of a token that the operator has made."""
 
-from bot.slack.client.blocks import Paragraph, Part, Run, bold, say
+from contextlib import suppress
+
+from apscheduler.schedulers.base import BaseScheduler
+
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.offers import Offer, Outcome
-from bot.slack.runtime.tasks import Command, Interaction
+from bot.slack.runtime.posts import Destination, post
+from bot.slack.runtime.tasks import Command, Interaction, Task
+from rag.core.errors import StorageUnavailable
 from rag.core.i18n import Phrase
 from rag.core.text.encoding import clean
+from rag.jobs.queue import Job
 from rag.store import tokens
+from rag.store.tables import now
 from rag.store.tables.vaults import TokenRow
 
 HELP = Phrase(
@@ -47,6 +56,13 @@ MADE_ON = Phrase("made {day}", "erstellt am {day}")
 MADE_BY_OPERATOR = Phrase("made by the operator {day}", "vom Betreiber erstellt am {day}")
 LAST_USED = Phrase("last used {day}", "zuletzt benutzt am {day}")
 NEVER_USED = Phrase("never used", "nie benutzt")
+REVOKED_ON = Phrase("revoked {day}", "widerrufen am {day}")
+OPERATOR_MADE_ONE = Phrase(
+    "Whoever runs SyncBot has made a token that acts as you. If you didn't ask for it, ask them "
+    "why.",
+    "Wer SyncBot betreibt, hat ein Token erstellt, das in deinem Namen handelt. Wenn du nicht "
+    "darum gebeten hast, frag nach dem Grund.",
+)
 AND_OLDER = Phrase("And older ones: {count}.", "Dazu ältere: {count}.")
 REVOKE = Phrase("Revoke #{id}", "#{id} widerrufen")
 REVOKED = Phrase(
@@ -64,6 +80,22 @@ NAME_TOO_LONG = Phrase(
 
 
 _MOST_LISTED = 20
+_LOOK_SECONDS = 10
+
+
+class TellOfToken(Task):
+    kind = "tell-of-token"
+    user: str
+    token_id: int
+    run: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.token_id}:{self.run}"
+
+    @property
+    def addressee(self) -> str:
+        return self.user
 
 
 class RevokeToken(Offer):
@@ -111,16 +143,23 @@ def _make(bot: Bot, command: Command, name: str, *, read_only: bool) -> list[Par
 
 def _list(bot: Bot, command: Command) -> list[Part]:
     with bot.engine.db.read() as session:
-        own = tokens.listing(session, command.user)[::-1]
+        newest_first = tokens.listing(session, command.user, with_revoked=True)[::-1]
+    own = sorted(newest_first, key=lambda row: bool(row.revoked_at))
     if not own:
         permissions.full_member(bot, command.user)
     parts: list[Part] = [say(YOURS)] if own else []
     for row in own[:_MOST_LISTED]:
-        parts.append(Paragraph([Run(f"#{row.id} "), bold(row.name), Run(f" ({_facts(row)})")]))
-        parts.append(RevokeToken(token_id=row.id).button(bot, REVOKE.filled(id=row.id)))
+        parts += _entry(bot, row)
     if len(own) > _MOST_LISTED:
         parts.append(say(AND_OLDER, count=len(own) - _MOST_LISTED))
     return [*parts, say(HOW_TO)]
+
+
+def _entry(bot: Bot, row: TokenRow) -> list[Part]:
+    line = Paragraph([Run(f"#{row.id} "), bold(row.name), Run(f" ({_facts(row)})")])
+    if row.revoked_at:
+        return [line]
+    return [line, RevokeToken(token_id=row.id).button(bot, REVOKE.filled(id=row.id))]
 
 
 def _facts(row: TokenRow) -> str:
@@ -129,10 +168,39 @@ def _facts(row: TokenRow) -> str:
     facts = [READ_ONLY.filled()] if row.read_only else []
     facts.append(made.filled(day=row.created_at.date()))
     facts.append(used.filled(day=row.used_at and row.used_at.date()))
+    facts += [REVOKED_ON.filled(day=row.revoked_at.date())] if row.revoked_at else []
     return ", ".join(facts)
 
 
+def queue_notices(bot: Bot) -> None:
+    """With the day in its key, someone who can't be reached is tried again daily."""
+    with suppress(StorageUnavailable):
+        with bot.engine.db.read() as session:
+            untold = tokens.untold(session)
+        for row in untold:
+            bot.enqueue(TellOfToken(user=row.user_id, token_id=row.id, run=str(now().date())))
+
+
+def tell(bot: Bot, job: Job, task: TellOfToken) -> None:
+    with bot.engine.db.read() as session:
+        row = session.get(TokenRow, task.token_id)
+    if not row or row.told_at:
+        return
+    powers = [say(CAN_READ), *([] if row.read_only else [say(CAN_WRITE)])]
+    with suppress(SlackRefused):
+        to = Destination(bot.directory.direct_channel(task.user))
+        post(bot, job, to, messages([say(OPERATOR_MADE_ONE), *_entry(bot, row), *powers]))
+        with bot.engine.db.write() as session:
+            tokens.mark_told(session, row.id)
+
+
+def _schedule(bot: Bot, scheduler: BaseScheduler) -> None:
+    scheduler.add_job(queue_notices, "interval", [bot], seconds=_LOOK_SECONDS)
+
+
 FEATURE = Feature(
+    handlers={TellOfToken: tell},
+    schedule=_schedule,
     commands={"token": token_command},
     offers={RevokeToken: revoke},
     help=HELP,

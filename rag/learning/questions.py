@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from rag.access.scopes import Scope
@@ -51,18 +51,6 @@ def turn_id(session: Session, conversation: Conversation, message: str) -> int |
 def record(session: Session, turn: int, vault_ids: Iterable[int]) -> None:
     for vault_id in vault_ids:
         session.merge(ChannelQuestionRow(turn_id=turn, vault_id=vault_id))
-
-
-def turns_of_message(session: Session, channel_id: str, message: str) -> list[int]:
-    query = select(TurnRow.id).join(ConversationRow).join(ChannelQuestionRow)
-    here = (ConversationRow.channel_id == channel_id, TurnRow.message == message)
-    return list(session.scalars(query.where(*here).distinct()))
-
-
-def withdraw(session: Session, channel_id: str, message: str) -> None:
-    """Its asker has deleted it from the channel."""
-    turns = turns_of_message(session, channel_id, message)
-    session.execute(delete(ChannelQuestionRow).where(ChannelQuestionRow.turn_id.in_(turns)))
 
 
 def get(session: Session, turn: int) -> Asked | None:

@@ -1,5 +1,6 @@
-"""All that is held about one person: to list, to export and to erase."""
+"""All that is held about one person: to list, to export, to correct and to erase."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from rag.answers import dialogue
 from rag.core.people import Person
 from rag.engine import Engine
 from rag.learning import feedback
-from rag.notes import inquiries, ledger, notebook, outbox, requests, shares
+from rag.notes import inquiries, ledger, notebook, outbox, pieces, requests, shares
 from rag.notes.ledger import Action
 from rag.store import conversations, tokens
 from rag.store.conversations import Conversation
@@ -21,7 +22,9 @@ from rag.store.tables import (
     ConversationRow,
     DocumentRow,
     FormRow,
+    JobRow,
     MemberRow,
+    OfferRow,
     TurnRow,
     VaultRow,
 )
@@ -33,6 +36,8 @@ from rag.store.tables.notes import (
     NoteRow,
     NotificationRow,
     PieceRow,
+    RequestRow,
+    ShareRow,
 )
 
 Record = dict[str, Any]
@@ -96,6 +101,76 @@ def erase_in(session: Session, person: Person) -> None:
         conversations.clear(session, conversation, user)
     session.add(AuditRow(workspace=workspace, action=Action.ERASED, owner=user))
     ledger.text_was_deleted(session)
+
+
+def reword_question(
+    session: Session, asker: Person, channel: str, message: str, old: str, new: str
+) -> None:
+    """Carries a message's edit to every copy of its words. With no `new`, it was deleted."""
+    turns = conversations.turns_from(session, asker.workspace, channel, message)
+    wordings = {old, *(turn.question for turn in turns if turn.message == message)} - {"", new}
+    if new and not wordings:
+        return
+    taken_out = set().union(*map(_words, wordings)) - _words(new)
+    for turn in turns:
+        if turn.message == message and new:
+            turn.question = new
+            turn.text = None if taken_out & _words(turn.text or "") else turn.text
+        elif turn.message == message or (
+            not turn.suggested_by and taken_out & _words(turn.question)  # from a button under it
+        ):
+            session.delete(turn)
+    here = select(ConversationRow.id).filter_by(workspace=asker.workspace, channel_id=channel)
+    for form in session.scalars(select(FormRow).where(FormRow.conversation_id.in_(here))).all():
+        if form.state.get("message") == message:
+            session.delete(form)
+    with_text = select(OfferRow).where(OfferRow.payload["text"].as_string().is_not(None))
+    for offer in session.scalars(with_text).all():
+        made = offer.payload
+        is_under_it = (made.get("channel"), made.get("ts")) == (channel, message)
+        is_theirs = made.get("asker") == asker.user_id and _is_one_of(wordings, made["text"])
+        if is_theirs or (is_under_it and not made.get("version")):
+            session.delete(offer)
+    set_aside = select(JobRow).filter_by(state="failed")
+    for job in session.scalars(set_aside.where(JobRow.key.endswith(f":{channel}:{message}"))):
+        job.payload, job.notes = {}, {}
+    theirs = select(InquiryRow).filter_by(workspace=asker.workspace, asker=asker.user_id)
+    for inquiry in session.scalars(theirs).all():
+        if _is_one_of(wordings, inquiry.question):
+            _reword_inquiry(session, inquiry, new)
+    ledger.text_was_deleted(session)
+
+
+def _reword_inquiry(session: Session, inquiry: InquiryRow, new: str) -> None:
+    """What has been shared for it stays shared. Its key stays too, or an edit would lift a cap."""
+    if not new:
+        inquiries.end(session, inquiry, Action.WITHDRAWN)
+    inquiry.question = new or "…"
+    for request in session.scalars(select(RequestRow).filter_by(inquiry_id=inquiry.id)).all():
+        ledger.redraw(request)
+        if share := session.scalar(select(ShareRow).filter_by(request_id=request.id)):
+            share.terms = pieces.searchable(share.text, new, share.language)["terms"]
+            share.context, share.model, share.vector = new, None, None
+    # The reply that brought a share has a turn of its own, under the notification's id.
+    told = select(NotificationRow.id).filter_by(inquiry_id=inquiry.id)
+    for turn in session.scalars(select(TurnRow).where(TurnRow.message.in_(told))):
+        turn.question = inquiry.question
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _is_one_of(wordings: set[str], text: str) -> bool:
+    """A copy may have a person's name where the message has their id."""
+    for wording in wordings:
+        first, *rest = re.split(r"(?<=@)[UW][A-Z0-9]+", " ".join(wording.split()))
+        left = " ".join(text.split())
+        if not rest and left == first:
+            return True
+        if rest and left.startswith(first) and all(piece in left for piece in rest):
+            return True
+    return False
 
 
 def audit_trail(engine: Engine, user: str | None = None) -> list[Record]:

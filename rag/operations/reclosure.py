@@ -19,6 +19,7 @@ from rag.operations import personal_data
 from rag.store import closures, documents, tokens, vaults
 from rag.store.closures import Closure
 from rag.store.tables import (
+    ConversationRow,
     DocumentRow,
     ExclusionRow,
     LinkRow,
@@ -149,8 +150,9 @@ def _hide_keeper(session: Session, closure: Closure) -> str | None:
 def _delete_question(session: Session, closure: Closure) -> str | None:
     if not (turn := _row(session, TurnRow, closure)):
         return None
-    session.delete(turn)
-    ledger.text_was_deleted(session)
+    where = session.get_one(ConversationRow, turn.conversation_id)
+    asker = Person(where.workspace, turn.asker)
+    personal_data.reword_question(session, asker, where.channel_id, turn.message, "", "")
     return ""
 
 

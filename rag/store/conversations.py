@@ -122,6 +122,20 @@ def status_of(session: Session, workspace: str, channel_id: str, message: str) -
     return (session.scalar(turn.limit(1)) or {}).get("status")
 
 
+def turns_from(session: Session, workspace: str, channel_id: str, message: str) -> list[TurnRow]:
+    """The message's own, and those of the buttons under its answer."""
+    here = select(ConversationRow.id).filter_by(workspace=workspace, channel_id=channel_id)
+    from_it = (TurnRow.message == message) | TurnRow.message.startswith(f"{message}:")
+    return list(session.scalars(select(TurnRow).where(from_it, TurnRow.conversation_id.in_(here))))
+
+
+def messages_in(session: Session, workspace: str, channel_id: str) -> dict[str, tuple[str, str]]:
+    """The thread and the asker of each message that has a turn."""
+    rows = select(TurnRow.message, ConversationRow.thread, TurnRow.asker).join(ConversationRow)
+    found = session.execute(rows.filter_by(workspace=workspace, channel_id=channel_id))
+    return {message: (thread, asker) for message, thread, asker in found}
+
+
 def forget_turn(session: Session, workspace: str, channel_id: str, message: str) -> None:
     here = select(ConversationRow.id).filter_by(workspace=workspace, channel_id=channel_id)
     session.execute(

@@ -5,13 +5,11 @@ import logging
 import re
 from pathlib import PurePosixPath
 
-import httpx
-
 from bot.slack import phrases as common
 from bot.slack.ask import corrections, phrases, posted
 from bot.slack.ask.offers import SendOriginal, ShowProof
 from bot.slack.ask.tasks import SendFile
-from bot.slack.client.api import SlackRefused, SlackUnavailable
+from bot.slack.client.api import SlackRefused, SlackUnavailable, upload
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
@@ -99,7 +97,6 @@ def _in_context(proof: Proof) -> Paragraph:
 log = logging.getLogger(__name__)
 
 _ATTEMPTS_BEFORE_TELLING = 3
-_UPLOAD_SECONDS = 120
 _LONGEST_STEM = 100
 
 
@@ -130,7 +127,7 @@ def _send(bot: Bot, job: Job, task: SendFile, proof: Proof) -> None:
     is_retry = "file" in job.notes
     if not is_retry:
         name, data, highlighted = _content(bot, task, proof)
-        file_id = _upload(bot, name, data)
+        file_id = upload(bot.client, name, data)
         to_hand_out(bot, task)  # drawing and uploading take a while
         bot.queue.note(job, file=file_id, highlighted=highlighted)
     parts: list[Part] = []
@@ -166,14 +163,3 @@ def _content(bot: Bot, task: SendFile, proof: Proof) -> tuple[str, bytes, bool]:
         return f"{stem}-{proof.citation.page}.png", image.png, image.highlighted
     suffix = ".pdf" if proof.is_pdf else name.suffix[:10]
     return stem + suffix, citations.original(bot.engine, proof), True
-
-
-def _upload(bot: Bot, name: str, data: bytes) -> str:
-    slot = bot.client.files_getUploadURLExternal(filename=name, length=len(data))
-    try:
-        httpx.post(slot["upload_url"], content=data, timeout=_UPLOAD_SECONDS).raise_for_status()
-    except httpx.HTTPError as error:
-        raise SlackUnavailable(
-            f"The upload to Slack failed ({type(error).__name__}). Try again."
-        ) from None
-    return str(slot["file_id"])

@@ -39,6 +39,7 @@ _SLACK_HOSTS = (
     "files.slack-gov.com",
 )
 _MOST_REDIRECTS = 3
+_UPLOAD_SECONDS = 120
 _CANVAS = "application/vnd.slack-docs"
 _TIME_LIMIT_SECONDS = 300
 _GONE = "Slack no longer holds its content. Upload it again."
@@ -207,6 +208,18 @@ def download(client: Client, file: dict[str, Any]) -> Upload:
     if is_page and readers.suffix(name) == ".pdf":
         raise _sign_in_page()
     return Upload(name, data)
+
+
+def upload(client: Client, name: str, data: bytes) -> str:
+    """Gives the file's id. Nobody sees it until `files.completeUploadExternal` shares it."""
+    slot = client.files_getUploadURLExternal(filename=name, length=len(data))
+    try:
+        httpx.post(slot["upload_url"], content=data, timeout=_UPLOAD_SECONDS).raise_for_status()
+    except httpx.HTTPError as error:
+        raise SlackUnavailable(
+            f"The upload to Slack failed ({type(error).__name__}). Try again."
+        ) from None
+    return str(slot["file_id"])
 
 
 def _is_slack(url: str, api_url: str) -> bool:

@@ -6,18 +6,18 @@ from typing import Any
 
 from apscheduler.schedulers.base import BaseScheduler
 
-from bot.slack.feedback import digest, experts, offers, phrases, tasks, votes
+from bot.slack.feedback import digest, edits, experts, offers, phrases, tasks, votes
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
 from bot.slack.runtime.tasks import Task
-from rag.jobs.queue import Job
-from rag.learning import questions, verified
+from rag.learning import verified
 from rag.learning.experts import latest_referral
 from rag.store.tables import now
 
 
 def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]:
+    yield from edits.tasks_for(bot, event, event_id)
     if event["type"] != "message" or event.get("channel_type") == "im" or event.get("bot_id"):
         return
     channel, changed = event["channel"], event.get("message") or {}
@@ -25,20 +25,11 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]
         if ts := event.get("deleted_ts") or changed.get("ts"):
             if verified.from_message(session, channel, ts):
                 yield tasks.FollowMessage(event_id=event_id, channel=channel, ts=ts)
-            # A deleted message with replies stays behind as a tombstone.
-            is_gone = not changed or changed.get("subtype") == "tombstone"
-            if is_gone and questions.turns_of_message(session, channel, ts):
-                yield tasks.WithdrawQuestion(event_id=event_id, channel=channel, ts=ts)
         elif "thread_ts" in event and "user" in event and event.get("text"):
             referral = latest_referral(session, channel, event["thread_ts"])
             if referral and f"<@{bot.me.user_id}" not in event["text"]:
                 turn_id = referral.turn_id
                 yield tasks.OfferToVerify(user=event["user"], turn_id=turn_id, ts=event["ts"])
-
-
-def _withdraw(bot: Bot, job: Job, task: tasks.WithdrawQuestion) -> None:
-    with bot.engine.db.write() as session:
-        questions.withdraw(session, task.channel, task.ts)
 
 
 def _schedule(bot: Bot, scheduler: BaseScheduler) -> None:
@@ -52,7 +43,7 @@ FEATURE = Feature(
         tasks.TagExperts: experts.tag_experts,
         tasks.OfferToVerify: experts.offer_to_verify,
         tasks.FollowMessage: experts.follow_message,
-        tasks.WithdrawQuestion: _withdraw,
+        tasks.WithdrawQuestion: edits.follow,
         tasks.AskForReview: experts.ask_for_review,
         tasks.SendDigest: digest.send_digest,
         tasks.SendFeedback: digest.send_feedback,

@@ -45,8 +45,12 @@ class FollowMessage(ChannelTask):
 
 
 class WithdrawQuestion(ChannelTask):
+    """A question has been edited or deleted. Slack is asked what is left of it."""
+
     kind = "withdraw-question"
     ts: str
+    user: str = ""
+    old: str = ""
 
 
 class AskForReview(Task):

@@ -26,8 +26,8 @@ from rag.core.people import Person
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater
 from rag.notes import notebook, shares
+from rag.operations import personal_data
 from rag.query import intent
-from rag.store import conversations
 from rag.store.tables import JobRow
 from rag.store.tables.notes import NoteRow
 
@@ -107,7 +107,7 @@ def _forget(bot: Bot, task: DeleteNote) -> None:
     notes = notebook.notes_of(bot.engine, person, message=origin(task))
     notebook.forget(bot.engine, person, [note.id for note in notes])
     with bot.engine.db.write() as session:
-        conversations.forget_turn(session, person.workspace, task.channel, task.ts)
+        personal_data.reword_question(session, person, task.channel, task.ts, "", "")
     delivery.queue_waiting(bot)
 
 

@@ -15,6 +15,7 @@ from typing import Any
 from sqlalchemy import select
 
 from bot.slack.client.api import SlackRefused, is_by_a_person, paged
+from bot.slack.feedback import edits
 from bot.slack.notes import sync
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Message, MessageTask, Receive, RepeatedTask
@@ -99,6 +100,7 @@ def _search_channel(bot: Bot, job: Job, task: CatchUp) -> None:
         )
         found = page["messages"][::-1]
         _take(bot, task, found)
+        edits.compare(bot, task.channel, found, task.run)
         if task.channel.startswith("D"):
             sync.compare(bot, task.channel, found, job.notes.get("latest"), task.run)
         for message in found:

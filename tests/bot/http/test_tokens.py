@@ -2,6 +2,7 @@
 
 import re
 
+from bot.slack.tokens import queue_notices
 from rag.store import tokens
 from tests.bot.http.calling import ok, refusal
 
@@ -69,3 +70,19 @@ def test_a_token_follows_its_holder_s_standing_and_channels(api, slack, al, bo, 
         change()
         slack.settle()
         assert holder.get("/v1/documents/1").status_code == status
+
+
+def test_a_person_learns_of_the_operators_token_even_if_it_is_revoked_at_once(
+    server, syncbot, al, channel
+):
+    assert (
+        syncbot("token", "create", al.id, "--name", "peek").ok and syncbot("token", "revoke", 1).ok
+    )
+    for _ in range(2):
+        queue_notices(server.bot)
+    told = server.reply_to(0)
+    assert told.readers == {al.id} and "peek" in told.text and "private notes" in told.text
+    listed = server.reply_to(al.command(channel, "/syncbot token"))
+    assert "made by the operator" in listed.text and "revoked 20" in listed.text
+    [trail] = syncbot("audit", al.id, "--json").records
+    assert [each["action"] for each in trail] == ["token_made_by_operator", "token_revoked"]

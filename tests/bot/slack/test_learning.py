@@ -1,16 +1,19 @@
 """Votes, experts, verified answers and the digest."""
 
 import json
+import time
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import text, update
 
 from bot.slack.feedback import digest, experts
+from bot.slack.ops.catch_up import CatchUp
 from rag.labels.files import read_questions
 from rag.query import equivalence
-from rag.store.tables import SourceRow, now
+from rag.store.tables import Base, SourceRow, now
 from rag.store.tables.learning import VerifiedRow
+from tests.bot.slack.sharing import ASK_ANYONE, seen_by, shown
 
 pytestmark = pytest.mark.slow
 
@@ -136,8 +139,8 @@ def test_the_digest_groups_open_questions_and_holds_nothing_private(
 ):
     private = slack.channel("board", members=[bo, cy], private=True)
     linked.link(private.id)
-    for text in ("Is there parking for visitors?", "Where can visitors park their car?"):
-        server.reply_to(bo.mention(channel, text))
+    for words in ("Is there parking for visitors?", "Where can visitors park their car?"):
+        server.reply_to(bo.mention(channel, words))
     server.reply_to(bo.mention(channel, "What is the wifi password?"))
     server.reply_to(bo.mention(private, "When is the zebra merger?"))
     server.reply_to(bo.dm("Am I being fired, zebra?"))
@@ -206,6 +209,59 @@ def test_channel_feedback_exports_as_a_set_that_the_research_kit_reads(
     [sent] = [post for post in slack.posts if post.files]
     assert sent.readers == {al.id}
     assert list(map(json.loads, sent.files[0].data.splitlines())) == printed.records
+
+
+def tables_with(server, word):
+    """Even before a purge. Only versions that no document has any more wait for that."""
+    unused = "DELETE FROM versions WHERE id NOT IN (SELECT version_id FROM documents)"
+    with server.engine.db.write() as session:
+        session.execute(text(unused))
+        rows = {
+            each.name: session.execute(each.select()).all()
+            for each in Base.metadata.tables.values()
+        }
+    return [name for name in rows if word in repr([tuple(row) for row in rows[name]])]
+
+
+@pytest.mark.usefixtures("fast_models")
+@pytest.mark.parametrize("how", ["edited", "deleted", "edited during downtime"])
+def test_what_is_taken_out_of_a_question_stays_nowhere(
+    server, slack, al, bo, cy, channel, linked, how
+):
+    shown(server, cy.dm("Remember: the VPN login fails when the clock is wrong."))
+    asked = bo.mention(channel, "Why fails the VPN login hunter2?")
+    declined = shown(server, asked)[0]
+    [card] = seen_by(cy, shown(server, bo.click(declined, ASK_ANYONE)))
+    shown(server, cy.click(card, "Share"))
+    tag = server.reply_to(bo.click(declined, "Ask a person"))
+    prompt = server.reply_to(cy.say(channel, "Set the clock.", thread=asked))
+    server.reply_to(cy.click(prompt, "Save as verified answer"))
+    copies = {"turns", "offers", "inquiries", "shares", "documents"}
+    assert copies <= set(tables_with(server, "hunter2"))
+
+    if "downtime" in how:
+        slack.workspace.manifest.events.clear()
+    bo.delete(asked) if how == "deleted" else bo.edit(asked, "Why fails the VPN login?")
+    if "downtime" in how:
+        server.bot.enqueue(CatchUp(since=time.time(), run="gap"))
+    server.wait_until_idle()
+    assert tables_with(server, "hunter2") == []
+    assert not any("hunter2" in post.all_text for post in (tag, card))
+    title = "Set the clock." if how == "deleted" else "Why fails the VPN login?"
+    assert [each.name for each in linked.documents() if each.kind == "verified"] == [
+        f"Verified answer: {title}"
+    ]
+
+
+@pytest.mark.usefixtures("fast_models")
+def test_an_edit_that_overtakes_the_answer_still_reaches_the_digest(
+    server, slack, bo, channel, linked
+):
+    slack.fail_next("conversations.info", status=429, retry_after=1)
+    bo.edit(bo.mention(channel, "Is the wifi password hunter2?"), "What is the wifi password?")
+    server.wait_until_idle()
+    [digest] = next_digests(server, slack)
+    assert "What is the wifi password?" in digest.text and "hunter2" not in digest.all_text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What Slack really does, beyond its reference."""
 
+from types import SimpleNamespace
+
 import pytest
 from sqlalchemy import update
 
@@ -7,6 +9,7 @@ from bot.slack.client.api import Client, Identity, SlackUnavailable, _is_slack, 
 from bot.slack.client.directory import Directory
 from bot.slack.client.manifest import AGENT_SCOPE, app_manifest
 from bot.slack.ops import catch_up
+from bot.slack.ops.trial import Trial
 from bot.slack.runtime import posts
 from rag.core.errors import UnreadableError
 from rag.core.settings import Settings
@@ -168,3 +171,38 @@ def test_a_process_that_wakes_up_late_takes_its_post_back(server, slack, al, cha
         posts.post(bot, frozen, to, payloads)
     first, _ = slack.posts
     assert standing_after_another_look(server, slack, asked) is first
+
+
+def live(channel):
+    return [
+        f"{health.value} {line}" for health, line in Trial(Client(Settings.load()), channel).run()
+    ]
+
+
+def test_a_live_trial_makes_each_kind_of_call_and_leaves_nothing(slack, channel):
+    steps = ["Post", "Read back", "Edit", "React", "Stream", "Upload", "Download", "Delete"]
+    slack.workspace.manifest.events.clear()
+    assert live(channel.id) == [f"ok {step} works." for step in steps]
+    assert len(slack.posts) == 3 and all(post.deleted for post in slack.posts)
+    assert all(file.tombstone for file in slack.workspace.files.values())
+
+    slack.revoke_scope("files:read")
+    slack.fail_next("chat.appendStream", error="not_allowed")
+    stream, download = (line for line in live(channel.id) if not line.startswith("ok"))
+    assert "Stream" in stream and "lacks the scope files:read" in download
+    assert all(post.deleted for post in slack.posts)
+    [refusal] = live(slack.channel("other", with_bot=False).id)
+    assert "invite the bot" in refusal
+
+
+def test_doctor_has_the_model_use_a_tool_only_when_asked(llm, syncbot, slack, channel, monkeypatch):
+    monkeypatch.setattr("bot.doctor._models", lambda engine: iter(()))
+    monkeypatch.setattr("bot.doctor.secrets", SimpleNamespace(token_hex=lambda size: "c0ffee"))
+    slack.workspace.manifest.events.clear()
+    assert "Live" not in syncbot("doctor").out and not slack.posts
+    for last, expected in (("c0ffee", "uses its result"), ("No idea", "ignores its result")):
+        llm.say("Yes.")
+        llm.call(("ping", {}))
+        llm.say(last)
+        said = syncbot("doctor", "--live", channel.id)
+        assert expected in said.out and said.ok == (last == "c0ffee") and "Delete works" in said.out
