@@ -11,6 +11,7 @@ ROWS = Phrase("rows {first}-{last}", "Zeilen {first}-{last}")
 SUPERSEDED = Phrase("superseded", "überholt")
 
 # No answer, or a part of one
+READ_AS = Phrase("I read “{typed}” as “{meant}”.", "Ich habe „{typed}“ als „{meant}“ gelesen.")
 NOT_FOUND = Phrase(
     "I couldn't find an answer to that in the documents.",
     "Dazu habe ich in den Dokumenten keine Antwort gefunden.",

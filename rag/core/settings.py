@@ -214,7 +214,7 @@ class Settings(BaseSettings):
     """That server's key. The default is `OPENAI_API_KEY`."""
     embedding_dimensions: int | None = Field(default=None, ge=1)
     """Shortens a hosted model's vectors."""
-    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedding_model: str = "intfloat/e5-small-v2"
     """For new vaults: a name on Hugging Face, a folder, or a hosted model's name."""
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """The local reranker for English: a name on Hugging Face, or a folder."""

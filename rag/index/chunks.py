@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from rag.core.rush import RUSH
 from rag.core.text.layout import Layout, has_figures
-from rag.core.text.units import Span, is_heading, is_row, sentences, units
+from rag.core.text.paragraphs import heading_path, paragraphs, without_headings
+from rag.core.text.units import LINK_ADDRESS, Span, is_heading, is_row, sentences, units
 from rag.models.embedder import Embedder
 from rag.store.documents import Chunk
 from rag.store.tables import ChunkRow
@@ -100,8 +101,8 @@ def _within(text: str, span: Span, limit: int) -> Iterator[tuple[Span, int]]:
 
 
 # Longer texts blur into an average of their topics, and cost more for each token.
-_LONGEST_TOKENS = 200
-_CONTEXT_CHARACTERS = 120
+_LONGEST_TOKENS = 260
+_CONTEXT_CHARACTERS = 160
 
 
 class Segment(NamedTuple):
@@ -114,35 +115,40 @@ class Segment(NamedTuple):
         return hashlib.sha256(self.text.encode()).hexdigest()[:32]
 
 
-def segments_of(chunks: Sequence[ChunkRow], embedder: Embedder) -> Iterator[Segment]:
-    """Takes one version's chunks in order. What two chunks share is embedded once."""
+def segments_of(
+    chunks: Sequence[ChunkRow], title: str | None, embedder: Embedder
+) -> Iterator[Segment]:
+    """One for each paragraph, of one version's chunks in order. Overlap is embedded once."""
     previous = None
     for chunk in chunks:
         RUSH.sit_out()
         shared = previous.end - chunk.start if previous and previous.section == chunk.section else 0
-        yield from _split(chunk, shared, embedder)
+        layout = Layout(chunk.text)
+        for paragraph in paragraphs(chunk.text):
+            if paragraph.end > shared:
+                heading = chunk.context.split("\n")[0]
+                above = heading_path(title, heading, layout.at(paragraph.start).heading)
+                yield from _split(chunk, paragraph, above, embedder)
         previous = chunk
 
 
-def _split(chunk: ChunkRow, shared: int, embedder: Embedder) -> Iterator[Segment]:
-    spans = [span for span in units(chunk.text) if span.end > shared]
-    texts = [_meaning(span.of(chunk.text)) for span in spans]
+def _split(chunk: ChunkRow, paragraph: Span, above: str, embedder: Embedder) -> Iterator[Segment]:
+    body = without_headings(chunk.text, paragraph, above)
+    spans = [span.shifted(body.start) for span in units(body.of(chunk.text))]
+    texts = [_meaning(LINK_ADDRESS.sub("", span.of(chunk.text))) for span in spans]
     counts = embedder.count_tokens(texts)
     limit = min(_LONGEST_TOKENS, embedder.max_tokens - 24)
     even_share = sum(counts) / max(1, math.ceil(sum(counts) / limit))
-    layout = Layout(chunk.text)
+    lead = f"{_meaning(above)[-_CONTEXT_CHARACTERS:]}: " if above else ""
     first = used = 0
     for end in range(1, len(spans) + 1):
         used += counts[end - 1]
         if end < len(spans) and used < even_share and used + counts[end] <= limit:
             continue
-        heading = layout.at(spans[first].start).heading or chunk.context.split("\n")[0]
-        body = " ".join(texts[first:end])
-        heading = _meaning(heading)[:_CONTEXT_CHARACTERS]
         key = SegmentKey(
             chunk.id, chunk.start + spans[first].start, chunk.start + spans[end - 1].end
         )
-        yield Segment(key, body if body.startswith(heading) else f"{heading}: {body}")
+        yield Segment(key, lead + " ".join(texts[first:end]))
         first, used = end, 0
 
 

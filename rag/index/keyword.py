@@ -95,6 +95,12 @@ def _weights(searcher: Searcher, wanted: list[str], within: Documents) -> dict[s
     }
 
 
+def _best(searcher: Searcher, query: Query, limit: int) -> list[tuple[int, float]]:
+    hits = searcher.search(query, limit, count=False).hits
+    ids = searcher.fast_field_values("chunk", [address for _, address in hits])
+    return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
+
+
 def rarity_in_vault(searcher: Searcher, term: str) -> float:
     return _rarity(searcher.doc_freq("terms", term), searcher.num_docs)
 
@@ -176,17 +182,24 @@ class KeywordIndex:
         self, query: KeywordQuery, document_ids: Collection[int] | None, limit: int
     ) -> list[tuple[int, float]]:
         """Chunk ids and scores, as of the last `catch_up`."""
-
-        def best(searcher: Searcher) -> list[tuple[int, float]]:
-            hits = searcher.search(scored(searcher, query, document_ids), limit, count=False).hits
-            ids = searcher.fast_field_values("chunk", [address for _, address in hits])
-            return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
-
-        return self._read(best)
+        return self._read(
+            lambda searcher: _best(searcher, scored(searcher, query, document_ids), limit)
+        )
 
     def count(self, run: Sequence[str], document_ids: Collection[int] | None) -> int:
         """How many chunks hold these terms in a row."""
         return self._read(lambda searcher: count(searcher, phrase(run), document_ids)) if run else 0
+
+    def held(self, wanted: Collection[str]) -> set[str]:
+        return self._read(lambda searcher: {t for t in wanted if searcher.doc_freq("terms", t)})
+
+    def matching(self, patterns: Sequence[str], limit: int) -> list[int]:
+        """Chunks with terms in a row that match these regular expressions."""
+        if patterns[1:]:
+            query = Query.regex_phrase_query(SCHEMA, "terms", list(patterns))
+        else:
+            query = Query.regex_query(SCHEMA, "terms", patterns[0])
+        return self._read(lambda searcher: [id_ for id_, _ in _best(searcher, query, limit)])
 
     def rarities(self, wanted: Collection[str]) -> dict[str, float]:
         return self._read(lambda searcher: {t: rarity_in_vault(searcher, t) for t in wanted})

@@ -18,6 +18,7 @@ from rag.jobs import queue
 from rag.models import hub
 from rag.models.embedder import Embedder
 from rag.models.hosted import HostedEmbedder
+from rag.models.registry import LIKENESS_MODEL
 from rag.store import documents, vaults, vectors
 from rag.store.tables import ChunkRow, DocumentRow, SegmentRow, VaultRow, VersionRow
 
@@ -29,18 +30,20 @@ _SHARE_TO_CHOOSE, _SHARE_TO_KEEP = 0.5, 0.2
 
 
 def choose_by_language(engine: Engine, vault: VaultRow) -> None:
+    """It also moves a vault off `LIKENESS_MODEL`, which was the default of earlier releases."""
     if "embedding_model" in engine.settings.model_fields_set or vault.model_chosen_by == "operator":
         return
     default = engine.models.default_embedding_model()
     current = vault.next_embedding_model or vault.embedding_model
-    if current != default and vault.model_chosen_by != "language":
+    if current not in (default, LIKENESS_MODEL) and vault.model_chosen_by != "language":
         return
     with engine.db.read() as session:
         new = vectors.waiting(vault.id, current).join(VersionRow)
         is_english = VersionRow.language == ENGLISH
         against = new.where(is_english if current == MULTILINGUAL_MODEL else ~is_english)
-        if not session.scalar(against.limit(1)):
-            return  # weighing reads every chunk, and nothing has come that could tip the scales
+        # Weighing reads every chunk, so it waits for something that could tip the scales.
+        if current != LIKENESS_MODEL and not session.scalar(against.limit(1)):
+            return
         share = _foreign_share(session, vault.id)
     least = _SHARE_TO_KEEP if current == MULTILINGUAL_MODEL else _SHARE_TO_CHOOSE
     wanted = MULTILINGUAL_MODEL if share > least else default
@@ -225,8 +228,11 @@ def _plan(engine: Engine, document_id: int, embedder: Embedder) -> Iterator[_Pla
             .where(DocumentRow.id == document_id)
             .order_by(ChunkRow.section, ChunkRow.start)
         ).all()
-    if chunks:  # else it was removed meanwhile
-        yield _Planned(document_id, chunks[0].version_id, list(segments_of(chunks, embedder)))
+        version = session.get(VersionRow, chunks[0].version_id) if chunks else None
+    if version:  # else it was removed meanwhile
+        # A long report's title says nothing about any one of its pages.
+        title = None if version.page_count else version.title
+        yield _Planned(document_id, version.id, list(segments_of(chunks, title, embedder)))
 
 
 def _embed_new(engine: Engine, model: str, segments: list[Segment]) -> None:

@@ -211,7 +211,8 @@ def _by_topic(engine: Engine, vault: VaultRow, entries: Sequence[Entry]) -> list
     if len(entries) < 2:
         return [[entry] for entry in entries]
     try:
-        vectors = engine.embedder(vault.embedding_model).embed([each.question for each in entries])
+        model = engine.models.likeness_model(vault.embedding_model)
+        vectors = engine.embedder(model).embed([each.question for each in entries])
     except ModelError as error:
         log.warning("The digest is not grouped by topic: %s", error)
         return [[entry] for entry in entries]

@@ -10,6 +10,8 @@ import numpy as np
 
 from rag.models.encoder import Array, Encoder
 
+_E5_FOR_UNRELATED_TEXTS = 0.72
+
 
 class Embedder(Protocol):
     @property
@@ -38,7 +40,7 @@ class LocalEmbedder:
         )
         self._first_token = _json(folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
         prompts = _json(folder / "config_sentence_transformers.json").get("prompts") or {}
-        if not prompts and "e5-" in name.lower():  # E5 needs these, and its files don't say so
+        if not prompts and _is_e5(name):  # E5 needs these, and its files don't say so
             prompts = {"query": "query: ", "document": "passage: "}
         self._query_prefix: str = prompts.get("query", "")
         self._text_prefix: str = prompts.get("document", prompts.get("passage", ""))
@@ -60,6 +62,16 @@ class LocalEmbedder:
     def _vectors(self, texts: Sequence[str]) -> Array:
         states = self._encoder.run([self._encoder.tokenizer.encode(text) for text in texts])
         return normalized(np.stack([s[0] if self._first_token else s.mean(axis=0) for s in states]))
+
+
+def likeness(model: str, cosine: float) -> float:
+    """About 0 for unrelated texts, whatever the model."""
+    unrelated = _E5_FOR_UNRELATED_TEXTS if _is_e5(model) else 0
+    return (cosine - unrelated) / (1 - unrelated)
+
+
+def _is_e5(model: str) -> bool:
+    return "e5-" in model.lower()
 
 
 def normalized(vectors: Array) -> Array:

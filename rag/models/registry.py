@@ -19,6 +19,9 @@ log = logging.getLogger(__name__)
 
 M = TypeVar("M")
 
+LIKENESS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+"""Says how alike two short texts are. E5 ranks passages better, but finds all texts alike."""
+
 _REST_AFTER_FAILURE_SECONDS = 600.0
 
 # One for each model, so that a download holds up only those who need that model.
@@ -55,6 +58,13 @@ class Models:
         if named_for_endpoint and not HostedName.parse(name):
             name = f"openai:{name}"
         return self.name_to_record(name)
+
+    def likeness_model(self, embedding_model: str | None = None) -> str:
+        """The model that stands in for this embedder. By default, always a local one."""
+        name = embedding_model or self.default_embedding_model()
+        is_default = name == Settings.model_fields["embedding_model"].default
+        stays_here = embedding_model or not HostedName.parse(name)
+        return name if stays_here and not is_default else LIKENESS_MODEL
 
     def name_to_record(self, model: str) -> str:
         if Path(model).expanduser().is_dir() or not (hosted := HostedName.parse(model)):

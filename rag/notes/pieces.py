@@ -14,13 +14,11 @@ import numpy as np
 from sqlalchemy import or_, select, update
 
 from rag.core.errors import ModelError
-from rag.core.settings import Settings
 from rag.core.text.terms import terms
 from rag.core.text.units import LIST_MARKER, Span, is_heading, is_row, lines, size, units
 from rag.engine import Engine
 from rag.index.chunks import split
 from rag.models.embedder import Embedder
-from rag.models.hosted import HostedName
 from rag.store.tables.notes import PieceRow, ShareRow
 
 log = logging.getLogger(__name__)
@@ -30,8 +28,7 @@ _BATCH = 16
 
 def model_name(engine: Engine) -> str:
     """Always a local model, whatever embeds the vaults."""
-    name = engine.models.default_embedding_model()
-    return str(Settings.model_fields["embedding_model"].default) if HostedName.parse(name) else name
+    return engine.models.likeness_model()
 
 
 def embedder(engine: Engine) -> Embedder | None:

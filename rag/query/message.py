@@ -80,7 +80,8 @@ def check_history(history: History) -> None:
 def likeness(engine: Engine, scope: Scope, words: str, others: Sequence[str]) -> list[float]:
     try:
         for vault in scope.vaults[:1]:
-            vectors = engine.embedder(vault.embedding_model).embed([words, *others])
+            model = engine.models.likeness_model(vault.embedding_model)
+            vectors = engine.embedder(model).embed([words, *others])
             return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
     except ModelError as error:
         log.warning("%s", error)

@@ -7,18 +7,19 @@ from typing import NamedTuple
 from rag.core.text.terms import terms
 from rag.core.text.units import sentences
 
-_INSTRUCTION = re.compile(
-    r"(?:please |kindly |directly |just |only )*"
-    r"(?:answer|respond|reply|round|write|format|assume|imagine|pretend|act as|you are|base your"
-    r"|(?:give|provide|state|express|return|present|keep|calculate) (?:\(or \w+\) |me )?"
-    r"(?:an? |the |your )?(?:answer|response|result|what)"
-    r"|we (?:need|want) to|for example|by (?:only )?(?:using|relying|drawing)|use only"
-    r"|if .*\b(?:state|say|explain|answer|reply)|thanks|thank you"
-    r"|(?:hi|hello|hey)(?=(?: \w+)?\W*$))\b",
+# Whatever else stands beside a question is its context, and stays.
+_ABOUT_THE_REPLY = re.compile(
+    r"^(?:please )?(?:answer|respond|reply|round)\b|\byour (?:answer|response|reply|judge?ments?)\b"
+    r"|\b(?:the|this) (?:following )?question\b",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"^(?:(?:hi|hello|hey|(?:good )?morning|hallo|moin)(?: \w+)? ?[,.!]+ +|(?:hi|hey|hello) )"
+    r"|(?<=[?.!]) +(?:thanks|thank you|thx|cheers|danke)\W*$",
     re.IGNORECASE,
 )
 _ASKS = r"(?:what|which|who|whom|when|where|why|how|does|did|do|is|are|was|were|has|have)\b"
-_LEAD_IN = re.compile(rf"(.*?\b(?:question|information|details)\b.*?)[:,] ({_ASKS}.*)", re.I)
+_AFTER_A_LEAD_IN = re.compile(rf"[:,] (?={_ASKS})", re.IGNORECASE)
 _ABOUT_THE_FORM = re.compile(r" ?\((?:in|as an?|answer|round)\b[^()]*\)", re.IGNORECASE)
 _NO_PLACE = "information|question|following|answer|data|details|line|list|format|in|within|from|and"
 _WHERE_TO_LOOK = re.compile(
@@ -90,18 +91,14 @@ class Question(NamedTuple):
 
 def question_in(message: str) -> Question:
     asked, instructions = [], []
-    message = re.sub(r"\?(?=[A-Z])", "? ", message)
-    pieces = [span.of(message) for span in sentences(message)]
-    # Without a question in it, "We need to book a room" is itself the request.
-    has_a_question = any("?" in piece or re.match(_ASKS, piece, re.I) for piece in pieces)
-    for piece in pieces:
-        if lead_in := _LEAD_IN.fullmatch(piece):
-            instructions.append(lead_in[1])
-            asked.append(lead_in[2])
-        elif has_a_question and _INSTRUCTION.match(piece) and "?" not in piece:
+    message = _COURTESY.sub("", re.sub(r"\?(?=[A-Z])", "? ", message)) or message
+    for sentence in sentences(message):
+        piece, *rest = _AFTER_A_LEAD_IN.split(sentence.of(message), maxsplit=1)
+        if _ABOUT_THE_REPLY.search(piece) and "?" not in piece:
             instructions.append(piece)
+            asked += rest
         else:
-            asked.append(piece)
+            asked.append(sentence.of(message))
     text = _ABOUT_THE_FORM.sub("", " ".join(asked)).strip() or message
     places = [place.strip() for each in instructions for place in _WHERE_TO_LOOK.findall(each)]
     page = _PAGE.search(text)

@@ -16,6 +16,7 @@ from rag.core.results import Passage
 from rag.core.text.terms import CJK, terms
 from rag.core.text.units import Span, units
 from rag.engine import Engine
+from rag.models.embedder import likeness
 from rag.query.question import Question
 from rag.retrieval.nodes import node_of
 from rag.retrieval.plan import plan_for
@@ -90,7 +91,7 @@ def _search(engine: Engine, scope: Scope, vault: VaultRow, topic: str, related: 
         except ModelError as error:
             log.warning("%s", error)
             related.notices.append(phrases.WORDS_ONLY.filled())
-    cosines = {hit.node_id: hit.get_score() for hit in by_vector}
+    cosines = {hit.node_id: likeness(vault.embedding_model, hit.get_score()) for hit in by_vector}
     kept = set()
     for id_, hit in {hit.node_id: hit for hit in [*by_keyword, *by_vector]}.items():
         passage, _, context, language = node_of(hit).stored

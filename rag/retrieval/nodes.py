@@ -1,5 +1,7 @@
 """The LlamaIndex node that carries a passage through retrieval, and the joining of overlaps."""
 
+from typing import NamedTuple
+
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 from pydantic import Field
@@ -11,15 +13,35 @@ from rag.core.text.units import Span
 _METADATA = {"vault", "document", "document_id", "title", "page", "page_label", "heading"}
 
 
+class Match(NamedTuple):
+    """A stretch whose vector matched the query."""
+
+    span: Span
+    closeness: float
+    """0 for the vault's best, and -1 for one as far off as its thirtieth, whatever the model."""
+    cosine: float
+
+
+class Window(NamedTuple):
+    """A paragraph, or some rows, that the slow models read."""
+
+    span: Span
+    closeness: float
+    words: float
+    """Its BM25 score, where the best window's is 1."""
+    relevance: float | None = None
+    """The reranker's score."""
+
+
 class PassageNode(TextNode):
+    """Its matches and windows have offsets into the section."""
+
     stored: StoredChunk = Field(exclude=True)
-    matches: tuple[Span, ...] = Field(default=(), exclude=True)
-    """The stretches whose vectors matched the query, as offsets into the section."""
-    window: Span | None = Field(default=None, exclude=True)
-    """The stretch that the reranker read, as offsets into the section."""
+    matches: tuple[Match, ...] = Field(default=(), exclude=True)
+    windows: tuple[Window, ...] = Field(default=(), exclude=True)
 
     @classmethod
-    def of(cls, id_: str, stored: StoredChunk, matches: tuple[Span, ...] = ()) -> "PassageNode":
+    def of(cls, id_: str, stored: StoredChunk, matches: tuple[Match, ...] = ()) -> "PassageNode":
         metadata = stored.passage.model_dump(include=_METADATA, exclude_none=True)
         text = stored.passage.text
         return cls(id_=id_, text=text, extra_info=metadata, stored=stored, matches=matches)
@@ -27,6 +49,10 @@ class PassageNode(TextNode):
     @property
     def span(self) -> Span:
         return Span(self.stored.passage.start, self.stored.passage.end)
+
+    def text_at(self, span: Span) -> str:
+        """Takes offsets into the section."""
+        return span.shifted(-self.stored.passage.start).of(self.text)
 
 
 def node_of(hit: NodeWithScore) -> PassageNode:
@@ -77,8 +103,4 @@ def _join(better: PassageNode, other: PassageNode) -> PassageNode:
         update={"text": text, "end": first.span.start + len(text)}
     )
     stored = first.stored._replace(passage=passage)
-    node = PassageNode.of(
-        f"{better.node_id}+{other.node_id}", stored, better.matches + other.matches
-    )
-    node.window = better.window
-    return node
+    return PassageNode.of(f"{better.node_id}+{other.node_id}", stored)

@@ -1,9 +1,8 @@
-"""Reranks the best candidates by a short window of each."""
+"""Reranks the best candidates by their best paragraphs, since the models are slow."""
 
 import logging
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
@@ -13,77 +12,19 @@ from rank_bm25 import BM25Plus
 from rag.core.errors import ModelError
 from rag.core.settings import RerankProvider
 from rag.core.text.layout import Layout
+from rag.core.text.paragraphs import heading_path, paragraphs, without_headings
 from rag.core.text.synonyms import related_terms
 from rag.core.text.terms import ENGLISH, terms
-from rag.core.text.units import Span, size, units
+from rag.core.text.units import LINK_ADDRESS, Span, is_row, size, units
 from rag.engine import Engine
-from rag.retrieval.nodes import PassageNode, node_of
-
-_WINDOW_WORDS = 70
-_VECTOR_MATCH_BONUS = 0.25
-
-
-class _Window(NamedTuple):
-    owner: int
-    span: Span
-    terms: list[str]
-
-
-def bm25(query: Sequence[str], texts: Sequence[Sequence[str]]) -> list[float]:
-    """BM25 within a small set. Unlike Okapi's, these scores stay positive in a set of two."""
-    if not any(texts):
-        return [0.0] * len(texts)
-    return [float(score) for score in BM25Plus(texts, delta=0).get_scores(list(set(query)))]
-
-
-def best_windows(query: str, nodes: Sequence[PassageNode]) -> list[Span]:
-    """One for each node, as offsets into its section."""
-    windows = [window for owner, node in enumerate(nodes) for window in _windows(owner, node)]
-    languages = {node.stored.language for node in nodes}
-    wanted = [term for language in languages for term in terms(query, language)]
-    wanted += [term for run in related_terms(query) for term in run]
-    scores = np.array(bm25(wanted, [window.terms for window in windows]))
-    scores /= max(scores.max(initial=0), 1e-9)
-    best: dict[int, tuple[float, Span]] = {}
-    for (owner, span, _), score in zip(windows, scores, strict=True):
-        matched = max((span.overlap(match) for match in nodes[owner].matches), default=0)
-        score += _VECTOR_MATCH_BONUS * matched / (span.end - span.start)
-        if owner not in best or score > best[owner][0]:
-            best[owner] = (score, span)
-    return [best[owner][1] for owner in range(len(nodes))]
-
-
-def _windows(owner: int, node: PassageNode) -> list[_Window]:
-    spans = units(node.text)
-    texts = [span.of(node.text) for span in spans]
-    # A figure costs the models several tokens.
-    sizes = [size(text) + 2 * text.count("\t") for text in texts]
-    analysed = [terms(text, node.stored.language) for text in texts]
-    windows, end = [], 0
-    for first in range(len(spans)):
-        if end == len(spans):
-            break
-        end = max(end, first + 1)
-        while end < len(spans) and sum(sizes[first : end + 1]) <= _WINDOW_WORDS:
-            end += 1
-        span = Span(spans[first].start, spans[end - 1].end).shifted(node.span.start)
-        windows.append(
-            _Window(owner, span, [term for unit in analysed[first:end] for term in unit])
-        )
-    return windows
-
-
-def context_of(node: PassageNode, window: Span) -> str:
-    """The title, heading and table header that the window stands under."""
-    passage = node.stored.passage
-    above = str(Layout(node.text).at(window.start - node.span.start)) or node.stored.context
-    text = window.shifted(-node.span.start).of(node.text)
-    parts = [passage.title if passage.page is None else None, *above.split("\n")]
-    return "\n".join(dict.fromkeys(part[:160] for part in parts if part and part not in text))
-
+from rag.retrieval.nodes import PassageNode, Window, node_of
 
 log = logging.getLogger(__name__)
 
+_WORDS_OF_A_TABLE = 70
+_UNMATCHED = -1.5
+_WORTH_OF_THE_WORDS = 0.6
+_RUNNERS_UP = 3
 _FIRST_STAGE_SHARE = 0.4
 _QUERY_WORDS = 50
 # The reranker's scores crowd at 0 and 1. This spreads them out before they are blended.
@@ -95,7 +36,6 @@ Scorer = Callable[[str, Sequence[str]], list[float]]
 def choose_scorer(
     engine: Engine, providers: set[RerankProvider], languages: set[str]
 ) -> Scorer | None:
-    """Text goes to Cohere only if every vault in the search allows it."""
     models = engine.models
 
     def locally(query: str, texts: Sequence[str]) -> list[float]:
@@ -112,16 +52,19 @@ def choose_scorer(
 
     if providers == {"none"}:
         return None
-    hosted = providers <= {"auto", "cohere"} and (
-        engine.settings.co_api_key or "cohere" in providers
-    )
-    return by_cohere if hosted else locally
+    return by_cohere if uses_cohere(engine, providers) else locally
+
+
+def uses_cohere(engine: Engine, providers: set[RerankProvider]) -> bool:
+    """Text goes to Cohere only if every vault in the search allows it."""
+    is_wanted = engine.settings.co_api_key or "cohere" in providers
+    return bool(is_wanted) and providers <= {"auto", "cohere"}
 
 
 class Rerank(BaseNodePostprocessor):
     """Blends the reranker's score with the first stage's, which has seen the whole passage."""
 
-    scorer: Scorer
+    scorer: Scorer | None
     depth: int
 
     def _postprocess_nodes(
@@ -130,25 +73,127 @@ class Rerank(BaseNodePostprocessor):
         if not nodes or not query_bundle:
             return nodes
         head = [node_of(hit) for hit in nodes[: self.depth]]
-        windows = best_windows(query_bundle.query_str, head)
-        texts = [
-            f"{context_of(node, window)}\n{window.shifted(-node.span.start).of(node.text)}".strip()
-            for node, window in zip(head, windows, strict=True)
-        ]
-        shortened = " ".join(query_bundle.query_str.split()[:_QUERY_WORDS])
-        if not (scores := self.scorer(shortened, texts)):
-            return nodes
-        blended = [
-            NodeWithScore(node=hit.node, score=_FIRST_STAGE_SHARE * hit.get_score())
-            for hit in nodes
-        ]
-        for hit, node, window, score in zip(blended, head, windows, scores, strict=False):
-            hit.node = node.model_copy(update={"window": window})
-            hit.score = hit.get_score() + (1 - _FIRST_STAGE_SHARE) * _spread(score)
+        chosen = _best_windows(query_bundle.query_str, head)
+        texts = [as_read(head[owner], window.span) for owner, window in chosen]
+        scores = self.scorer(shortened(query_bundle.query_str), texts) if self.scorer else []
+        if scores:
+            pairs = zip(chosen, scores, strict=True)
+            chosen = [(owner, each._replace(relevance=score)) for (owner, each), score in pairs]
+        share = _FIRST_STAGE_SHARE if scores else 1
+        blended = [NodeWithScore(node=hit.node, score=share * hit.get_score()) for hit in nodes]
+        for at, (hit, node) in enumerate(zip(blended, head, strict=False)):
+            windows = tuple(window for owner, window in chosen if owner == at)
+            best = max((window.relevance or 0 for window in windows), default=0)
+            hit.node = node.model_copy(update={"windows": windows})
+            hit.score = hit.get_score() + (1 - share) * _spread(best)
         return sorted(blended, key=NodeWithScore.get_score, reverse=True)
+
+
+def shortened(query: str) -> str:
+    return " ".join(query.split()[:_QUERY_WORDS])
 
 
 def _spread(score: float) -> float:
     score = min(max(score, 0), 1)
     yes, no = math.pow(score, 1 / _TEMPERATURE), math.pow(1 - score, 1 / _TEMPERATURE)
     return yes / (yes + no)
+
+
+def bm25(query: Sequence[str], texts: Sequence[Sequence[str]]) -> list[float]:
+    """BM25 within a small set. Unlike Okapi's, these scores stay positive in a set of two."""
+    if not any(texts):
+        return [0.0] * len(texts)
+    return [float(score) for score in BM25Plus(texts, delta=0).get_scores(list(set(query)))]
+
+
+def _best_windows(query: str, nodes: Sequence[PassageNode]) -> list[tuple[int, Window]]:
+    """Each node's best, and the few best of the rest. Each comes with its node's position."""
+    spans = [(owner, span) for owner, node in enumerate(nodes) for span in _spans(node)]
+    languages = {node.stored.language for node in nodes}
+    wanted = [term for language in languages for term in terms(query, language)]
+    wanted += [term for run in related_terms(query) for term in run]
+    held = [terms(nodes[at].text_at(span), nodes[at].stored.language) for at, span in spans]
+    scores = np.array(bm25(wanted, held))
+    scores /= max(scores.max(initial=0), 1e-9)
+    windows = [
+        (owner, Window(span, _closeness(nodes[owner], span), float(score)))
+        for (owner, span), score in zip(spans, scores, strict=True)
+    ]
+    windows.sort(key=lambda each: _promise(nodes[each[0]], each[1]), reverse=True)
+    firsts: dict[int, Window] = {}
+    others: list[tuple[int, Window]] = []
+    for owner, window in windows:
+        first = firsts.setdefault(owner, window)
+        if not window.span.overlap(first.span) and not _is_a_table(nodes[owner], window.span):
+            others.append((owner, window))
+    return [*firsts.items(), *others[:_RUNNERS_UP]]
+
+
+def _promise(node: PassageNode, window: Window) -> float:
+    """A table's vector has no amounts in it, and is shared by many rows."""
+    if any(_is_a_table(node, match.span) for match in node.matches) or not node.matches:
+        return _UNMATCHED + window.words + max(window.closeness - _UNMATCHED, 0) / 6
+    return window.closeness + _WORTH_OF_THE_WORDS * window.words
+
+
+def _closeness(node: PassageNode, span: Span) -> float:
+    inside = (
+        match.closeness
+        for match in node.matches
+        if 2 * span.overlap(match.span) >= min(span.length, match.span.length)
+    )
+    return max([_UNMATCHED, *inside])
+
+
+def _is_a_table(node: PassageNode, span: Span) -> bool:
+    lines = node.text_at(span).split("\n")
+    return 2 * sum(map(is_row, lines)) > len(lines)
+
+
+def _spans(node: PassageNode) -> Iterator[Span]:
+    for paragraph in paragraphs(node.text):
+        span = paragraph.shifted(node.span.start)
+        yield from _row_windows(node, span) if _is_a_table(node, span) else [span]
+
+
+def _row_windows(node: PassageNode, table: Span) -> Iterator[Span]:
+    rows = [span.shifted(table.start) for span in units(node.text_at(table))]
+    # A figure costs the models several tokens.
+    sizes = [size(text) + 2 * text.count("\t") for text in map(node.text_at, rows)]
+    end = 0
+    for first in range(len(rows)):
+        if end == len(rows):
+            break
+        end = max(end, first + 1)
+        while end < len(rows) and sum(sizes[first : end + 1]) <= _WORDS_OF_A_TABLE:
+            end += 1
+        yield Span(rows[first].start, rows[end - 1].end)
+
+
+def path_of(node: PassageNode, span: Span) -> str:
+    """The title and headings that it stands under."""
+    passage, above = node.stored.passage, Layout(node.text).at(span.start - node.span.start)
+    heading = passage.heading or (None if above.heading else node.stored.context.split("\n")[0])
+    title = passage.title if passage.page is None else None
+    return heading_path(title, None if is_row(heading or "") else heading, above.heading)
+
+
+def body_of(node: PassageNode, span: Span) -> Span:
+    inside = without_headings(node.text, span.shifted(-node.span.start), path_of(node, span))
+    return inside.shifted(node.span.start)
+
+
+def context_of(node: PassageNode, span: Span) -> str:
+    """Its path, and the header of the table that it is in."""
+    header = Layout(node.text).at(span.start - node.span.start).table_header
+    if not header and is_row(node.text_at(span).split("\n")[0]):
+        header = "\n".join(filter(is_row, node.stored.context.split("\n")))
+    lines = [path_of(node, span)[-160:], *(line[:160] for line in header.split("\n"))]
+    return "\n".join(
+        line for line in lines if line and line not in node.text_at(body_of(node, span))
+    )
+
+
+def as_read(node: PassageNode, span: Span) -> str:
+    body = LINK_ADDRESS.sub("", node.text_at(body_of(node, span)))
+    return f"{context_of(node, span)}\n{body}".strip()

@@ -14,12 +14,13 @@ from rag.core.text.terms import terms
 from rag.core.text.units import Span
 from rag.engine import Engine
 from rag.index.keyword import KeywordQuery
-from rag.retrieval.nodes import PassageNode, node_of
+from rag.retrieval.nodes import Match, PassageNode, node_of
 from rag.retrieval.plan import Plan
 from rag.retrieval.pointers import place_names
 from rag.store.tables import VaultRow
 
 _SEGMENTS_PER_CHUNK = 3
+_SEGMENTS_THAT_SET_THE_SCALE = 30
 _MOST_HITS = 2000
 _BONUS_FOR_A_LIKELY_SUBJECT = 1.1
 _DISCOUNT = 0.55
@@ -29,7 +30,7 @@ _DISCOUNT_IF_IT_NAMES_THE_SUBJECT = 0.9
 class _Hit(NamedTuple):
     chunk_id: int
     score: float
-    matches: tuple[Span, ...] = ()
+    matches: tuple[Match, ...] = ()
 
 
 class _VaultRetriever(BaseRetriever):
@@ -133,12 +134,15 @@ class VectorRetriever(_VaultRetriever):
         vector = engine.embedder(vault.embedding_model).embed_query(query)
         floor = engine.retrieval_settings(vault).similarity_threshold
         segments = limit * _SEGMENTS_PER_CHUNK
+        found = engine.vectors.search(vault, vector, document_ids, segments)
+        cosines = [cosine for _, cosine in found[:_SEGMENTS_THAT_SET_THE_SCALE]]
         best: dict[int, _Hit] = {}
-        for key, cosine in engine.vectors.search(vault, vector, document_ids, segments):
+        for key, cosine in found:
             if cosine >= floor:
-                best.setdefault(
-                    key.chunk_id, _Hit(key.chunk_id, cosine, (Span(key.start, key.end),))
-                )
+                closeness = (cosine - cosines[0]) / max(cosines[0] - cosines[-1], 1e-3)
+                hit = best.get(key.chunk_id, _Hit(key.chunk_id, cosine))
+                match = Match(Span(key.start, key.end), closeness, cosine)
+                best[key.chunk_id] = hit._replace(matches=(*hit.matches, match))
         return list(best.values())[:limit]
 
 

@@ -20,8 +20,9 @@ from rag.query.question import Question, question_in
 from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
 from rag.retrieval.plan import Plan, plan_for
 from rag.retrieval.pointers import FavourPointedPlaces, with_pointed_page
-from rag.retrieval.reranking import Rerank, choose_scorer
+from rag.retrieval.reranking import Rerank, choose_scorer, uses_cohere
 from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse
+from rag.retrieval.spelling import mended
 from rag.store import documents
 from rag.store.tables import VaultRow
 
@@ -36,6 +37,11 @@ class Ranking:
     stages: dict[str, list[NodeWithScore]] = field(
         default_factory=lambda: {"keyword": [], "vector": [], "fused": []}
     )
+    read: list[NodeWithScore] = field(default_factory=list)
+    """The chunks that have windows, best first and not yet merged."""
+    query: str = ""
+    """What they were reranked for."""
+    is_reranked_here: bool = False
     plans: dict[int, tuple[VaultRow, Plan]] = field(default_factory=dict)
     """By vault id."""
     languages: set[str] = field(default_factory=set)
@@ -54,7 +60,7 @@ class Ranking:
 
 def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> Ranking:
     ranking = Ranking()
-    question = question_in(checked_query(query))
+    query = checked_query(query)
     if top_k is not None and top_k < 1:
         raise SyncBotError("top_k must be at least 1.")
     vaults = [vault for vault in scope.vaults if engine.catalog(vault).document_count]
@@ -65,6 +71,12 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
     # Each further vault's best two get a hearing as well.
     depth = max(each.rerank_depth for each in settings) + 2 * (len(vaults) - 1)
     with engine.answering():
+        with ranking.stopwatch.stage("keyword"):
+            for vault in vaults:
+                engine.keywords(vault).catch_up(vault.revision)
+            query, changes = mended(engine, scope, query)
+        ranking.notices += [phrases.READ_AS.filled(typed=a, meant=b) for a, b in changes.items()]
+        question = question_in(query)
         for vault in vaults:
             _first_stage(
                 engine, scope, vault, question, max(_FIRST_STAGE_HITS, 2 * top_k, depth), ranking
@@ -76,11 +88,15 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
             spoken = [node_of(hit).stored.language for hit in hits[:depth]]
             ranking.languages = {*spoken[:1], *multimode(spoken)}
             providers = {each.rerank_provider for each in settings}
-            if hits and (scorer := choose_scorer(engine, providers, ranking.languages)):
+            if hits:
+                scorer = choose_scorer(engine, providers, ranking.languages)
                 # Scores can be compared only if they are for one query.
                 _, plan = ranking.plans[node_of(hits[0]).stored.vault_id]
-                bundle = QueryBundle(question.under_its_places(plan.wording))
-                hits = Rerank(scorer=scorer, depth=depth).postprocess_nodes(hits, bundle)
+                ranking.query = question.under_its_places(plan.wording)
+                rerank = Rerank(scorer=scorer, depth=depth)
+                hits = rerank.postprocess_nodes(hits, QueryBundle(ranking.query))
+                ranking.is_reranked_here = bool(scorer) and not uses_cohere(engine, providers)
+            ranking.read = [hit for hit in hits if node_of(hit).windows]
             ranking.hits = MergeOverlapping(limit=top_k).postprocess_nodes(hits)
     return ranking
 
@@ -91,7 +107,6 @@ def _first_stage(
     settings, catalog = engine.retrieval_settings(vault), _catalog(engine, scope, vault)
     with ranking.stopwatch.stage("keyword"):
         index = engine.keywords(vault)
-        index.catch_up(vault.revision)
         plan = plan_for(question, catalog, scope.document_ids, index.count)
         by_keyword = KeywordRetriever(engine, scope, vault, plan, limit).retrieve(question.text)
     by_vector: list[NodeWithScore] = []

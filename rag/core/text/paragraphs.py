@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rag.core.text.terms import CJK
-from rag.core.text.units import LIST_MARKER, Span, is_heading, is_row, lines, units
+from rag.core.text.units import LINK_ADDRESS, LIST_MARKER, Span, is_heading, is_row, lines, units
 
 USUAL = 600
 LONGEST = 1100
+_SHORTEST = 80
 
 _CJK_CHAR = re.compile(f"[{CJK}]")
 
@@ -24,11 +25,30 @@ def paragraphs(text: str) -> list[Span]:
     joined: list[Span] = []
     for span, opens_a_subject in _blocks(text):
         both = Span(joined[-1].start, span.end) if joined else None
-        if both and not opens_a_subject and _length(text, both) <= USUAL:
+        is_apart = opens_a_subject and bool(joined) and _length(text, joined[-1]) >= _SHORTEST
+        if both and not is_apart and _length(text, both) <= USUAL:
             joined[-1] = both
         else:
             joined += _cut(text, span)
     return joined
+
+
+def heading_path(*headings: str | None) -> str:
+    """Such as "Benefits > Leave", from a title and headings that may repeat each other."""
+    names = [name for heading in headings if heading for name in heading.split(" > ")]
+    kept: list[str] = []
+    for name in names:
+        if name not in " ".join(kept):
+            kept.append(name)
+    return " > ".join(kept)
+
+
+def without_headings(text: str, paragraph: Span, path: str) -> Span:
+    """A section's text opens with its own heading, which the path has already."""
+    for line in lines(paragraph.of(text)):
+        if line.of(paragraph.of(text)) not in path.split(" > "):
+            return Span(paragraph.start + line.start, paragraph.end)
+    return paragraph
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -81,5 +101,6 @@ def _pieces(text: str, line: Span) -> list[Span]:
 
 
 def _length(text: str, span: Span) -> int:
-    """A character of an unspaced script says as much as three letters."""
-    return span.end - span.start + 2 * len(_CJK_CHAR.findall(text, *span))
+    """As it is shown. A character of an unspaced script says as much as three letters."""
+    shown = LINK_ADDRESS.sub("", span.of(text))
+    return len(shown) + 2 * len(_CJK_CHAR.findall(shown))

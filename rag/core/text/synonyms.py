@@ -18,32 +18,15 @@ sso, single sign-on
 sla, service level agreement
 nda, non-disclosure agreement, confidentiality agreement
 kpi, key performance indicator
-hq, headquarters, head office, principal executive offices
+hq, headquarters, head office
 ceo, chief executive officer
 cfo, chief financial officer
 coo, chief operating officer
 cto, chief technology officer
-agm, annual general meeting, annual meeting of shareholders
+agm, annual general meeting
 r&d, research and development
-m&a, mergers and acquisitions
-lawsuit, litigation, legal proceedings
 phone, telephone
 email, e-mail
-revenue, net sales, top line
-net income, net profit, net earnings, bottom line
-operating income, operating profit, earnings from operations, ebit
-gross profit, gross margin
-cogs, cost of goods sold, cost of sales, cost of revenue
-capex, capital expenditures, purchases of property and equipment
-opex, operating expenses
-pp&e, ppe, property plant and equipment
-d&a, depreciation and amortization
-sg&a, selling general and administrative
-eps, earnings per share
-buyback, share repurchase
-yoy, year-over-year
-balance sheet, statement of financial position
-income statement, statement of income, statement of operations, statement of earnings, p&l
 """
 
 

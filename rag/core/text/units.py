@@ -29,6 +29,10 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
     def of(self, text: str) -> str:
         return text[self.start : self.end]
 

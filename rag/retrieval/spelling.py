@@ -1,0 +1,99 @@
+"""Mends a question's typos and clipped words, going by the words that its vaults really use."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from spellchecker import SpellChecker
+
+from rag.access import passages
+from rag.access.scopes import Scope
+from rag.core.text.terms import ENGLISH, terms
+from rag.engine import Engine
+from rag.store.tables import VaultRow
+
+# Without a dictionary, "dog" would pass for a slip of "doc". Other languages are left as typed.
+_DICTIONARIES = {ENGLISH: "en", "german": "de", "spanish": "es", "french": "fr"}
+# A capital inside a sentence makes a name, and a name that the vault lacks is no typo.
+_WORD = re.compile(r"(?<![\w@#/.:'’-])(?:[a-zäöüß]|^[A-Z])[a-zäöüß]{2,19}(?![\w@/'’-]|\.\w)")
+_SHORTEST_TYPO = 4
+_LONGEST_CLIPPING, _LEAST_CLIPPED_OFF = 5, 3
+_MOST_WORDS = 60
+_CHUNKS_READ = 5
+
+
+@cache
+def dictionary(language: str) -> SpellChecker:
+    return SpellChecker(language=_DICTIONARIES[language], distance=1)
+
+
+def mended(engine: Engine, scope: Scope, question: str) -> tuple[str, dict[str, str]]:
+    """The question, and what each changed word became."""
+    vocabulary, changes = _Vocabulary(engine, scope), {}
+    words = list(_WORD.finditer(question))[:_MOST_WORDS] if vocabulary.languages else []
+    for word in words:
+        typed = word[0].lower()
+        if vocabulary.lacks(typed):
+            following = re.match(r" (\w+)", question[word.end() :])
+            meant = vocabulary.respelled(typed) or (
+                following and vocabulary.completed(typed, following[1].lower())
+            )
+            if meant:
+                changes[word[0]] = meant
+    return _WORD.sub(lambda word: changes.get(word[0], word[0]), question), changes
+
+
+class _Vocabulary:
+    """The indexes hold stems, so whole words are looked up in the text, through the scope."""
+
+    def __init__(self, engine: Engine, scope: Scope) -> None:
+        self._engine, self._scope = engine, scope
+        self._vaults: list[tuple[VaultRow, str]] = [
+            (vault, language)
+            for vault in scope.vaults
+            for language in engine.catalog(vault).languages
+        ]
+        self.languages = {language for _, language in self._vaults} & _DICTIONARIES.keys()
+
+    def lacks(self, word: str) -> bool:
+        return all(
+            (stem := terms(word, language)) and not self._engine.keywords(vault).count(stem, None)
+            for vault, language in self._vaults
+        )
+
+    def respelled(self, word: str) -> str | None:
+        """One slip away: a letter missing, added, wrong, or swapped with the next."""
+        books = [dictionary(language) for language in self.languages | {ENGLISH}]
+        if len(word) < _SHORTEST_TYPO or any(word in book for book in books):
+            return None
+        slips = [slip for slip in books[0].edit_distance_1(word) if slip[0] == word[0]]
+        near = {slip for slip in slips if slip.isalpha() and len(slip) >= _SHORTEST_TYPO}
+        found = []
+        for vault, language in self._vaults:
+            index = self._engine.keywords(vault)
+            stems = {slip: "".join(terms(slip, language)) for slip in near}
+            held = index.held(set(stems.values()))
+            known = [slip for slip in near if stems[slip] in held]
+            found += [slip for slip in known if any(slip in book for book in books)]
+            for stem in held if not found else ():
+                text = " ".join(self._texts(index.matching([stem], _CHUNKS_READ)))
+                found += near.intersection(re.findall(r"\w+", text))
+        return max(sorted(found), key=lambda slip: max(book[slip] for book in books), default=None)
+
+    def completed(self, word: str, following: str) -> str | None:
+        """ "mat leave" is "maternity leave" in a vault that has that phrase."""
+        if len(word) > _LONGEST_CLIPPING:
+            return None
+        whole = re.compile(rf"\b({word}[a-z]{{{_LEAST_CLIPPED_OFF},}}) (\w+)")
+        for vault, language in self._vaults:
+            if len(after := terms(following, language)) == 1 and after[0].isalpha():
+                chunks = self._engine.keywords(vault).matching([f"{word}.+", *after], _CHUNKS_READ)
+                for found in whole.finditer(" ".join(self._texts(chunks))):
+                    if terms(found[2], language) == after:
+                        return found[1]
+        return None
+
+    def _texts(self, chunk_ids: Sequence[int]) -> Iterator[str]:
+        with self._engine.db.read() as session:
+            loaded = passages.load(session, self._scope, chunk_ids)
+        return (chunk.passage.text.lower() for chunk in loaded.values())
