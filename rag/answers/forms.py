@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rag.answers.request import Choice, Request, Response, listed
+from rag.answers.request import Choice, Request, Response, listed, said
 from rag.answers.written.evidence import as_written
 from rag.citations.extracts import escaped
 from rag.core import phrases
@@ -60,7 +60,7 @@ def _tools_here(request: Request) -> Response:
     lines = [f"- `run {tool.name}`: {escaped(tool.description)}" for tool in enabled]
     choices = [Choice(tool.name, f"run {tool.name}") for tool in enabled[:_MOST_BUTTONS]]
     text = "\n".join([f"{phrases.TOOLS.filled()}\n", *lines])
-    return Response(_said(text), choices, request.form)
+    return Response(said(text), choices, request.form)
 
 
 def go_on(request: Request) -> Response:
@@ -70,16 +70,16 @@ def go_on(request: Request) -> Response:
         tool = registry.find_tool(request.engine, request.scope, form.tool)
     except NotFoundError as error:
         return Response(listed(escaped(str(error))))
-    said = text.lower().strip(" .!")
-    if said in _CANCELS:
-        return Response(_said(phrases.CANCELLED.filled()))
-    if said in _CONFIRMS and not forms.next_prompt(tool, form):
+    word = text.lower().strip(" .!")
+    if word in _CANCELS:
+        return Response(said(phrases.CANCELLED.filled()))
+    if word in _CONFIRMS and not forms.next_prompt(tool, form):
         return _run(request, form)
     for line in forms.summary(tool, form):
         names = (line.field.lower(), line.label.lower())
-        if said in (f"change {name}" for name in names):
+        if word in (f"change {name}" for name in names):
             return prompt(request, forms.change(tool, form, line.field))
-        if said in (f"skip {name}" for name in names):
+        if word in (f"skip {name}" for name in names):
             return prompt(request, *forms.skip(tool, form, line.field))
         if text.startswith(lead := f"{line.label}: "):  # a choice may hold commas of its own
             step = forms.answer(tool, form, line.field, text.removeprefix(lead))
@@ -109,7 +109,7 @@ def prompt(request: Request, form: Form, problems: Sequence[str] = ()) -> Respon
         ]
     offered.append((phrases.CANCEL.filled(), "Cancel"))
     choices = [Choice(*pair, of_form=True) for pair in offered]
-    return Response(_said("\n\n".join(blocks)), choices, form.model_dump(mode="json"))
+    return Response(said("\n\n".join(blocks)), choices, form.model_dump(mode="json"))
 
 
 def _run(request: Request, form: Form) -> Response:
@@ -127,7 +127,3 @@ def _result(request: Request, form: Form) -> Response:
     result = as_written(request.engine, request.scope, found)
     answer = listed(result.text.strip(), result.citations, result.notices)
     return Response(answer.model_copy(update={"status": "answered", "style": "written"}))
-
-
-def _said(text: str) -> Answer:
-    return listed(text).model_copy(update={"status": "answered"})

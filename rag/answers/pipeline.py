@@ -9,6 +9,7 @@ from rag.answers.listings import answer_with_a_list
 from rag.answers.overviews import answer_across_documents
 from rag.answers.request import Request, Response
 from rag.answers.search import answer_by_quoting
+from rag.answers.small_talk import answer_small_talk
 from rag.answers.tables.answer import answer_from_a_table, without_a_stray_row
 from rag.answers.verified import answer_if_verified, with_review_notices
 from rag.answers.written.answer import answer_by_writing, written_overview
@@ -22,6 +23,7 @@ Answerer = Callable[[Request, Query], Response | None]
 ANSWERERS: Sequence[Answerer] = (
     private.answer_about_an_upload,
     answer_if_verified,
+    answer_small_talk,
     answer_with_a_list,
     answer_from_a_table,
     answer_across_documents,

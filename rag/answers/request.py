@@ -97,3 +97,8 @@ def listed(text: str, citations: Sequence[Citation] = (), notices: Sequence[str]
         notices=list(notices),
         timings_ms={},
     )
+
+
+def said(text: str) -> Answer:
+    """The bot's own words, which claim nothing about the documents."""
+    return listed(text).model_copy(update={"status": "answered"})

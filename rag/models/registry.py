@@ -22,6 +22,7 @@ M = TypeVar("M")
 LIKENESS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 """Says how alike two short texts are. E5 ranks passages better, but finds all texts alike."""
 
+_DEFAULT_EMBEDDER: str = Settings.model_fields["embedding_model"].default
 _REST_AFTER_FAILURE_SECONDS = 600.0
 
 # One for each model, so that a download holds up only those who need that model.
@@ -62,9 +63,14 @@ class Models:
     def likeness_model(self, embedding_model: str | None = None) -> str:
         """The model that stands in for this embedder. By default, always a local one."""
         name = embedding_model or self.default_embedding_model()
-        is_default = name == Settings.model_fields["embedding_model"].default
+        is_default = name == _DEFAULT_EMBEDDER
         stays_here = embedding_model or not HostedName.parse(name)
         return name if stays_here and not is_default else LIKENESS_MODEL
+
+    def local_embedder(self) -> Embedder:
+        """For words that must not leave the machine."""
+        name = self.default_embedding_model()
+        return self.embedder(_DEFAULT_EMBEDDER if HostedName.parse(name) else name)
 
     def name_to_record(self, model: str) -> str:
         if Path(model).expanduser().is_dir() or not (hosted := HostedName.parse(model)):

@@ -1,10 +1,105 @@
-"""Tells a note from something to search for. Either reply offers the other reading in one click."""
+"""What a message is for: small talk, files to add, an overview, a note to keep, or a question.
 
+It is learnt from the examples in `intents.toml`, by a local model. In doubt, it is a question.
+"""
+
+import hashlib
+import logging
 import re
+import tomllib
+from contextlib import suppress
+from enum import StrEnum, auto
+from functools import cache
+from pathlib import Path
 
+import numpy as np
+from platformdirs import user_cache_path
+
+from rag.core.errors import ModelError
 from rag.core.text.terms import CJK, detect_language, terms
 from rag.core.text.units import size
+from rag.models.embedder import Embedder
+from rag.models.encoder import Array
+from rag.models.registry import Models
 from rag.query.kinds import recognise
+
+log = logging.getLogger(__name__)
+
+_EXAMPLES = Path(__file__).with_name("intents.toml")
+_CHARACTERS_READ = 300
+_MOST_WORDS = 20
+_SHARPNESS, _RIDGE = 1.5, 0.1
+# How far an intent's score has to be above that of a question. Scores are from about 0 to 1.
+_CLEAR_LEAD = 0.2
+_LEAD_OF_A_STATEMENT = -0.12
+
+
+class Intent(StrEnum):
+    GREETING = auto()
+    THANKS = auto()
+    CLOSING = auto()
+    HELP = auto()
+    ADD_FILES = auto()
+    OVERVIEW = auto()
+    NOTE = auto()
+    QUESTION = auto()
+
+
+def intent_of(models: Models, message: str, *, has_files: bool = False) -> Intent:
+    if size(message) > _MOST_WORDS or not message.strip():
+        return Intent.QUESTION
+    leads = _leads(models, message)
+    best = max(leads, key=leads.__getitem__)
+    needed = 0 if has_files and best is Intent.ADD_FILES else _CLEAR_LEAD
+    return best if leads[best] > needed else Intent.QUESTION
+
+
+def _leads(models: Models, message: str) -> dict[Intent, float]:
+    try:
+        scores = _classifier(models.local_embedder()).scores(message[:_CHARACTERS_READ])
+    except ModelError as error:
+        log.warning("%s", error)
+        return dict.fromkeys(Intent, 0.0)
+    return dict(zip(Intent, (scores - scores[-1]).tolist(), strict=True))
+
+
+class _Classifier:
+    """Kernel ridge regression, which needs no training run and suits any embedder."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        examples = tomllib.loads(_EXAMPLES.read_text(encoding="utf-8"))
+        labels = [at for at, intent in enumerate(Intent) for _ in examples[intent]]
+        self._vectors = _embedded(embedder, [text for each in Intent for text in examples[each]])
+        cosines = self._vectors @ self._vectors.T
+        self._usual_distance = 1 - cosines.mean()
+        kernel = self._kernel(cosines) + _RIDGE * np.eye(len(labels))
+        self._weights = np.linalg.solve(kernel, np.eye(len(Intent))[labels])
+
+    def scores(self, text: str) -> Array:
+        vector = self._embedder.embed_query(text)
+        scores: Array = self._kernel(self._vectors @ vector) @ self._weights
+        return scores
+
+    def _kernel(self, cosines: Array) -> Array:
+        return np.exp(_SHARPNESS * (cosines - 1) / self._usual_distance)
+
+
+_classifier = cache(_Classifier)
+
+
+def _embedded(embedder: Embedder, texts: list[str]) -> Array:
+    """Kept on disk, or every `syncbot ask` would wait seconds for them."""
+    key = hashlib.sha256("\n".join([embedder.fingerprint, *texts]).encode()).hexdigest()
+    path = user_cache_path("syncbot", appauthor=False) / f"intents-{key[:24]}.npz"
+    with suppress(Exception), np.load(path) as kept:  # a damaged archive raises many kinds
+        return np.asarray(kept["vectors"])
+    vectors = np.stack([embedder.embed_query(text) for text in texts])
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(path, vectors=vectors)
+    return vectors
+
 
 _GREETING = re.compile(
     r"(?:(?:hi|hey|hello|hallo|ok(?:ay)?|please|pls|bitte|thanks|danke|sorry|syncbot)\b[\s,.!:]*)+",
@@ -29,17 +124,7 @@ _ASKS = re.compile(
     r"|muss|soll|weißt?)\b",
     re.IGNORECASE,
 )
-_COMMANDS = re.compile(
-    r"(?:tell|show|list|find|search|look|give|get|explain|describe|summari[sz]e|compare|calculate"
-    r"|compute|define|name|help|write|draft|translate|check|read|remind me|let me know|forget"
-    r"|zeige?|suche?|finde|liste|nenne?|gib|erkläre?|fasse?|vergleiche?|berechne|sage?|vergiss)\b"
-    r"(?!\s*(?::|is\b|are\b))"
-    r"|(?:I|we)(?:['’](?:m|d|re)| am| are| was| would)? (?:need|want|like to|wonder|wondering"
-    r"|looking for|trying to|asking|meant?|can['’]?t find|don['’]?t (?:know|understand)|forgot)\b"
-    r"|ich (?:suche|brauche|möchte|meinte?|will wissen)\b|(?:and|und|same (?:for|with))\b"
-    r"|(?:thank|that(?:['’]s| is| was| did)|no\b,|yes\b|got it|i see|never ?mind)",
-    re.IGNORECASE,
-)
+_CLAUSE_END = re.compile(r"(?:[,.!:;]| [–-]) +(?=[^.!]+$)")
 _STATES = re.compile(
     r"\w (?:is|are|was|were|has|have|had|will|won['’]t|must|should|can|cannot|\w+n['’]t"
     r"|ist|sind|war|waren|hat|haben|wird|werden|muss|lautet|liegt|steht) +\S"
@@ -52,15 +137,18 @@ _WORDS_OF_A_SENTENCE = 4
 _MOST_KEYWORDS = 7
 
 
-def note_in(message: str) -> str | None:
-    """The text to keep, or None for a question, a command or bare keywords."""
+def note_in(models: Models, message: str) -> str | None:
+    """The text to keep. None if it could be a question: its answer then offers to keep it."""
     text = _after(_GREETING, message)
     if _REMEMBER.match(text) or _REMEMBER_THAT.search(text):
         kept = without_preamble(message)
         return kept if size(kept) > 1 or re.search(r"\d", kept) else None
-    if re.search(r"[?？](?!\w)|^[/¿]", text) or _ASKS.match(text) or _COMMANDS.match(text):
+    asks = any(map(_ASKS.match, [text, _CLAUSE_END.split(text)[-1]]))
+    if asks or re.search(r"[?？](?!\w)|^[/¿]", text) or recognise(text):
         return None
-    return message if not recognise(text) and _is_a_statement(text) else None
+    leads = _leads(models, message)
+    lead = leads.pop(Intent.NOTE) - max(leads.values())
+    return message if lead > (_LEAD_OF_A_STATEMENT if _is_a_statement(text) else _CLEAR_LEAD) else None
 
 
 def without_preamble(message: str) -> str:

@@ -11,7 +11,8 @@ from rag.core.text.encoding import clean
 from rag.engine import Engine
 from rag.query import followups
 from rag.query.followups import Leaning
-from rag.query.kinds import Kind, recognise
+from rag.query.intent import Intent, intent_of
+from rag.query.kinds import Kind, Overview, recognise
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class Query:
     """What most answerers go by: `question`, or `own` if that may be a new subject."""
     kind: Kind | None
     """Set if `text` asks for more than the best few passages can give."""
+    intent: Intent
 
 
 def read_message(engine: Engine, scope: Scope, message: str, history: History = ()) -> Query:
@@ -45,12 +47,16 @@ def read_message(engine: Engine, scope: Scope, message: str, history: History = 
         for each in history
         if each["role"] == "user"
     ]
-    read = followups.read(checked_query(message), earlier, partial(likeness, engine, scope))
+    message = checked_query(message)
+    read = followups.read(message, earlier, partial(likeness, engine, scope))
     question = read.question[:MAX_QUERY_CHARACTERS]
     text = read.own if read.leaning is Leaning.PERHAPS else question
-    return Query(
-        question, read.own, read.leaning, read.before, read.pages_turned, text, recognise(text)
-    )
+    kind = recognise(text)
+    is_particular = kind and not isinstance(kind, Overview)
+    intent = Intent.QUESTION if is_particular else intent_of(engine.models, message)
+    if intent is Intent.OVERVIEW and not kind:
+        kind = Overview(None)
+    return Query(question, read.own, read.leaning, read.before, read.pages_turned, text, kind, intent)
 
 
 def checked_query(query: str) -> str:

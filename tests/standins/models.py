@@ -4,8 +4,10 @@ They suit tests of storage, jobs and delivery, and say nothing of the quality of
 """
 
 import re
+import tomllib
 import zlib
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from rag.models import registry
 from rag.models.embedder import normalized
 from rag.models.encoder import Array
 from rag.models.reader import Finding
+from rag.query import intent
 
 _DIMENSIONS = 384
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|$)", re.MULTILINE)
@@ -64,8 +67,31 @@ class WordReader:
         return max(found, key=lambda finding: finding.margin, default=Finding(0, 0, -20))
 
 
+class WordClassifier:
+    """Knows the examples by heart, and how the questions among them begin."""
+
+    def __init__(self) -> None:
+        examples = tomllib.loads(intent._EXAMPLES.read_text(encoding="utf-8"))
+        self._known = {_words(text): name for name, texts in examples.items() for text in texts}
+        self._openings = {_words(text)[:2] for text in examples["question"]}
+        self._openings -= {_words(text)[:2] for text in examples["note"]}
+
+    def scores(self, text: str) -> Array:
+        words = _words(text)
+        name = self._known.get(words) or (words[:2] in self._openings and "question")
+        return np.array([each == name for each in intent.Intent], dtype=np.float32)
+
+
+_classifier = cache(WordClassifier)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", text.lower()) or [text])
+
+
 def install(replace=setattr) -> None:
     """Puts them in the place of every local embedder, cross-encoder and reader."""
     replace(registry, "_embedders", WordEmbedder)
     replace(registry, "_cross_encoders", lambda _name: WordReranker())
     replace(registry, "_readers", lambda _name: WordReader())
+    replace(intent, "_classifier", lambda _embedder: _classifier())

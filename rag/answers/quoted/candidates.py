@@ -19,7 +19,7 @@ from rag.models.reranker import Reranker, logit
 from rag.query.equivalence import are_opposed
 from rag.retrieval.nodes import PassageNode, node_of
 from rag.retrieval.plan import names_pattern, without_year
-from rag.retrieval.reranking import best_windows, context_of
+from rag.retrieval.reranking import context_of
 from rag.retrieval.search import Ranking
 
 _NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
