@@ -87,6 +87,13 @@ class Vault:
             documents.set_superseded(session, self._id, found.id, not undo)
         return self.document(found.id)
 
+    def mark_official(self, document: str | int, *, undo: bool = False) -> Document:
+        """Where sources disagree, an official document is quoted first."""
+        found = self.document(document)
+        with self._engine.db.write() as session:
+            documents.set_official(session, self._id, found.id, not undo)
+        return self.document(found.id)
+
     def annotate(
         self,
         text: str,

@@ -115,6 +115,17 @@ def supersede(
 
 
 @app.command()
+def official(
+    vault: VaultName,
+    document: DocumentName,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the mark away.")] = False,
+) -> None:
+    """Mark a document as official: where sources disagree, it is quoted first."""
+    name = open_vault(vault).mark_official(document, undo=undo).name
+    out.print(f"{name} is no longer official." if undo else f"{name} is marked as official.")
+
+
+@app.command()
 def show(
     vault: VaultName,
     document: DocumentName,

@@ -319,7 +319,6 @@ EXPORT_NUMBER = Phrase("Export {n}", "{n} exportieren")
 CLEAR_NUMBER = Phrase("Clear {n}", "{n} löschen")
 CLEAR_IT = Phrase("Clear it", "Löschen")
 SHOW_THE_REST = Phrase("Show the rest", "Den Rest zeigen")
-YOU_ARE_WELCOME = Phrase("You're welcome.", "Gern geschehen.")
 CUT_SHORT = Phrase(
     "Slack lets me show no more than this here. Ask for less, or ask me in a direct message.",
     "Mehr lässt Slack mich hier nicht zeigen. Frag nach weniger, oder frag mich in einer "

@@ -15,6 +15,7 @@ ABOUT_THE_DOCUMENT = (
     (DocumentRow.author_id.is_(None) & DocumentRow.written_at.is_not(None)).label("is_by_author"),
     func.coalesce(DocumentRow.written_at, DocumentRow.updated_at).label("date"),
     DocumentRow.superseded,
+    DocumentRow.official,
 )
 
 

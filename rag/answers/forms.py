@@ -9,7 +9,6 @@ from rag.answers.written.evidence import as_written
 from rag.citations.extracts import escaped
 from rag.core import phrases
 from rag.core.errors import NotFoundError, SyncBotError
-from rag.core.results import Answer
 from rag.query.kinds import recognise
 from rag.tools import forms, registry
 from rag.tools.base import Tool

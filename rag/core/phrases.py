@@ -8,6 +8,7 @@ SLIDE = Phrase("slide {page}", "Folie {page}")
 PRINTED = Phrase("{place} (printed {label})", "{place} (gedruckt {label})")
 ROW = Phrase("row {row}", "Zeile {row}")
 ROWS = Phrase("rows {first}-{last}", "Zeilen {first}-{last}")
+OFFICIAL = Phrase("official", "offiziell")
 SUPERSEDED = Phrase("superseded", "überholt")
 
 # No answer, or a part of one

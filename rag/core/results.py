@@ -47,6 +47,7 @@ class Place(_Frozen):
     date: datetime | None = None
     """When it was written; or, where that is unknown, added or last changed."""
     superseded: bool = False
+    official: bool = False
     rows: dict[int, str] | None = None
     """For a computed figure, all the rows that went in: by section, a bit for each line, in hex."""
 
@@ -63,7 +64,8 @@ class Place(_Frozen):
             page = (phrases.SLIDE if self.unit == "slide" else phrases.PAGE).filled(page=self.page)
             differs = self.page_label not in (None, str(self.page))
             where = [phrases.PRINTED.filled(place=page, label=self.page_label) if differs else page]
-        mark = f" ({phrases.SUPERSEDED.filled()})" if self.superseded else ""
+        standing = phrases.SUPERSEDED if self.superseded else phrases.OFFICIAL
+        mark = f" ({standing.filled()})" if self.superseded or self.official else ""
         return ", ".join(filter(None, [self.document + mark, *where]))
 
     @property
@@ -167,6 +169,8 @@ class Document(_Frozen):
     chunks: int
     superseded: bool = False
     """It is searched only when it is asked for by name."""
+    official: bool = False
+    """Where sources disagree, it comes first."""
     added_at: datetime
     updated_at: datetime
 

@@ -124,6 +124,7 @@ _ASKS = re.compile(
     r"|muss|soll|weißt?)\b",
     re.IGNORECASE,
 )
+_CARRIES_ON = re.compile(r"(?:and|but|so|also|und|aber),? ", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?:[,.!:;]| [–-]) +(?=[^.!]+$)")
 _STATES = re.compile(
     r"\w (?:is|are|was|were|has|have|had|will|won['’]t|must|should|can|cannot|\w+n['’]t"
@@ -140,15 +141,30 @@ _MOST_KEYWORDS = 7
 def note_in(models: Models, message: str) -> str | None:
     """The text to keep. None if it could be a question: its answer then offers to keep it."""
     text = _after(_GREETING, message)
+    _, *clauses = _CLAUSE_END.split(text)
+    ends_by_asking = any(map(_ASKS.match, clauses[-1:]))
     if _REMEMBER.match(text) or _REMEMBER_THAT.search(text):
         kept = without_preamble(message)
         return kept if size(kept) > 1 or re.search(r"\d", kept) else None
-    asks = any(map(_ASKS.match, [text, _CLAUSE_END.split(text)[-1]]))
-    if asks or re.search(r"[?？](?!\w)|^[/¿]", text) or recognise(text):
+    if ends_by_asking or _ASKS.match(text) or re.search(r"[?？](?!\w)|^[/¿]", text):
+        return None
+    if recognise(text):
         return None
     leads = _leads(models, message)
     lead = leads.pop(Intent.NOTE) - max(leads.values())
-    return message if lead > (_LEAD_OF_A_STATEMENT if _is_a_statement(text) else _CLEAR_LEAD) else None
+    return (
+        message if lead > (_LEAD_OF_A_STATEMENT if _is_a_statement(text) else _CLEAR_LEAD) else None
+    )
+
+
+def reads_as_a_question(models: Models, message: str) -> bool:
+    """For what was not said to the bot by name. People often leave the question mark out."""
+    text = _after(_CARRIES_ON, _after(_GREETING, message))
+    if text.lower().strip(" .") in ("more", "show more"):
+        return True
+    asks = _ASKS.match(text) and not text.endswith((".", "!"))
+    is_worded = text.endswith("?") and (size(text) > 1 or text != message)
+    return bool(asks or is_worded) and intent_of(models, message) is Intent.QUESTION
 
 
 def without_preamble(message: str) -> str:

@@ -56,7 +56,9 @@ def read_message(engine: Engine, scope: Scope, message: str, history: History = 
     intent = Intent.QUESTION if is_particular else intent_of(engine.models, message)
     if intent is Intent.OVERVIEW and not kind:
         kind = Overview(None)
-    return Query(question, read.own, read.leaning, read.before, read.pages_turned, text, kind, intent)
+    return Query(
+        question, read.own, read.leaning, read.before, read.pages_turned, text, kind, intent
+    )
 
 
 def checked_query(query: str) -> str:

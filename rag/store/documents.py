@@ -189,6 +189,13 @@ def set_superseded(session: Session, vault_id: int, document_id: int, superseded
     return session.scalar(change) is not None
 
 
+def set_official(session: Session, vault_id: int, document_id: int, official: bool) -> bool:
+    """True if that changed anything."""
+    change = update(DocumentRow).values(official=official).returning(DocumentRow.id)
+    change = change.filter_by(vault_id=vault_id, id=document_id, official=not official)
+    return session.scalar(change) is not None
+
+
 def superseded_ids(session: Session, vault_id: int) -> set[int]:
     query = select(DocumentRow.id).filter_by(vault_id=vault_id, superseded=True)
     return set(session.scalars(query))
@@ -248,6 +255,7 @@ def listing(session: Session, vault_id: int, ids: Sequence[int] | None = None) -
             pages=version.page_count,
             chunks=chunk_count,
             superseded=document.superseded,
+            official=document.official,
             added_at=document.added_at,
             updated_at=document.updated_at,
         )

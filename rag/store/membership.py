@@ -17,8 +17,10 @@ class Listens(StrEnum):
     """Each includes those above it."""
 
     MENTIONS = "mentions"
+    ASKER = "asker"
+    """Follow-ups in the bot's threads, from someone who has asked there."""
     THREADS = "threads"
-    """Follow-ups in the bot's threads."""
+    """Anyone's follow-ups."""
     QUESTIONS = "questions"
     """Any top-level question that it is sure of."""
 
@@ -45,7 +47,8 @@ def set_reply_rule(session: Session, workspace: str, channel_id: str, rule: Rule
 
 
 def move_reply_rule(session: Session, workspace: str, old_id: str, new_id: str) -> None:
-    if (rule := reply_rule(session, workspace, old_id)) != Rule():
+    rule = reply_rule(session, workspace, old_id)
+    if rule != Rule() or links_in(session, workspace, new_id):
         set_reply_rule(session, workspace, new_id, rule)
     forget_reply_rule(session, workspace, old_id)
 
@@ -64,7 +67,7 @@ def claim_workspace(session: Session, workspace: str) -> None:
     """Gives the links and roles that the operator made beforehand to the bot's workspace."""
     check_workspace(session, workspace)
     session.merge(FactRow(name="workspace", value=workspace))
-    for table in (LinkRow, MemberRow):
+    for table in (LinkRow, MemberRow, ReplyRuleRow):
         session.execute(update(table).where(table.workspace == "").values(workspace=workspace))
 
 
@@ -114,6 +117,10 @@ def owners_by_vault(session: Session) -> dict[int, set[str]]:
 def link(session: Session, vault_id: int, workspace: str, channel_id: str) -> LinkRow:
     row = session.get(LinkRow, (vault_id, workspace, channel_id))
     if not row:
+        # Channels that were linked before this default have no rule, and keep to mentions.
+        has_rule = session.get(ReplyRuleRow, (workspace, channel_id))
+        if not has_rule and not links_in(session, workspace, channel_id):
+            set_reply_rule(session, workspace, channel_id, Rule(Listens.ASKER))
         row = LinkRow(vault_id=vault_id, workspace=workspace, channel_id=channel_id)
         session.add(row)
     return row

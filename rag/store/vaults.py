@@ -184,6 +184,8 @@ class Deed(StrEnum):
     REMOVED_SOURCE = auto()
     SUPERSEDED = auto()
     RESTORED = auto()
+    MADE_OFFICIAL = auto()
+    MADE_UNOFFICIAL = auto()
 
 
 def record_event(

@@ -16,7 +16,7 @@ from bot.slack.ask import (
     stream,
     unprompted,
 )
-from bot.slack.ask.offers import Retract, SendOriginal, ShowProof, Supersede
+from bot.slack.ask.offers import MarkOfficial, Retract, SendOriginal, ShowProof, Supersede
 from bot.slack.ask.tasks import (
     Heard,
     Listen,
@@ -76,6 +76,7 @@ FEATURE = Feature(
         KeepFiles: attachments.keep_files,
         SendOriginal: proof.send_original,
         Supersede: corrections.supersede,
+        MarkOfficial: corrections.mark_official,
     },
     modals={
         ShowProof: Modal(proof.show),

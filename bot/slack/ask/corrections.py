@@ -1,7 +1,11 @@
-"""Corrects an answer: takes it back, or marks its document as superseded."""
+"""Corrects an answer: takes it back, or marks a document as superseded or official."""
+
+from collections.abc import Callable
+
+from sqlalchemy.orm import Session
 
 from bot.slack.ask import phrases, posted
-from bot.slack.ask.offers import Retract, Supersede
+from bot.slack.ask.offers import MarkOfficial, Retract, Supersede
 from bot.slack.client.blocks import Button, Paragraph, Part, Run, bold, messages, say
 from bot.slack.client.fields import Text
 from bot.slack.runtime import permissions
@@ -57,16 +61,44 @@ def supersede_button(bot: Bot, vault_id: int, document_id: int, *, undo: bool) -
     return offer.button(bot, phrases.UNDO_SUPERSEDE if undo else phrases.SUPERSEDE)
 
 
+def official_button(bot: Bot, vault_id: int, document_id: int, *, undo: bool) -> Button:
+    offer = MarkOfficial(vault_id=vault_id, document_id=document_id, undo=undo)
+    return offer.button(bot, phrases.UNDO_OFFICIAL if undo else phrases.MARK_OFFICIAL)
+
+
 def supersede(bot: Bot, click: Click, offer: Supersede) -> Outcome:
+    deed = Deed.RESTORED if offer.undo else Deed.SUPERSEDED
+    return _mark(bot, click, offer, documents.set_superseded, deed, supersede_button)
+
+
+def mark_official(bot: Bot, click: Click, offer: MarkOfficial) -> Outcome:
+    deed = Deed.MADE_UNOFFICIAL if offer.undo else Deed.MADE_OFFICIAL
+    return _mark(bot, click, offer, documents.set_official, deed, official_button)
+
+
+_DONE = {
+    Deed.SUPERSEDED: phrases.NOW_SUPERSEDED,
+    Deed.RESTORED: phrases.NOW_CURRENT,
+    Deed.MADE_OFFICIAL: phrases.NOW_OFFICIAL,
+    Deed.MADE_UNOFFICIAL: phrases.NOW_UNOFFICIAL,
+}
+
+
+def _mark(
+    bot: Bot,
+    click: Click,
+    offer: Supersede | MarkOfficial,
+    change: Callable[[Session, int, int, bool], bool],
+    deed: Deed,
+    button: Callable[..., Button],
+) -> Outcome:
     member = permissions.full_member(bot, click.user)
     vault = permissions.vault_for(bot, member, offer.vault_id, Role.OWNER)
     with bot.engine.db.write() as session:
-        if documents.set_superseded(session, vault.id, offer.document_id, not offer.undo):
-            deed = Deed.RESTORED if offer.undo else Deed.SUPERSEDED
+        if change(session, vault.id, offer.document_id, not offer.undo):
             vaults.record_event(session, vault.id, click.user, deed, offer.document_id)
         found = documents.listing(session, vault.id, [offer.document_id])
     if not found:
         return Outcome([say(phrases.DOCUMENT_GONE)])
-    done = phrases.NOW_CURRENT if offer.undo else phrases.NOW_SUPERSEDED
-    reverse = supersede_button(bot, vault.id, offer.document_id, undo=not offer.undo)
-    return Outcome([say(done, document=bold(found[0].name)), reverse])
+    reverse = button(bot, vault.id, offer.document_id, undo=not offer.undo)
+    return Outcome([say(_DONE[deed], document=bold(found[0].name)), reverse])

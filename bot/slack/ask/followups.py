@@ -17,6 +17,7 @@ from rag.answers.dialogue import Said
 from rag.connectors.threads import order
 from rag.core.people import Role
 from rag.jobs.queue import Job
+from rag.query.intent import reads_as_a_question
 from rag.query.kinds import recognise
 from rag.store import conversations, membership
 from rag.store.conversations import Conversation
@@ -29,15 +30,6 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "private": {"private": True},
     "ephemeral": {"private": True},
 }
-_A_QUESTION = re.compile(
-    r"(?:(?:ok|okay|thanks|thank you|danke)[,.!]? )?"
-    r"(?:and|but|so|also|what|which|who|whose|when|where"
-    r"|why|how|is|are|was|were|do|does|did|can|could|may|should|must|has|have|will"
-    r"|und|aber|wer|we[mn]|wann|wo\w*|wie\w*|warum|weshalb|welche\w*|ab|bis|für|ist|sind|gilt|gibt"
-    r"|kann|können|darf|dürfen|muss|müssen|soll|hat|haben|wird|werden)\b.*\?"
-    r"|(?:show )?more\.?",
-    re.IGNORECASE | re.DOTALL,
-)
 _FOR_PEOPLE = re.compile(
     r"@\w|\b(?:any(?:one|body)|some(?:one|body)|every(?:one|body)|folks|guys|let['’]s|shall we"
     r"|who (?:wants|is coming|['’]s in)|your?\b(?<!can you)(?<!could you)"
@@ -79,11 +71,21 @@ def may_be_a_follow_up(bot: Bot, message: Message) -> bool:
 def consider(bot: Bot, job: Job, task: Overheard) -> None:
     """It is for the bot if it reads so, and directly follows an exchange with the bot."""
     message = task.message
-    is_question = _A_QUESTION.fullmatch(message.text) and not _FOR_PEOPLE.search(message.text)
-    if not (is_question or recognise(message.text) or _fills_a_form(bot, message)):
+    if not (_asks(bot, message) or recognise(message.text) or _fills_a_form(bot, message)):
         return
     if (earlier := _before(bot, message)) and _is_with_us(bot, message, earlier[-1]):
         bot.enqueue(Receive(message=message))
+
+
+def _asks(bot: Bot, message: Message) -> bool:
+    if _FOR_PEOPLE.search(message.text) or not reads_as_a_question(bot.engine.models, message.text):
+        return False
+    where = (bot.me.workspace, message.channel)
+    with bot.engine.db.read() as session:
+        if membership.reply_rule(session, *where).listens is not Listens.ASKER:
+            return True
+        own = conversations.of_asker(session, *where, message.user)
+    return any(each.thread == message.thread for each in own)
 
 
 def _is_with_us(bot: Bot, message: Message, last: dict[str, Any]) -> bool:

@@ -27,3 +27,10 @@ class Supersede(Offer):
     vault_id: int
     document_id: int
     undo: bool = False
+
+
+class MarkOfficial(Offer):
+    kind = "mark-official"
+    vault_id: int
+    document_id: int
+    undo: bool = False

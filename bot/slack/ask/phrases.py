@@ -55,6 +55,13 @@ NOW_SUPERSEDED = Phrase(
     "wenn es namentlich verlangt wird.",
 )
 NOW_CURRENT = Phrase("I answer from {document} again.", "Ich antworte wieder aus {document}.")
+MARK_OFFICIAL = Phrase("Mark as official", "Als offiziell markieren")
+UNDO_OFFICIAL = Phrase("Not official", "Nicht offiziell")
+NOW_OFFICIAL = Phrase(
+    "{document} is marked as official. Where sources disagree, I quote it first.",
+    "{document} ist als offiziell markiert. Widersprechen sich Quellen, zitiere ich es zuerst.",
+)
+NOW_UNOFFICIAL = Phrase("{document} is no longer official.", "{document} ist nicht mehr offiziell.")
 DOCUMENT_GONE = Phrase("That document has been removed.", "Dieses Dokument wurde entfernt.")
 
 # Retracting
@@ -95,6 +102,11 @@ LISTENS = {
         "In this channel I answer mentions only.",
         "In diesem Channel antworte ich nur auf Erwähnungen.",
     ),
+    "asker": Phrase(
+        "In this channel I answer mentions, and the asker's next question in my thread.",
+        "In diesem Channel antworte ich auf Erwähnungen und im Thread auf Nachfragen der Person, "
+        "die gefragt hat.",
+    ),
     "threads": Phrase(
         "In this channel I answer mentions, and a question that directly follows my answer in a "
         "thread, unless it speaks to someone else.",
@@ -113,10 +125,10 @@ REPLIES_ARE_PRIVATE = Phrase(
     "Only the person who asked sees my reply.", "Nur wer gefragt hat, sieht meine Antwort."
 )
 HOW_TO_SET_REPLIES = Phrase(
-    "A vault's owner changes that with `/syncbot replies` and `mentions`, `threads` or "
-    "`questions`, and with `public` or `private`.",
-    "Wer den Vault besitzt, ändert das mit `/syncbot replies` und `mentions`, `threads` oder "
-    "`questions` sowie mit `public` oder `private`.",
+    "A vault's owner changes that with `/syncbot replies` and `mentions`, `asker`, `threads` "
+    "or `questions`, and with `public` or `private`.",
+    "Wer den Vault besitzt, ändert das mit `/syncbot replies` und `mentions`, `asker`, "
+    "`threads` oder `questions` sowie mit `public` oder `private`.",
 )
 NOT_A_SETTING = Phrase(
     "I don't know the setting {word}, so nothing has changed.",

@@ -54,6 +54,8 @@ def compose(bot: Bot, task: Reply, routed: Route, session: Session, on_sentence:
     read = [addition for addition in task.attachments if addition.document_id]
     has_documents = has_material(bot.engine, scope)
     draft = Draft([])
+    if task.attachments and notes.only_hands_over_files(bot, message):
+        message = message.model_copy(update={"text": ""})
     if message.text and (has_documents or plugin_tools(bot.engine, scope)):
         draft = _answer(bot, message, routed, session, on_sentence, lead)
     elif read:
@@ -69,11 +71,13 @@ def compose(bot: Bot, task: Reply, routed: Route, session: Session, on_sentence:
             forget_posted(db, conversation_of(bot, message, routed), message.id)
         return Draft([])
     parts: list[Part] = [*addition_problems(task.attachments), *draft.parts]
+    feedback = votes.reply_parts(bot, message, routed, draft.answer) if draft.answer else []
     if draft.answer:
-        feedback = votes.reply_parts(bot, message, routed, draft.answer)
         parts += posted.with_actions(bot, message, routed, draft.answer, scope.vault_ids, feedback)
         parts += [] if message.response_url else welcome.reply_parts(bot, message)
-    parts += notes.reply_parts(bot, message, routed, draft.answer)
+    # One button to ask people is enough. The channel's own leads on to the other.
+    asks_people = draft.helped or not feedback
+    parts += notes.reply_parts(bot, message, draft.answer, asks_people=asks_people)
     if routed.closed_vaults:
         parts += links.offer_to_open(bot, message, routed.closed_vaults)
     if read:

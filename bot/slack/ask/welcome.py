@@ -1,48 +1,46 @@
 """The next step, in two lines, for someone who is new to the bot; and replies to courtesies."""
 
-import re
-
 from sqlalchemy import select
 
 from bot.slack import phrases
 from bot.slack.client.blocks import Part, messages, say
-from bot.slack.runtime.audience import to_asker
+from bot.slack.notes import hooks as notes
+from bot.slack.runtime.audience import to_asker, usual_place
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Message, Receive
 from bot.slack.vaults import links
+from rag.answers import small_talk
 from rag.jobs.queue import Job
+from rag.query.intent import Intent, intent_of
+from rag.query.kinds import recognise
 from rag.store.tables import ConversationRow, JobRow, TurnRow
 
-_HELLO = re.compile(
-    r"(?:(?:hi|hey|hello|hallo|moin|servus|good (?:morning|afternoon|evening)"
-    r"|guten (?:morgen|tag|abend))(?: there)?(?:,? syncbot)?|help|hilfe|start|:wave:"
-    r"|what (?:can|do) you do|was kannst du)(?:[\s!?.]|:wave:)*",
-    re.IGNORECASE,
-)
-_THANKS = re.compile(
-    r"(?:(?:ok|okay|great|perfect|cool|super)[,.!]? )?"
-    r"(?:(?:many )?thanks(?: a lot)?|thank you(?: (?:very|so) much)?|thx|cheers"
-    r"|danke(?: ?schön| dir)?|vielen dank)"
-    r"(?:,? syncbot|[,.!]? that (?:helps|helped|(?:is|was) (?:great|helpful)))?"
-    r"(?:[\s!.]|:[\w+-]+:)*",
-    re.IGNORECASE,
-)
+_COURTESIES = (Intent.THANKS, Intent.CLOSING)
 
 
 def answer_courtesy(bot: Bot, job: Job, message: Message) -> bool:
-    """True if a hello or thanks is all that the message was, and it has had its reply."""
-    if not message.file_ids and _THANKS.fullmatch(message.text):
-        post(bot, job, to_asker(message), messages([say(phrases.YOU_ARE_WELCOME)]))
-        return True
-    if message.file_ids or not message.direct or not _HELLO.fullmatch(message.text):
+    """True if small talk is all that the message was, and it has had its reply."""
+    if message.file_ids or message.pressed or recognise(message.text):
         return False
+    intent = intent_of(bot.engine.models, message.text)
+    # "OK" may be the reply to a form.
+    if intent not in (*_COURTESIES, Intent.GREETING, Intent.HELP) or notes.has_form(bot, message):
+        return False
+    if intent in _COURTESIES:
+        post(bot, job, to_asker(message), messages([say(small_talk.REPLIES[intent])]))
+        return True
     if not (member := bot.directory.member(message.user)):
         return False
     parts: list[Part] = [say(phrases.GREETING_IN_DIRECT_MESSAGE)]
-    if not bot.session(member).roles():
+    if not message.direct:
+        if not links.linked_here(bot, message.channel):
+            return False
+        parts = [say(phrases.GREETING)]
+    elif not bot.session(member).roles():
         parts = [say(phrases.GREETING_WITHOUT_VAULTS_OF_YOURS), *links.where_to_join(bot)]
-    post(bot, job, Destination(message.channel, message.thread), messages(parts))
+    where = Destination(message.channel, message.thread)
+    post(bot, job, where if message.direct else usual_place(bot, message), messages(parts))
     return True
 
 

@@ -16,6 +16,7 @@ from bot.slack.feedback.offers import (
 )
 from bot.slack.feedback.tasks import AskForReview, FollowMessage, OfferToVerify, TagExperts
 from bot.slack.feedback.votes import question_of
+from bot.slack.notes.requests import ask_anyone_button
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window
@@ -46,12 +47,20 @@ def shortened(text: str, most: int = _LONGEST_SHOWN) -> str:
 def ask_a_person(bot: Bot, click: Click, offer: AskAPerson) -> Outcome:
     question = question_of(bot, click, offer)
     if not (tagged := _people_to_ask(bot, question, click.user)):
-        return Outcome([say(phrases.NO_EXPERT_HERE)])
+        return Outcome([say(phrases.NO_EXPERT_HERE), *_ask_further(bot, question, click.user)])
     with bot.engine.db.write() as session:
         if not experts.refer(session, offer.turn_id, click.key):
             return Outcome([say(phrases.ALREADY_ASKED)])
     bot.enqueue(TagExperts(user=click.user, turn_id=offer.turn_id, experts=tagged[:_MOST_TAGGED]))
     return Outcome([])
+
+
+def _ask_further(bot: Bot, question: Asked, clicker: str) -> list[Part]:
+    """Beyond the channel, in the asker's own words only: a suggestion's are a document's."""
+    turn = question.turn
+    if clicker != turn.asker or turn.suggested_by or not bot.directory.is_full_member(clicker):
+        return []
+    return [ask_anyone_button(bot, turn.question, turn.asker)]
 
 
 def _people_to_ask(bot: Bot, question: Asked, clicker: str) -> tuple[str, ...]:
@@ -90,7 +99,8 @@ def tag_experts(bot: Bot, job: Job, task: TagExperts) -> None:
         say(phrases.THEN_SAVE),
     ]
     where = Destination(question.channel_id, question.thread)
-    post(bot, job, where, messages([*parts, save.button(bot, phrases.SAVE_MY_REPLY)]))
+    buttons = [save.button(bot, phrases.SAVE_MY_REPLY), *_ask_further(bot, question, task.user)]
+    post(bot, job, where, messages([*parts, *buttons]))
 
 
 def offer_to_verify(bot: Bot, job: Job, task: OfferToVerify) -> None:

@@ -63,6 +63,7 @@ def _facts(bot: Bot, user: str, document: Document) -> list[str | None]:
     title = document.title if document.title != document.name else None
     return [
         phrases.SUPERSEDED if document.superseded else None,
+        phrases.OFFICIAL if document.official else None,
         document.name if is_annotation else phrases.KINDS.get(document.kind, document.kind),
         one_line(title, 80) if title and not is_annotation else None,
         common.PAGES.counted(document.pages) if document.pages else None,
@@ -118,6 +119,9 @@ def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document
     if role is Role.OWNER:
         buttons.append(
             corrections.supersede_button(bot, on.vault_id, document.id, undo=document.superseded)
+        )
+        buttons.append(
+            corrections.official_button(bot, on.vault_id, document.id, undo=document.official)
         )
     if may_change:
         buttons.append(RemoveDocument.model_validate(ids).button(bot, phrases.REMOVE))

@@ -159,6 +159,13 @@ DEEDS = {
     Deed.SUPERSEDED: Phrase(
         "{who} marked {name} as superseded", "{who} hat {name} als überholt markiert"
     ),
+    Deed.MADE_OFFICIAL: Phrase(
+        "{who} marked {name} as official", "{who} hat {name} als offiziell markiert"
+    ),
+    Deed.MADE_UNOFFICIAL: Phrase(
+        "{who} took the official mark from {name}",
+        "{who} hat {name} die Markierung „offiziell“ genommen",
+    ),
     Deed.RESTORED: Phrase(
         "{who} marked {name} as current", "{who} hat {name} als aktuell markiert"
     ),
@@ -235,6 +242,7 @@ EMPTY_FOR_VIEWERS = Phrase(
     "Mitwirkend.",
 )
 BEING_INDEXED = Phrase("being indexed", "wird indexiert")
+OFFICIAL = Phrase("Official", "Offiziell")
 SUPERSEDED = Phrase("Superseded", "Überholt")
 EDIT = Phrase("Edit", "Bearbeiten")
 REMOVE = Phrase("Remove", "Entfernen")
@@ -498,6 +506,9 @@ JOIN_TO_SET_UP = Phrase(
 ANSWERS_TO = Phrase("What I answer there", "Worauf ich dort antworte")
 LISTENS = {
     "mentions": Phrase("Mentions only", "Nur Erwähnungen"),
+    "asker": Phrase(
+        "Mentions, and the asker's follow-ups", "Erwähnungen und Nachfragen der fragenden Person"
+    ),
     "threads": Phrase(
         "Mentions, and follow-ups in my threads", "Erwähnungen und Nachfragen in meinen Threads"
     ),

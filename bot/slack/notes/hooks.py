@@ -5,7 +5,6 @@ from typing import Any
 from bot.slack.client.blocks import Part
 from bot.slack.notes import capture, people, requests
 from bot.slack.notes.tasks import FollowUp, KeepNote, KeepUpload
-from bot.slack.runtime.audience import Route
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import Message
 from rag.answers import private
@@ -21,24 +20,37 @@ def take_as_note(bot: Bot, job: Job, message: Message) -> bool:
     """True if the message is a note, whose own job will reply to it."""
     if not message.direct or message.pressed or not bot.directory.is_full_member(message.user):
         return False
-    is_a_bare_upload = message.file_ids and not intent.without_preamble(message.text)
-    if not is_a_bare_upload and not intent.note_in(message.text):
+    is_a_bare_upload = message.file_ids and only_hands_over_files(bot, message)
+    if not is_a_bare_upload and not intent.note_in(bot.engine.models, message.text):
         return False
-    if not message.file_ids and _form(bot, message).get("after"):
+    if not message.file_ids and has_form(bot, message):
         return False
     bot.enqueue(KeepUpload(message=message) if message.file_ids else KeepNote(message=message))
     return True
 
 
-def reply_parts(bot: Bot, message: Message, routed: Route, answer: Answer | None) -> list[Part]:
+def only_hands_over_files(bot: Bot, message: Message) -> bool:
+    """It has no words, or such as "please add these"."""
+    meant = intent.intent_of(bot.engine.models, message.text, has_files=True)
+    return meant is intent.Intent.ADD_FILES or not intent.without_preamble(message.text)
+
+
+def has_form(bot: Bot, message: Message) -> bool:
+    return bool(_form(bot, message).get("after"))
+
+
+def reply_parts(
+    bot: Bot, message: Message, answer: Answer | None, *, asks_people: bool
+) -> list[Part]:
     """What goes under the reply. A channel may read it, so no note has any bearing on it."""
     if not bot.directory.is_full_member(message.user):
         return []
     parts = capture.what_is_kept(bot, message) if message.direct else []
     if not _is_a_question(bot, message):
         return parts
-    if not answer or answer.status != "answered" or COLLEAGUE_MAY_KNOW.filled() in answer.notices:
-        parts.append(requests.ask_anyone_button(bot, message))
+    is_open = not answer or answer.status != "answered"
+    if asks_people and (is_open or (answer and COLLEAGUE_MAY_KNOW.filled() in answer.notices)):
+        parts.append(requests.ask_anyone_button(bot, message.text, message.user))
     if message.direct and message.ts and not message.pressed:
         parts.append(capture.offer_to_keep(bot, message))
     return parts

@@ -48,9 +48,9 @@ def can_be_passed_on(message: Message) -> bool:
     return bool(telling_terms(message.text)) and len(message.text) <= MAX_QUERY_CHARACTERS
 
 
-def ask_anyone_button(bot: Bot, message: Message) -> Part:
+def ask_anyone_button(bot: Bot, question: str, asker: str) -> Part:
     """It is made without a look at any note, so that it says nothing of them."""
-    offer = AskColleagues(text=message.text, asker=message.user)
+    offer = AskColleagues(text=question, asker=asker)
     return offer.button(bot, phrases.ASK_COLLEAGUES)
 
 
@@ -66,8 +66,9 @@ def follow_up(bot: Bot, job: Job, task: FollowUp) -> None:
     if task.helped:
         return
     parts = _hint(bot, message)
-    if voted_down:
-        parts = [*(parts or [say(phrases.DID_NOT_HELP)]), ask_anyone_button(bot, message)]
+    if voted_down and message.direct:
+        anyone = ask_anyone_button(bot, message.text, message.user)
+        parts = [*(parts or [say(phrases.DID_NOT_HELP)]), anyone]
     try:
         post(bot, job, to_asker(message), messages(parts))
     except SlackRefused:  # the asker or the bot has left the channel meanwhile

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
@@ -51,6 +51,8 @@ class DocumentRow(Base):
     """When a thread began, which may be long before it was added."""
     superseded: Mapped[bool] = mapped_column(default=False)
     """It is searched only when it is asked for by name."""
+    official: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Where sources disagree, it comes first."""
     added_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
 
