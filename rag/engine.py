@@ -95,6 +95,8 @@ class Engine:
         self.embedder(self.models.default_embedding_model()).embed_query("ready")
         self.models.cross_encoder().score("ready", ["ready"])
         self.models.reader().read("ready", ["ready"])
+        if judge := self.models.judge():
+            judge.score("ready", ["ready"])
 
     @contextmanager
     def answering(self) -> Iterator[None]:

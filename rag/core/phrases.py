@@ -18,6 +18,14 @@ NOT_FOUND = Phrase(
     "Dazu habe ich in den Dokumenten keine Antwort gefunden.",
 )
 EMPTY = Phrase("There are no documents to search yet.", "Es gibt noch keine Dokumente.")
+DISAGREE = Phrase(
+    "The two sources give different figures. [1] is from {first}, and [2] from {second}.",
+    "Die beiden Quellen nennen verschiedene Zahlen. [1] ist vom {first}, [2] vom {second}.",
+)
+SIMILAR = Phrase(
+    "A similar question was answered. Check that it is the same as yours:",
+    "Eine ähnliche Frage wurde beantwortet. Prüf bitte, ob es dieselbe ist wie deine:",
+)
 NOTHING_FOR = Phrase("Nothing found for: {part}", "Nichts gefunden zu: {part}")
 NOT_WORKED_OUT = Phrase(
     "This is only a quote. I haven't calculated or compared anything.",

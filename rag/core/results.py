@@ -113,18 +113,27 @@ class Citation(Place):
     table_header: str | None = None
     """The row that names the columns, if `quote` is rows from further down a table."""
 
+    path: str | None = None
+    """The title and heading that it stands under, to be shown above it."""
+    before: str = ""
+    after: str = ""
+    """The rest of its paragraph, which is shown with it."""
+
     def _words(self) -> str:
         return self.quote
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """The quote for display, in pieces that each say whether they are the answering words."""
-        start, end = self.highlight or (0, 0)
-        pieces = [(f"{self.table_header}\n" if self.table_header else "", False)]
-        pieces.append((self.quote[:start], False))
+        """The quote for display, in pieces that each say whether they are the answering words.
+
+        A link shows as its label, unless its address is the answer.
+        """
+        start, end = self.highlight or (len(self.quote),) * 2
+        header = f"{self.table_header}\n" if self.table_header else ""
+        pieces = [(LINK_ADDRESS.sub("", header + self.before + self.quote[:start]), False)]
         # Bold can't span lines, or begin or end with a space.
         answering = re.split(r"(^\s+|\s*\n\s*|\s+$)", self.quote[start:end])
         pieces += [(piece, not piece.isspace()) for piece in answering]
-        pieces.append((self.quote[end:], False))
+        pieces.append((LINK_ADDRESS.sub("", self.quote[end:] + self.after), False))
         return [(text.replace("\t", " | "), bold) for text, bold in pieces if text]
 
 
@@ -144,7 +153,8 @@ class Answer(SearchResult):
     """Markdown with the citations' numbers, or why there is no answer."""
     citations: list[Citation]
     closest: list[Citation]
-    """When nothing was found: the nearest passages, which do not answer the question."""
+    """What is not the answer but may help: up to two passages when nothing was found, or the
+    verified answer to a similar question."""
     confidence: float
     """From 0 to 1. An answer is given when this reaches the vault's `answer_threshold`."""
     style: Literal["quoted", "listed", "written"] = "quoted"

@@ -220,6 +220,8 @@ class Settings(BaseSettings):
     """The local reranker for English: a name on Hugging Face, or a folder."""
     multilingual_rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     """The local reranker for other languages. It is downloaded when first needed."""
+    judge_model: str = "cross-encoder/qnli-electra-base"
+    """Checks whether an English quote answers the question."""
     reader_model: str = "deepset/tinyroberta-squad2"
     """Finds the answering words in English text."""
 

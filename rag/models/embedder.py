@@ -10,7 +10,7 @@ import numpy as np
 
 from rag.models.encoder import Array, Encoder
 
-_E5_FOR_UNRELATED_TEXTS = 0.72
+_E5_FOR_UNRELATED_TEXTS, _E5_FOR_AN_ANSWER = 0.72, 0.85
 
 
 class Embedder(Protocol):
@@ -68,6 +68,11 @@ def likeness(model: str, cosine: float) -> float:
     """About 0 for unrelated texts, whatever the model."""
     unrelated = _E5_FOR_UNRELATED_TEXTS if _is_e5(model) else 0
     return (cosine - unrelated) / (1 - unrelated)
+
+
+def above_the_usual(model: str, cosine: float) -> float:
+    """Against that of a question and a paragraph that may answer it. 0 where that is unknown."""
+    return cosine - _E5_FOR_AN_ANSWER if "e5-small-v2" in model.lower() else 0
 
 
 def _is_e5(model: str) -> bool:

@@ -1,9 +1,10 @@
-"""A local BERT or RoBERTa model, converted for CTranslate2 and run without PyTorch."""
+"""A local BERT, ELECTRA or RoBERTa model, converted for CTranslate2 and run without PyTorch."""
 
 import hashlib
 import json
 import logging
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Callable, Sequence
@@ -31,7 +32,7 @@ Weights = dict[str, NDArray[np.float32]]
 HEAD_FILE = "head.safetensors"
 _CHECKSUM_FILE = "checksum"
 # RoBERTa keeps its first two position rows for padding.
-FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+FIRST_POSITION = {"bert": 0, "electra": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 def converted(
@@ -84,7 +85,7 @@ def _convert(source: Path, target: Path) -> None:
             f"Choose one of these types: {', '.join(FIRST_POSITION)}."
         )
     weights = {
-        name.removeprefix("bert.").removeprefix("roberta."): value.astype(np.float32)
+        re.sub(r"^(?:bert|electra|roberta)\.", "", name): value.astype(np.float32)
         for name, value in load_file(source / "model.safetensors").items()
     }
     spec = transformer_spec.TransformerEncoderModelSpec(_encoder(config, weights))
@@ -142,7 +143,7 @@ CORES = min(_AVAILABLE or 1, 8)
 
 
 class Encoder:
-    def __init__(self, name: str, *, precision: str = "int8", cores_per_text: int = 1) -> None:
+    def __init__(self, name: str, *, precision: str = "int8") -> None:
         self.folder: Path = hub.locate(name)
         try:
             ready = converted(self.folder, user_cache_path("syncbot", appauthor=False) / "models")
@@ -154,20 +155,19 @@ class Encoder:
             raise ModelError(
                 f"The model {name} can't be loaded ({error}). Check its files in {self.folder}."
             ) from error
-        self.name = name
+        self.name, self.family = name, config["model_type"]
         self._head: dict[str, Array] = load_file(ready / HEAD_FILE)
         self._has_token_types = config.get("type_vocab_size", 1) > 1
         positions = config["max_position_embeddings"] - FIRST_POSITION[config["model_type"]]
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(positions)
         supported = precision in ctranslate2.get_supported_compute_types("cpu")
-        cores_per_text = min(cores_per_text, CORES)
         # One short text on each core beats batches: nothing is padded, and it stays in the cache.
         self._model = ctranslate2.Encoder(
             str(ready),
             compute_type=precision if supported else "float32",
-            inter_threads=CORES // cores_per_text,
-            intra_threads=cores_per_text,
+            inter_threads=CORES,
+            intra_threads=1,
         )
 
     def run(self, encodings: Sequence[Encoding]) -> list[Array]:

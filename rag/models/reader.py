@@ -21,13 +21,14 @@ class Finding(NamedTuple):
 class Reader(Protocol):
     def read(self, question: str, texts: Sequence[str]) -> list[Finding]: ...
 
+    def is_a_name(self, word: str) -> bool: ...
+
 
 class SpanReader:
     """A model trained on SQuAD 2.0, and so for English only."""
 
     def __init__(self, name: str, *, precision: str = "int8") -> None:
-        # It mostly gets one text at a time, while someone waits.
-        self._encoder = Encoder(name, precision=precision, cores_per_text=2)
+        self._encoder = Encoder(name, precision=precision)
 
     def read(self, question: str, texts: Sequence[str]) -> list[Finding]:
         encodings = [self._encoder.tokenizer.encode(question, text) for text in texts]
@@ -35,6 +36,12 @@ class SpanReader:
             _best_span(encoding, self._encoder.linear("qa_outputs", states))
             for encoding, states in zip(encodings, self._encoder.run(encodings), strict=True)
         ]
+
+    def is_a_name(self, word: str) -> bool:
+        """Its vocabulary has "York" in one piece and "york" in two, as it has seen them written."""
+        encode = self._encoder.tokenizer.encode
+        capital, small = (len(encode(f" {each}")) for each in (word.title(), word.lower()))
+        return capital == len(encode(" A")) < small
 
 
 def _best_span(encoding: Encoding, logits: Array) -> Finding:

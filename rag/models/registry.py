@@ -47,7 +47,7 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._hosted: dict[HostedName, Embedder] = {}
-        self._resting_until = 0.0
+        self._resting_until: dict[str, float] = {}
 
     def default_embedding_model(self) -> str:
         """The name to record with a new vault."""
@@ -89,13 +89,21 @@ class Models:
         return _shared(_cross_encoders, self._settings.rerank_model)
 
     def multilingual_cross_encoder(self) -> Reranker | None:
-        """None while it can't be had: other languages can do with their words alone."""
-        if time.monotonic() >= self._resting_until:
+        loss = "Text that is not English is not reranked for now."
+        return self._if_it_can_be_had(self._settings.multilingual_rerank_model, loss)
+
+    def judge(self) -> Reranker | None:
+        """Scores whether a sentence answers a question, and not just whether it is on the topic."""
+        loss = "Quotes are not double-checked for now, so more of them will be wrong."
+        return self._if_it_can_be_had(self._settings.judge_model, loss)
+
+    def _if_it_can_be_had(self, name: str, loss: str) -> Reranker | None:
+        if name and time.monotonic() >= self._resting_until.get(name, 0):
             try:
-                return _shared(_cross_encoders, self._settings.multilingual_rerank_model)
+                return _shared(_cross_encoders, name)
             except ModelError as error:
-                log.warning("Text that is not English is not reranked for now. %s", error)
-                self._resting_until = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
+                log.warning("%s %s", loss, error)
+                self._resting_until[name] = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
         return None
 
     def reader(self) -> Reader:

@@ -10,7 +10,7 @@ import numpy as np
 from rag.core import health
 from rag.core.errors import ModelError
 from rag.core.settings import Settings
-from rag.models.encoder import Encoder
+from rag.models.encoder import Array, Encoder
 
 
 class Reranker(Protocol):
@@ -20,6 +20,11 @@ class Reranker(Protocol):
 def logit(score: float) -> float:
     score = min(max(score, 1e-5), 1 - 1e-5)
     return math.log(score / (1 - score))
+
+
+def _gelu(values: Array) -> Array:
+    activated: Array = values * (1 + np.vectorize(math.erf)(values / math.sqrt(2))) / 2
+    return activated
 
 
 class CrossEncoder:
@@ -37,7 +42,8 @@ class CrossEncoder:
             if roberta
             else ("pooler.dense", "classifier")
         )
-        pooled = np.tanh(encoder.linear(pooler, np.stack([state[0] for state in states])))
+        activation = _gelu if encoder.family == "electra" else np.tanh
+        pooled = activation(encoder.linear(pooler, np.stack([state[0] for state in states])))
         logits = encoder.linear(classifier, pooled)[:, -1].astype(np.float64)
         return [float(score) for score in 1 / (1 + np.exp(-logits))]
 

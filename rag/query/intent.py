@@ -152,9 +152,8 @@ def note_in(models: Models, message: str) -> str | None:
         return None
     leads = _leads(models, message)
     lead = leads.pop(Intent.NOTE) - max(leads.values())
-    return (
-        message if lead > (_LEAD_OF_A_STATEMENT if _is_a_statement(text) else _CLEAR_LEAD) else None
-    )
+    needed = _LEAD_OF_A_STATEMENT if _is_a_statement(text) else _CLEAR_LEAD
+    return message if lead > needed else None
 
 
 def reads_as_a_question(models: Models, message: str) -> bool:

@@ -124,14 +124,14 @@ def _best_windows(query: str, nodes: Sequence[PassageNode]) -> list[tuple[int, W
     others: list[tuple[int, Window]] = []
     for owner, window in windows:
         first = firsts.setdefault(owner, window)
-        if not window.span.overlap(first.span) and not _is_a_table(nodes[owner], window.span):
+        if not window.span.overlap(first.span) and not is_a_table(nodes[owner], window.span):
             others.append((owner, window))
     return [*firsts.items(), *others[:_RUNNERS_UP]]
 
 
 def _promise(node: PassageNode, window: Window) -> float:
     """A table's vector has no amounts in it, and is shared by many rows."""
-    if any(_is_a_table(node, match.span) for match in node.matches) or not node.matches:
+    if any(is_a_table(node, match.span) for match in node.matches) or not node.matches:
         return _UNMATCHED + window.words + max(window.closeness - _UNMATCHED, 0) / 6
     return window.closeness + _WORTH_OF_THE_WORDS * window.words
 
@@ -145,7 +145,7 @@ def _closeness(node: PassageNode, span: Span) -> float:
     return max([_UNMATCHED, *inside])
 
 
-def _is_a_table(node: PassageNode, span: Span) -> bool:
+def is_a_table(node: PassageNode, span: Span) -> bool:
     lines = node.text_at(span).split("\n")
     return 2 * sum(map(is_row, lines)) > len(lines)
 
@@ -153,7 +153,7 @@ def _is_a_table(node: PassageNode, span: Span) -> bool:
 def _spans(node: PassageNode) -> Iterator[Span]:
     for paragraph in paragraphs(node.text):
         span = paragraph.shifted(node.span.start)
-        yield from _row_windows(node, span) if _is_a_table(node, span) else [span]
+        yield from _row_windows(node, span) if is_a_table(node, span) else [span]
 
 
 def _row_windows(node: PassageNode, table: Span) -> Iterator[Span]:

@@ -16,7 +16,7 @@ from rag.store.tables import VaultRow
 _DICTIONARIES = {ENGLISH: "en", "german": "de", "spanish": "es", "french": "fr"}
 # A capital inside a sentence makes a name, and a name that the vault lacks is no typo.
 _WORD = re.compile(r"(?<![\w@#/.:'’-])(?:[a-zäöüß]|^[A-Z])[a-zäöüß]{2,19}(?![\w@/'’-]|\.\w)")
-_SHORTEST_TYPO = 4
+_SHORTEST_TYPO, _SHORTEST_WITH_A_WRONG_LETTER = 4, 6
 _LONGEST_CLIPPING, _LEAST_CLIPPED_OFF = 5, 3
 _MOST_WORDS = 60
 _CHUNKS_READ = 5
@@ -67,6 +67,8 @@ class _Vocabulary:
         if len(word) < _SHORTEST_TYPO or any(word in book for book in books):
             return None
         slips = [slip for slip in books[0].edit_distance_1(word) if slip[0] == word[0]]
+        if len(word) < _SHORTEST_WITH_A_WRONG_LETTER:  # "msgs" is no slip of "mugs"
+            slips = [s for s in slips if len(s) != len(word) or sorted(s) == sorted(word)]
         near = {slip for slip in slips if slip.isalpha() and len(slip) >= _SHORTEST_TYPO}
         found = []
         for vault, language in self._vaults:

@@ -52,7 +52,11 @@ def record(
     """Recording the same message again replaces its turn."""
     key = {"conversation_id": _find_or_begin(session, conversation), "message": message}
     turn = session.scalar(select(TurnRow).filter_by(**key)) or TurnRow(**key)
-    places = [citation.model_dump(include=_PLACE_WITHOUT_TEXT) for citation in answer.citations]
+    places = [
+        each.model_dump(include=_PLACE_WITHOUT_TEXT)
+        | {"start": each.start - len(each.before), "end": each.end + len(each.after)}
+        for each in answer.citations
+    ]
     turn.asker, turn.question, turn.suggested_by = asker, question, suggested_by
     turn.answer = {"status": answer.status, "style": answer.style, "citations": places}
     if answer.style == "written" and answer.confidence < 1:

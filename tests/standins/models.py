@@ -33,6 +33,7 @@ class WordEmbedder:
 
     def __init__(self, name: str) -> None:
         self.fingerprint = f"hashed words, as {name}"
+        self._always_alike = 0.72 if "e5-" in name else 0.0  # as the real one finds any two texts
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(re.findall(r"\w+|[^\w\s]", text)) for text in texts]
@@ -41,8 +42,10 @@ class WordEmbedder:
         vectors = np.zeros((len(texts), _DIMENSIONS), dtype=np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             for term in terms(text) or [text]:
-                vector[zlib.crc32(term.encode()) % _DIMENSIONS] += 1
-        return normalized(vectors)
+                vector[zlib.crc32(term.encode()) % (_DIMENSIONS - 1)] += 1
+        vectors = normalized(vectors) * (1 - self._always_alike) ** 0.5
+        vectors[:, -1] = self._always_alike**0.5
+        return vectors
 
     def embed_query(self, query: str) -> Array:
         return self.embed([query])[0]
@@ -58,6 +61,9 @@ class WordReader:
 
     def read(self, question: str, texts: Sequence[str]) -> list[Finding]:
         return [self._best(question, text) for text in texts]
+
+    def is_a_name(self, word: str) -> bool:
+        return False
 
     def _best(self, question: str, text: str) -> Finding:
         found = [

@@ -1,25 +1,30 @@
-"""Finds the places in the best passages that may answer, and what speaks for each."""
+"""Finds the paragraphs and rows that may answer, and what speaks for each.
 
-import math
+The reranker says which paragraphs are on the topic. In the best two, the reader picks the words
+that come closest to an answer, and the judge says whether their sentence really is one.
+"""
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
+from functools import cached_property
+from typing import NamedTuple
 
-from rag.answers.quoted.confidence import Kind, Signs, confidence
+from rag.answers.quoted.confidence import Kind, Signs, confidence, merit
 from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
 from rag.answers.quoted.rows import best_row, header_at
-from rag.core.errors import ModelError
+from rag.citations.grounding.exact import denies
 from rag.core.text.synonyms import in_the_words_of
 from rag.core.text.terms import ENGLISH, terms, years_in
-from rag.core.text.units import Span, is_row, size, units
+from rag.core.text.units import LINK_ADDRESS, Span, is_row, units
 from rag.engine import Engine
 from rag.index.keyword import KeywordIndex
+from rag.learning import verified
+from rag.models.embedder import above_the_usual
 from rag.models.reranker import Reranker, logit
-from rag.query.equivalence import are_opposed
-from rag.retrieval.nodes import PassageNode, node_of
+from rag.retrieval.nodes import PassageNode, Window, node_of
 from rag.retrieval.plan import names_pattern, without_year
-from rag.retrieval.reranking import context_of
+from rag.retrieval.reranking import as_read, body_of, context_of, is_a_table, path_of
 from rag.retrieval.search import Ranking
 
 _NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
@@ -41,9 +46,6 @@ class Wanted:
 
     def share_in(self, text: str) -> float:
         return sum(self.weights.get(term, 0) for term in set(terms(text, self.language)))
-
-    def names(self) -> list[str]:
-        return terms(" ".join(_NAME_OR_YEAR.findall(self.text)), self.language)
 
 
 def phrased_for(text: str, question: str, names: Sequence[str]) -> str:
@@ -85,43 +87,22 @@ def best_sentence(
     return best, relevance[best]
 
 
-_SAME_QUESTION = 0.75
-
-
-def is_for_another_question(engine: Engine, ranking: Ranking, rank: int) -> bool:
-    """True of the answer to "Can I bring my dog?" when the question is "Can I bring my kids?"."""
-    stored = node_of(ranking.hits[rank]).stored
-    if stored.passage.kind != "verified":
-        return False
-    vault, plan = ranking.plans[stored.vault_id]
-    its_own = stored.passage.title or ""
-    if are_opposed(plan.wording, its_own):
-        return True
-    asked, answered = (set(terms(text, stored.language)) for text in (plan.wording, its_own))
-    if answered <= asked or asked <= answered | set(terms(stored.passage.text, stored.language)):
-        return False
-    try:
-        one, other = engine.embedder(vault.embedding_model).embed([plan.wording, its_own])
-    except ModelError:
-        return True
-    return bool(one @ other < _SAME_QUESTION)
-
-
-_PASSAGES_READ = 3
-_HOPELESS = 0.3
-_WORDS_READ = 110
+_FINALISTS = 2
+_PASSAGES_WITH_ROWS = 3
+# A paragraph this far behind in merit can't win, and is not read.
+_OUT_OF_REACH = 4.0
 # Something always comes first in a fusion, so that score alone says less.
 _WORTH_IF_NOT_RERANKED = 0.7
-# Below this margin the reader's words are a guess, and the question's own words choose instead.
-_LEAST_MARGIN = -3.0
 _SENTENCES = re.compile(r"[^\n]{150,}|[^\n]*[.!?][^\n]{0,20}")
+_OF_RECORD = ("file", "source")
 
 
 @dataclass(frozen=True)
 class Candidate:
     node: PassageNode
+    paragraph: Span
+    """What is shown. Offsets into the node's text, like `quote` and `highlight`."""
     quote: Span
-    """Offsets into the node's text, like `highlight`."""
     highlight: Span | None
     signs: Signs
 
@@ -129,168 +110,254 @@ class Candidate:
     def confidence(self) -> float:
         return confidence(self.signs)
 
+    @property
+    def is_of_record(self) -> bool:
+        """From a document, and not from a note or a chat."""
+        return self.node.stored.passage.kind in _OF_RECORD
 
-def candidates(engine: Engine, ranking: Ranking, *, read_all: bool = False) -> list[Candidate]:
-    """Surest first. The reader is slow, so it skips a passage that it could not make the winner."""
-    found: list[Candidate] = []
-    for rank in range(min(_PASSAGES_READ, len(ranking.hits))):
-        to_beat = max([_HOPELESS, *(candidate.confidence for candidate in found)])
-        if not (
-            _is_of_another_year(ranking, rank) or is_for_another_question(engine, ranking, rank)
-        ):
-            reading = _Reading(engine, ranking, rank)
-            found += filterfalse(reading.is_echo, reading.candidates(0 if read_all else to_beat))
+
+def candidates(engine: Engine, ranking: Ranking) -> list[Candidate]:
+    """Surest first."""
+    fused = {hit.node_id: hit.get_score() for hit in ranking.stages["fused"]}
+    passages = [
+        _Passage(engine, ranking, node_of(hit), hit.get_score(), fused[hit.node_id])
+        for hit in ranking.read
+        if node_of(hit).stored.passage.kind != verified.KIND
+        and not _is_of_another_year(ranking, node_of(hit))
+    ]
+    found = _in_english(engine, ranking, passages)
+    for passage in passages[:_PASSAGES_WITH_ROWS]:
+        others = (each for each in passages if not each.repeats(passage) and each.is_of_the_subject)
+        lead = passage.score - next((each.score for each in others), 0)
+        found += passage.rows(lead)
+        found += passage.foreign_sentences(lead) if passage.language != ENGLISH else ()
+    asked = {piece for _, plan in ranking.plans.values() for piece in _pieces(plan.question.text)}
+    found = [each for each in found if not _is_an_echo(each, asked)]
     return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
 
 
-def _is_of_another_year(ranking: Ranking, rank: int) -> bool:
+def _is_of_another_year(ranking: Ranking, node: PassageNode) -> bool:
     """Last year's report has the same sentence with another figure in it."""
-    stored = node_of(ranking.hits[rank]).stored
-    _, plan = ranking.plans[stored.vault_id]
-    if not plan.subject or stored.passage.document_id not in plan.subject.other_years:
+    _, plan = ranking.plans[node.stored.vault_id]
+    if not plan.subject or node.stored.passage.document_id not in plan.subject.other_years:
         return False
-    return not years_in(plan.wording) & years_in(stored.passage.text)
+    return not years_in(plan.wording) & years_in(node.text)
 
 
-class _Reading:
-    """One passage, held against the question."""
-
-    def __init__(self, engine: Engine, ranking: Ranking, rank: int) -> None:
-        self._engine = engine
-        self._node = node = node_of(ranking.hits[rank])
-        vault, self._plan = ranking.plans[node.stored.vault_id]
-        index = engine.keywords(vault)
-        self._wanted = wanted = Wanted.of(self._plan.query, node.stored.language, index)
-        window = node.window or best_windows(wanted.text, [node])[0]
-        self._window = _widened(node.text, window.shifted(-node.span.start))
-        self._context = context_of(node, self._window.shifted(node.span.start))
-        passage, question = node.stored.passage, self._plan.question
-        self._about = f"{passage.document} {passage.title} {passage.heading} {self._context}"
-        hit = ranking.hits[rank]
-        self._is_reranked_as_foreign = bool(node.window and ranking.languages - {ENGLISH})
-        self._is_subject = self._is_of_the_subject(node)
-        # A copy of the text, or the same page of another year's report, casts no doubt on it.
-        rivals = (each for each in ranking.hits if node_of(each).text != node.text)
-        rival = next((each for each in rivals if self._is_of_the_subject(node_of(each))), None)
-        self._signs = Signs(
-            kind=Kind.OPEN if question.is_open else Kind.FACT,
-            score=hit.get_score() * (1 if node.window else _WORTH_IF_NOT_RERANKED),
-            lead=hit.get_score() - (rival.get_score() if rival else 0),
-            unknown_name=self._lacks_a_name(index),
-            pointed_to=bool(question.page or question.places),
-        )
-
-    def _is_of_the_subject(self, node: PassageNode) -> bool:
-        documents = self._plan.documents
-        return documents is None or node.stored.passage.document_id in documents
-
-    def _lacks_a_name(self, index: KeywordIndex) -> bool:
-        node, language = self._node, self._wanted.language
-        if self._plan.subject and not self._is_subject:
-            here = terms(f"{self._about} {node.text}", language)
-            if not set(terms(" ".join(self._plan.subject.words), language)) <= set(here):
-                return True
-        labelled, document = terms(self._about, language), [node.stored.passage.document_id]
-        return any(
-            name not in labelled and not index.count([name], document)
-            for name in self._wanted.names()
-        )
-
-    def is_echo(self, candidate: Candidate) -> bool:
-        """A heading or letterhead with only the question's words. A sentence would say "yes"."""
-        quote, asked = candidate.quote.of(candidate.node.text), self._plan.question.text
-        return not _SENTENCES.fullmatch(quote) and _pieces(quote) <= _pieces(asked)
-
-    def candidates(self, to_beat: float) -> Iterator[Candidate]:
-        text, wanted = self._node.text, self._wanted
-        spans = [span.shifted(self._window.start) for span in units(self._window.of(text))]
-        prose = [span for span in spans if not is_row(span.of(text))]
-        best = max(prose or spans, key=lambda span: wanted.share_in(span.of(text)))
-        row = best_row(self._node, wanted.weights)
-        if row and self._plan.question.wants_a_number and not re.search(r"\d", row.row.of(text)):
-            row = None
-        if row:
-            header = header_at(self._node, row.row.start)
-            signs = replace(
-                self._signs, kind=Kind.ROW, row_fit=row.fit * wanted.share_in(row.row.of(text))
-            )
-            yield self._candidate(row.row, row.cell, signs, f"{header} {row.row.of(text)}")
-        if not row or 2 * len(prose) > len(spans):
-            if wanted.language == ENGLISH:
-                found = self._in_prose(best, to_beat)
-            else:
-                found = self._in_foreign_prose(prose or spans, best)
-            if row and row.fit == 1 and found.quote.overlap(row.row):  # it led into the table
-                found = replace(found, quote=row.row, highlight=row.cell)
-            yield found
-
-    def _in_prose(self, best_by_words: Span, to_beat: float) -> Candidate:
-        text, window = self._node.text, self._window
-        words, signs = None, replace(self._signs, margin=-math.inf)
-        if self._at_best() > to_beat:
-            asked = self._as_the_text_would_ask(best_by_words)
-            lead = f"{self._context}\n" if self._context else ""
-            [finding] = self._engine.models.reader().read(asked, [lead + window.of(text)])
-            signs = replace(signs, margin=finding.margin)
-            if finding.start >= len(lead) and finding.margin > _LEAST_MARGIN:
-                words = Span(finding.start, finding.end).shifted(window.start - len(lead))
-        quote = quote_around(text, words or best_by_words)
-        if signs.kind is Kind.FACT and not _SENTENCES.fullmatch(quote.of(text)):
-            signs = replace(signs, kind=Kind.FRAGMENT)
-        return self._candidate(quote, words, signs, window.of(text))
-
-    def _in_foreign_prose(self, spans: list[Span], best_by_words: Span) -> Candidate:
-        text, models = self._node.text, self._engine.models
-        best, signs = best_by_words, replace(self._signs, kind=Kind.UNREAD)
-        if self._is_reranked_as_foreign and (model := models.multilingual_cross_encoder()):
-            best, relevance = best_sentence(model, self._plan.wording, self._wanted, text, spans)
-            signs = replace(signs, kind=Kind.FOREIGN, margin=relevance)
-        return self._candidate(quote_around(text, best), None, signs, self._window.of(text))
-
-    def _as_the_text_would_ask(self, sentence: Span) -> str:
-        text, question = self._node.text, self._plan.wording
-        subject = self._plan.subject if self._is_subject else None
-        if subject and subject.certain and str(subject.year) not in self._window.of(text):
-            question = without_year(question, subject.year)
-        return phrased_for(sentence.of(text), question, subject.words if subject else ())
-
-    def _at_best(self) -> float:
-        nearby = self._wanted.share_in(f"{self._about} {self._window.of(self._node.text)}")
-        hopeful = replace(self._signs, margin=math.inf, nearby=nearby)
-        return max(
-            confidence(replace(hopeful, kind=kind)) for kind in (hopeful.kind, Kind.FRAGMENT)
-        )
-
-    def _candidate(self, quote: Span, words: Span | None, signs: Signs, around: str) -> Candidate:
-        wanted, around = self._wanted, f"{self._about} {around}"
-        signs = replace(
-            signs,
-            in_quote=wanted.share_in(f"{self._context} {quote.of(self._node.text)}"),
-            nearby=wanted.share_in(around),
-        )
-        if words:
-            words = Span(max(words.start, quote.start), min(words.end, quote.end))
-        return Candidate(self._node, quote, words, signs)
+def _is_an_echo(candidate: Candidate, asked: set[str]) -> bool:
+    """A heading or letterhead with only the question's words. A sentence would say "yes"."""
+    shown = candidate.paragraph.of(candidate.node.text)
+    return not _SENTENCES.fullmatch(shown) and _pieces(shown) <= asked
 
 
 def _pieces(text: str) -> set[str]:
     return {piece.strip("?,.:;") for piece in text.casefold().split()}
 
 
-def _widened(text: str, window: Span) -> Span:
-    """With the neighbouring sentences of its paragraph, which say who "he" and "it" are."""
-    spans = units(text)
-    inside = [at for at, span in enumerate(spans) if span.overlap(window)]
-    first, last = inside[0], inside[-1]
+class _Paragraph(NamedTuple):
+    passage: "_Passage"
+    window: Window
+    signs: Signs
 
-    def may_join(before: int, start: int, end: int) -> bool:
-        return (
-            0 <= before < len(spans) - 1
-            and "\n\n" not in text[spans[before].end : spans[before + 1].start]
-            and size(text[spans[start].start : spans[end].end]) <= _WORDS_READ
+    @property
+    def text(self) -> str:
+        return self.passage.node.text_at(body_of(self.passage.node, self.window.span))
+
+
+def _in_english(engine: Engine, ranking: Ranking, passages: list["_Passage"]) -> list[Candidate]:
+    paragraphs = [each for passage in passages for each in passage.paragraphs()]
+    finalists = _finalists(sorted(paragraphs, key=lambda each: merit(each.signs), reverse=True))
+    if not finalists:
+        return []
+    models = engine.models
+    read = [each.passage.read(each.window, each.signs) for each in finalists]
+    # The confidence was fitted to the local reranker's scores, which Cohere's are not like.
+    relevance: list[float | None] = [each.signs.relevance for each in finalists]
+    if not ranking.is_reranked_here:
+        texts = [as_read(each.passage.node, each.window.span) for each in finalists]
+        is_wanted = any(each.window.relevance is not None for each in finalists)
+        scores = models.cross_encoder().score(ranking.query, texts) if is_wanted else []
+        relevance = [*map(logit, scores)] or [None] * len(finalists)
+    verdicts: Sequence[float | None] = [None] * len(read)
+    if judge := models.judge():
+        question = finalists[0].passage.asked_of(read[0].quote).rstrip("?") + "?"
+        verdicts = [*map(logit, judge.score(question, [_as_judged(each) for each in read]))]
+    signs = [
+        each.signs.with_scores(*scores)
+        for each, *scores in zip(read, relevance, verdicts, strict=True)
+    ]
+    merits = [merit(each) for each in signs]
+    return [
+        replace(each, signs=replace(signs[at], lead=merits[at] - max(rest, default=merits[at] - 9)))
+        for at, each in enumerate(read)
+        for rest in [merits[:at] + merits[at + 1 :]]
+    ]
+
+
+def _finalists(ranked: list[_Paragraph]) -> list[_Paragraph]:
+    """The best two, and the best from a document of record, which may contradict a note."""
+    chosen: list[_Paragraph] = []
+    for each in ranked:
+        place = each.passage.node.stored.passage
+        stand = [other.passage.node.stored.passage for other in chosen]
+        outranks = (place.official and not any(other.official for other in stand)) or (
+            place.kind in _OF_RECORD and not any(other.kind in _OF_RECORD for other in stand)
+        )
+        is_near = merit(ranked[0].signs) - merit(each.signs) < _OUT_OF_REACH * (1 + outranks)
+        is_new = not any(_overlap(each, other) for other in chosen)
+        if is_near and is_new and (len(chosen) < _FINALISTS or outranks):
+            chosen.append(each)
+    return chosen
+
+
+def _overlap(one: _Paragraph, other: _Paragraph) -> bool:
+    """Chunks overlap, and a text may have been added twice."""
+    a, b = one.passage.node.stored.passage, other.passage.node.stored.passage
+    is_same_text = (a.version, a.section) == (b.version, b.section)
+    shared = one.window.span.overlap(other.window.span) if is_same_text else 0
+    return 2 * shared > min(one.window.span.length, other.window.span.length) or (
+        one.text == other.text
+    )
+
+
+def _as_judged(candidate: Candidate) -> str:
+    node = candidate.node
+    heading = context_of(node, candidate.quote.shifted(node.span.start)).rpartition(" > ")[2]
+    return f"{heading}: {LINK_ADDRESS.sub('', candidate.quote.of(node.text))}".removeprefix(": ")
+
+
+class _Passage:
+    """One chunk, held against the question."""
+
+    def __init__(
+        self, engine: Engine, ranking: Ranking, node: PassageNode, score: float, fused: float
+    ) -> None:
+        self._engine, self._ranking, self._fused = engine, ranking, fused
+        self.node, self.score, self.language = node, score, node.stored.language
+        self._vault, self._plan = ranking.plans[node.stored.vault_id]
+        documents = self._plan.documents
+        self.is_of_the_subject = documents is None or node.stored.passage.document_id in documents
+
+    def repeats(self, other: "_Passage") -> bool:
+        a, b = self.node.stored.passage, other.node.stored.passage
+        is_same_text = (a.version, a.section) == (b.version, b.section)
+        return a.text == b.text or (is_same_text and self.node.span.overlap(other.node.span) > 0)
+
+    @cached_property
+    def _wanted(self) -> Wanted:
+        return Wanted.of(self._plan.query, self.language, self._engine.keywords(self._vault))
+
+    def paragraphs(self) -> Iterator[_Paragraph]:
+        """A sheet has rows alone."""
+        if self.language != ENGLISH or self.node.stored.passage.first_row is not None:
+            return
+        for window in self.node.windows:
+            matches = [each for each in self.node.matches if each.closeness == window.closeness]
+            signs = Signs(
+                Kind.PROSE,
+                relevance=logit(window.relevance) if window.relevance is not None else 0,
+                closeness=window.closeness,
+                cosine=above_the_usual(self._vault.embedding_model, matches[0].cosine)
+                if matches
+                else 0,
+                score=self._fused,
+                denied=denies(self._plan.wording) and denies(as_read(self.node, window.span)),
+            )
+            yield _Paragraph(self, window, signs)
+
+    def read(self, window: Window, signs: Signs) -> Candidate:
+        node = self.node
+        paragraph = body_of(node, window.span).shifted(-node.span.start)
+        body, context = paragraph.of(node.text), context_of(node, window.span)
+        lead = f"{context}\n" if context else ""
+        text, offsets = _without_addresses(body)
+        [finding] = self._engine.models.reader().read(self.asked_of(paragraph), [lead + text])
+        words = None
+        if finding.start >= len(lead) and finding.end > finding.start:
+            words = Span(
+                offsets[finding.start - len(lead)], offsets[finding.end - len(lead) - 1] + 1
+            )
+        by_words = max(units(body), key=lambda span: self._wanted.share_in(span.of(body)))
+        quote = quote_around(body, words or by_words).shifted(paragraph.start)
+        words = words.shifted(paragraph.start) if words else None
+        signs = replace(signs, margin=finding.margin, is_open=self._plan.question.is_open)
+        words = None if is_a_table(node, window.span) else words
+        return self._candidate(paragraph, quote, words, signs)
+
+    def rows(self, lead: float) -> list[Candidate]:
+        text, wanted = self.node.text, self._wanted
+        row = best_row(self.node, wanted.weights)
+        if not row or (
+            self._plan.question.wants_a_number and not re.search(r"\d", row.row.of(text))
+        ):
+            return []
+        fit = row.fit * wanted.share_in(row.row.of(text))
+        signs = Signs(Kind.ROW, score=self._score, lead=lead, row_fit=fit)
+        return [self._candidate(row.row, row.row, row.cell, signs)]
+
+    def foreign_sentences(self, lead: float) -> list[Candidate]:
+        node, text, wanted = self.node, self.node.text, self._wanted
+        window = max(node.windows, key=lambda each: each.relevance or each.words)
+        paragraph = body_of(node, window.span).shifted(-node.span.start)
+        body = paragraph.of(text)
+        if not (spans := [span for span in units(body) if not is_row(span.of(body))]):
+            return []
+        best = max(spans, key=lambda span: wanted.share_in(span.of(body)))
+        signs = Signs(Kind.UNREAD, score=self._score, lead=lead)
+        is_reranked = window.relevance is not None and self._ranking.languages - {ENGLISH}
+        if is_reranked and (model := self._engine.models.multilingual_cross_encoder()):
+            best, relevance = best_sentence(model, self._plan.wording, wanted, body, spans)
+            signs = replace(signs, kind=Kind.FOREIGN, relevance=relevance)
+        quote = quote_around(body, best).shifted(paragraph.start)
+        return [self._candidate(paragraph, quote, None, signs)]
+
+    @property
+    def _score(self) -> float:
+        is_reranked = any(each.relevance is not None for each in self.node.windows)
+        return self.score * (1 if is_reranked else _WORTH_IF_NOT_RERANKED)
+
+    def asked_of(self, span: Span) -> str:
+        text, question = span.of(self.node.text), self._plan.wording
+        subject = self._plan.subject if self.is_of_the_subject else None
+        if subject and subject.certain and str(subject.year) not in text:
+            question = without_year(question, subject.year)
+        return phrased_for(text, question, subject.words if subject else ())
+
+    def _candidate(self, shown: Span, quote: Span, words: Span | None, signs: Signs) -> Candidate:
+        node, wanted, question = self.node, self._wanted, self._plan.question
+        place, span = node.stored.passage, shown.shifted(node.span.start)
+        context = f"{context_of(node, span)} {header_at(node, shown.start)}"
+        about = f"{place.document} {place.title} {path_of(node, span)} {context}"
+        signs = replace(
+            signs,
+            in_quote=wanted.share_in(f"{context} {quote.of(node.text)}"),
+            nearby=wanted.share_in(f"{about} {shown.of(node.text)}"),
+            unknown_name=self._lacks_a_name(about),
+            pointed_to=bool(question.page or question.places),
+        )
+        if words:
+            words = Span(max(words.start, quote.start), min(words.end, quote.end))
+        return Candidate(node, shown, quote, words, signs)
+
+    def _lacks_a_name(self, about: str) -> bool:
+        node, language, subject = self.node, self.language, self._plan.subject
+        if subject and not self.is_of_the_subject:
+            here = terms(f"{about} {node.text}", language)
+            if not set(terms(" ".join(subject.words), language)) <= set(here):
+                return True
+        names = _NAME_OR_YEAR.findall(self._wanted.text)
+        if language == ENGLISH:
+            small = re.findall(r"\b[a-z]{3,}\b", self._wanted.text)
+            names += filter(self._engine.models.reader().is_a_name, small)
+        index, labelled = self._engine.keywords(self._vault), terms(about, language)
+        return any(
+            name not in labelled and not index.count([name], [node.stored.passage.document_id])
+            for name in terms(" ".join(names), language)
         )
 
-    for _ in range(2):
-        first -= may_join(first - 1, first - 1, last)
-        last += may_join(last, first, last + 1)
-    return Span(spans[first].start, spans[last].end)
+
+def _without_addresses(text: str) -> tuple[str, list[int]]:
+    """With each character's offset in the text. An address costs the reader many tokens."""
+    dropped = {at for link in LINK_ADDRESS.finditer(text) for at in range(*link.span())}
+    offsets = [at for at in range(len(text)) if at not in dropped]
+    return "".join(text[at] for at in offsets), offsets

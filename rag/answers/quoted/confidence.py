@@ -4,20 +4,16 @@
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 
 class Kind(Enum):
-    FACT = auto()
-    """A sentence, for a question that a few words answer. The reader is at home here."""
-    FRAGMENT = auto()
-    """For such a question too, but a list, a form or a heading, which the reader judges poorly."""
-    OPEN = auto()
-    """A procedure, a yes or no, or the makings of a sum: no few words answer."""
+    PROSE = auto()
+    """An English paragraph, which the reader and the judge have read."""
     ROW = auto()
     FOREIGN = auto()
-    """A sentence in a language that the reader doesn't know, which a reranker picked."""
+    """A sentence in a language that those two don't know, which a reranker picked."""
     UNREAD = auto()
     """Such a sentence, picked by the question's words alone."""
 
@@ -26,71 +22,112 @@ class Kind(Enum):
 class Signs:
     kind: Kind
     score: float
-    """The passage's score in the ranking."""
-    lead: float
-    """That score, less the best other passage's."""
-    unknown_name: bool
-    """The question names someone, something or a year that the whole document doesn't."""
-    pointed_to: bool
-    """The question says where to look."""
+    """The passage's score in the ranking. For prose, before the reranker."""
+    lead: float = 0
+    """That score, or for prose its merit, less the best other passage's."""
+    relevance: float = 0
+    """The reranker's logit."""
+    verdict: float = 0
+    """The judge's logit."""
     margin: float = 0
-    """The reader's, over "the text doesn't say". For a foreign sentence, the reranker's logit."""
+    """The reader's, over "the text doesn't say"."""
+    closeness: float = 0
+    """Of its vector to the question's, against the vault's other vectors."""
+    cosine: float = 0
+    """The same, against what is usual for an answer."""
     row_fit: float = 0
     in_quote: float = 0
     """The share of the question's words that is in the quote."""
     nearby: float = 0
     """The share that is in the quote, around it, or in its headings."""
+    unknown_name: bool = False
+    """The question names someone, something or a year that the whole document doesn't."""
+    pointed_to: bool = False
+    """The question says where to look."""
+    denied: bool = False
+    """The question has a "not", and so has the paragraph."""
+    is_open: bool = False
+    """No few words answer the question, so the reader's margin says little."""
 
+    def with_scores(self, relevance: float | None, verdict: float | None) -> "Signs":
+        """A model that is missing or switched off has another stand in for it."""
+        known = next(each for each in (relevance, verdict, self.margin / 2) if each is not None)
+        relevance, verdict = (known if each is None else each for each in (relevance, verdict))
+        return replace(self, relevance=relevance, verdict=verdict)
 
-WEIGHTS = {
-    "fact": -3.08,
-    "fragment": -1.54,
-    "open": -1.41,
-    "row": -1.53,
-    "foreign": -1.68,
-    "unread": -3.86,
-    "margin for a fact": 0.16,
-    "margin in a fragment": 0.09,
-    "margin otherwise": 0.04,
-    "relevance of a foreign quote": 0.37,
-    "row fit": 1.06,
-    "score": 1.0,
-    "lead": 3.3,
-    "words nearby, for a fact": 0.46,
-    "words nearby, otherwise": 1.67,
-    "words in a foreign quote": 2.98,
-    "words in an unread quote": 8.26,
-    "unknown name": -1.12,
-    "pointed to": 0.5,
-}
+    def unrivalled(self) -> "Signs":
+        """As if no other passage were better."""
+        return replace(self, lead=max(self.lead, 1 if self.kind is Kind.PROSE else 0))
 
 
 def features(signs: Signs) -> dict[str, float]:
-    fact, fragment, open_, row, foreign, unread = (signs.kind is kind for kind in Kind)
-    margin = min(max(signs.margin, -12), 14)
+    margin = _within(signs.margin, -12, 14)
+    is_literal = not signs.is_open and signs.nearby >= 0.5
     return {
-        "fact": fact,
-        "fragment": fragment,
-        "open": open_,
-        "row": row,
-        "foreign": foreign,
-        "unread": unread,
-        "margin for a fact": margin * fact,
-        "margin in a fragment": margin * fragment,
-        "margin otherwise": margin * open_,
-        "relevance of a foreign quote": margin * foreign,
-        "row fit": signs.row_fit,
+        "bias": 1,
         "score": min(signs.score, 1.2),
-        "lead": min(max(signs.lead, -0.3), 0.3),
-        "words nearby, for a fact": signs.nearby * fact,
-        "words nearby, otherwise": signs.nearby * (not fact),
-        "words in a foreign quote": signs.in_quote * foreign,
-        "words in an unread quote": signs.in_quote * unread,
+        "lead": _within(signs.lead, -0.3, 0.3),
+        "lead in merit": _within(signs.lead, -5, 5),
+        "relevance": signs.relevance,
+        "verdict": signs.verdict,
+        "margin": margin,
+        "plain fact": is_literal,
+        "margin for a plain fact": margin * is_literal,
+        "closeness": signs.closeness,
+        "cosine": _within(signs.cosine, -0.08, 0.05),
+        "row fit": signs.row_fit,
+        "words in the quote": signs.in_quote,
+        "words nearby": signs.nearby,
         "unknown name": signs.unknown_name,
         "pointed to": signs.pointed_to,
+        "denied": signs.denied,
     }
 
 
+MERIT = {
+    "relevance": 0.5,
+    "closeness": 2.1,
+    "score": 0.4,
+    "verdict": 0.21,
+    "margin": 0.07,
+    "denied": 0.5,
+}
+_ANY_BUT_PROSE = {
+    "score": 1.0,
+    "lead": 3.3,
+    "words nearby": 1.67,
+    "unknown name": -1.12,
+    "pointed to": 0.5,
+}
+WEIGHTS = {
+    Kind.PROSE: {
+        "bias": -1.7,
+        "relevance": 0.07,
+        "cosine": 17,
+        "score": 1.75,
+        "lead in merit": 0.32,
+        "verdict": 0.15,
+        "margin": 0.02,
+    },
+    Kind.ROW: {"bias": -1.53, "row fit": 1.06, **_ANY_BUT_PROSE},
+    Kind.FOREIGN: {"bias": -1.68, "relevance": 0.37, "words in the quote": 2.98, **_ANY_BUT_PROSE},
+    Kind.UNREAD: {"bias": -3.86, "words in the quote": 8.26, **_ANY_BUT_PROSE},
+}
+
+
+def merit(signs: Signs) -> float:
+    """Orders the paragraphs for one question. It doesn't say whether any of them answers."""
+    return _weighed(MERIT, signs)
+
+
 def confidence(signs: Signs) -> float:
-    logit = sum(WEIGHTS[name] * value for name, value in features(signs).items())
-    return 1 / (1 + math.exp(-logit))
+    return 1 / (1 + math.exp(-_weighed(WEIGHTS[signs.kind], signs)))
+
+
+def _weighed(weights: dict[str, float], signs: Signs) -> float:
+    values = features(signs)
+    return sum(weight * values[name] for name, weight in weights.items())
+
+
+def _within(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)

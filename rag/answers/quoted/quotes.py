@@ -52,6 +52,16 @@ def quote_around(text: str, answer: Span) -> Span:
     return Span(spans[first].start, spans[last].end)
 
 
+def widest_quote(text: str, paragraph: Span, quote: Span) -> Span:
+    """With as many of the paragraph's sentences as a quote may have, those after it first."""
+    spans = [span.shifted(paragraph.start) for span in units(paragraph.of(text))]
+    following = [span for span in spans if span.end > quote.end]
+    for span in [*following, *reversed([span for span in spans if span.start < quote.start])]:
+        wider = Span(min(span.start, quote.start), max(span.end, quote.end))
+        quote = wider if wider.length <= MAX_QUOTE else quote
+    return quote
+
+
 def _refers_back(sentence: str) -> bool:
     return _REFERS_BACK.match(sentence) is not None and not is_row(sentence)
 
