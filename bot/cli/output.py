@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -100,11 +101,7 @@ def print_answer(answer: "Answer", *, streamed: bool = False) -> None:
             out.print(f"    {citation.url}", style="dim")
     if not answer.citations:
         out.print(answer.text, style="yellow")
-    if answer.closest:
-        out.print("\nClosest passages, which may not answer it:", style="dim")
-    for near in answer.closest:
-        out.print(f"- {near.source}", style="cyan")
-        _print_wrapped(_quote(near), indent=2)
+    _print_closest(answer)
     _print_notices(answer)
 
 
@@ -119,7 +116,18 @@ def _print_composed(answer: "Answer", streamed: bool) -> None:
             out.print(f"    {citation.url}", style="dim")
         if answer.style == "written":
             _print_wrapped(_quote(citation), indent=4)
+    _print_closest(answer)
     _print_notices(answer)
+
+
+def _print_closest(answer: "Answer") -> None:
+    for is_similar, group in groupby(answer.closest, lambda near: near.kind == "verified"):
+        similar = "A similar question was answered. Check that it is the same as yours:"
+        lead = similar if is_similar else "Closest passages, which may not answer it:"
+        out.print(f"\n{lead}", style="dim")
+        for near in group:
+            out.print(f"- {near.source}", style="cyan")
+            _print_wrapped(_quote(near), indent=2)
 
 
 def from_markdown(markdown: str) -> Text:
@@ -144,7 +152,10 @@ def print_passages(result: "SearchResult") -> None:
 
 
 def _quote(citation: "Citation") -> Text:
-    return Text.assemble(*((text, "bold" if bold else "") for text, bold in citation.pieces()))
+    above = [(f"{citation.path}\n", "italic")] if citation.path else []
+    return Text.assemble(
+        *above, *((text, "bold" if bold else "") for text, bold in citation.pieces())
+    )
 
 
 def _print_wrapped(text: Text, indent: int = 0) -> None:

@@ -88,6 +88,7 @@ class Place(Output):
     date: datetime | None
     """When it was written; or, where that is unknown, added or last changed."""
     superseded: bool
+    official: bool
     url: str | None
     """Opens the web page or Slack message that it is from."""
 
@@ -100,6 +101,11 @@ class Citation(Place):
     highlight: tuple[int, int] | None
     """Where the answering words start and end in `quote`, in Unicode code points."""
     table_header: str | None
+    path: str | None
+    """The title and heading that it stands under."""
+    before: str
+    after: str
+    """The rest of its paragraph."""
 
 
 class Passage(Place):
@@ -125,6 +131,7 @@ class Document(Output):
     pages: int | None
     chunks: int
     superseded: bool
+    official: bool
     """It is searched only when it is asked for by name or id."""
     added_at: datetime
     updated_at: datetime

@@ -11,7 +11,7 @@ from rag.answers.request import Request, Response
 from rag.answers.search import answer_by_quoting
 from rag.answers.small_talk import answer_small_talk
 from rag.answers.tables.answer import answer_from_a_table, without_a_stray_row
-from rag.answers.verified import answer_if_verified, with_review_notices
+from rag.answers.verified import answer_if_verified, with_a_similar_question, with_review_notices
 from rag.answers.written.answer import answer_by_writing, written_overview
 from rag.core.progress import Stopwatch
 from rag.engine import Engine
@@ -40,7 +40,7 @@ def answer(request: Request) -> Response:
         response = _with_own_notes(request, query, _first_response(request, query))
         response = replace(response, form=response.form or request.form)
     timings = response.answer.timings_ms | stopwatch.milliseconds()
-    labelled = with_review_notices(request.engine, response.answer)
+    labelled = with_review_notices(request.engine, with_a_similar_question(response.answer))
     return replace(response, answer=labelled.model_copy(update={"timings_ms": timings}))
 
 

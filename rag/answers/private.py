@@ -26,7 +26,7 @@ THRESHOLD = 0.35
 THRESHOLD_BESIDE_AN_ANSWER = 0.6
 _NEARLY_AS_SURE = 0.1
 _WORDS_OF_A_NEAR_MISS = 0.3
-_MOST = 3
+_MOST, _MOST_CLOSEST = 3, 2
 
 
 def recall(engine: Engine, scope: Scope, question: str) -> list[Extract]:
@@ -104,7 +104,9 @@ def added_to(answer: Answer, found: Sequence[Extract]) -> Answer:
         ]
     elif found and not answering(found):
         near = [each._replace(highlight=None).cited(0) for each in found] + answer.closest
-        closest = [each.model_copy(update={"n": n}) for n, each in enumerate(near[:_MOST], 1)]
+        closest = [
+            each.model_copy(update={"n": n}) for n, each in enumerate(near[:_MOST_CLOSEST], 1)
+        ]
         return answer if answer.style == "listed" else _with_closest(answer, closest)
     elif found:
         nothing: dict[str, object] = {"text": "", "citations": [], "closest": [], "confidence": 0}

@@ -11,19 +11,34 @@ from rag.citations import extracts
 from rag.core import phrases
 from rag.core.results import Answer, Passage, SearchResult
 from rag.core.text.terms import terms
+from rag.core.text.units import Span, lines
 from rag.engine import Engine
 from rag.query.followups import Leaning, telling_terms
 from rag.query.message import MAX_QUERY_CHARACTERS, Query
-from rag.retrieval.search import rank
+from rag.retrieval.nodes import node_of, passage_of
+from rag.retrieval.reranking import is_a_table
+from rag.retrieval.search import Ranking, rank
 
 _GOOD_SCORE = 0.7
+_PARAGRAPHS_IN_FRONT = 4
 
 
-def search(engine: Engine, scope: Scope, query: Query, top_k: int | None = None) -> SearchResult:
+def search(
+    engine: Engine,
+    scope: Scope,
+    query: Query,
+    top_k: int | None = None,
+    *,
+    in_paragraphs: bool = False,
+) -> SearchResult:
     """A follow-up may have been misread, so it is searched for both ways."""
 
     def look_for(text: str) -> SearchResult:
-        return rank(engine, scope, text, top_k).result()
+        ranking = rank(engine, scope, text, top_k)
+        found = ranking.result()
+        if in_paragraphs:
+            return found.model_copy(update={"passages": _best_first(ranking)})
+        return found
 
     found = look_for(query.question)
     if query.leaning is not Leaning.NONE and telling_terms(query.own):
@@ -33,6 +48,29 @@ def search(engine: Engine, scope: Scope, query: Query, top_k: int | None = None)
     if _is_weak(found, query):
         return _with_those_of(found, look_for(_with_the_last_question(query)))
     return found
+
+
+def _best_first(ranking: Ranking) -> list[Passage]:
+    """The paragraphs that a quoted answer chooses from, and then the rest of their passages.
+
+    A language model's room for text is filled from the front. A table stays whole.
+    """
+    best: list[Passage] = []
+    for hit in ranking.read[:_PARAGRAPHS_IN_FRONT]:
+        node, window = node_of(hit), max(node_of(hit).windows, key=lambda it: it.relevance or 0)
+        span = node.span if is_a_table(node, window.span) else window.span
+        part = extracts.part_of(passage_of(hit), span.shifted(-node.span.start))
+        best += [] if any(_overlap(part, each) for each in best) else [part]
+    passages = best
+    for whole in map(passage_of, ranking.hits):
+        inside = sorted((each for each in best if _overlap(whole, each)), key=lambda it: it.start)
+        edges = [whole.start, *(at for each in inside for at in (each.start, each.end)), whole.end]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            kept = lines(whole.text[: max(end - whole.start, 0)][max(start - whole.start, 0) :])
+            if kept:
+                span = Span(kept[0].start, kept[-1].end).shifted(max(start - whole.start, 0))
+                passages = [*passages, extracts.part_of(whole, span)]
+    return passages
 
 
 def _is_weak(found: SearchResult, query: Query) -> bool:
@@ -110,7 +148,11 @@ def _blended(answer: Answer, other: SearchResult) -> Answer:
 
 def _quoted_terms(answer: Answer) -> set[str]:
     return {
-        term for each in answer.citations for term in terms(f"{each.table_header} {each.quote}")
+        term
+        for each in answer.citations
+        for term in terms(
+            f"{each.path} {each.table_header} {each.before} {each.quote} {each.after}"
+        )
     }
 
 

@@ -9,9 +9,10 @@ from rag.access.scopes import Scope
 from rag.answers.request import Choice
 from rag.citations import extracts
 from rag.core import phrases
+from rag.core.i18n import Phrase
 from rag.core.results import Answer, Passage
-from rag.core.text.terms import terms
-from rag.core.text.units import is_heading, lines
+from rag.core.text.terms import ENGLISH, detect_language, terms
+from rag.core.text.units import is_heading, is_row, lines
 from rag.engine import Engine
 from rag.store.conversations import PRIVATE_KINDS
 
@@ -20,11 +21,13 @@ _FEWEST = 2
 _PASSAGES_USED = 4
 _DOCUMENTS_FOR_STARTERS = 6
 _LONGEST = 70
+_WORDS_OF_A_LABEL = 5
 _WORTH_A_SUMMARY = 400
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*\.?|[IVX]+\.) +")
 _NOT_A_TOPIC = re.compile(
     r"about|introduction|contents|references|appendix|table|figure|page", re.I
 )
+WHAT_ABOUT = Phrase("What should I know about {topic}?", "Was gilt zum Thema {topic}?")
 
 
 def after(answer: Answer, question: str) -> list[Choice]:
@@ -39,7 +42,7 @@ def after(answer: Answer, question: str) -> list[Choice]:
         choice
         for passage in near[:_PASSAGES_USED]
         for choice in _from(passage)
-        if not set(terms(choice.label)) <= covered
+        if not set(terms(choice.label)) - set(terms(WHAT_ABOUT.filled(topic=""))) <= covered
     ]
     long_enough = sum(len(passage.text) for passage in near) > _WORTH_A_SUMMARY
     return _some([*options[: MOST - 1], *(map(_summary, near[:1]) if long_enough else ())])
@@ -75,12 +78,26 @@ def _from(passage: Passage) -> Iterator[Choice]:
     for text, following in pairwise(texts):
         if text.endswith("?") and len(text) <= _LONGEST and len(text.split()) > 2:
             yield Choice(text, text, version=passage.version)
-        elif is_heading(text) and following.endswith((".", ":")) and text != passage.title:
+        elif is_heading(text) and _is_prose(following) and text != passage.title:
             topic = _NUMBERING.sub("", text)
             is_plain = re.fullmatch(r"[^\W\d_][^\d:@<>/]+", topic) and len(topic.split()) <= 6
             if is_plain and terms(topic) and not _NOT_A_TOPIC.match(topic):
+                label = WHAT_ABOUT.filled(topic=_in_a_sentence(topic, passage.text))
                 question = f"What does {passage.document} say about {topic}?"
-                yield Choice(topic, question, version=passage.version)
+                yield Choice(label, question, version=passage.version)
+
+
+def _is_prose(line: str) -> bool:
+    """A table's caption looks like a heading, but has no sentence under it."""
+    return line.endswith((".", ":")) and not is_row(line) and len(line.split()) > _WORDS_OF_A_LABEL
+
+
+def _in_a_sentence(heading: str, text: str) -> str:
+    """Without a title's capitals. Names, and German nouns, have them in the text as well."""
+    if detect_language(text) != ENGLISH:
+        return heading
+    named = set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text.replace(heading, "")))
+    return " ".join(w.lower() if w.istitle() and w not in named else w for w in heading.split())
 
 
 def _summary(passage: Passage) -> Choice:

@@ -84,6 +84,11 @@ def from_message(session: Session, channel_id: str, ts: str) -> list[Verified]:
     return matching(session, VerifiedRow.channel_id == channel_id, VerifiedRow.ts == ts)
 
 
+def any_in(session: Session, vault_ids: list[int]) -> bool:
+    query = select(VerifiedRow.document_id).join(DocumentRow)
+    return session.scalar(query.where(DocumentRow.vault_id.in_(vault_ids)).limit(1)) is not None
+
+
 def to_question(session: Session, vault_ids: list[int], question: str) -> list[Verified]:
     same = VerifiedRow.wording == equivalence.key(question)
     return matching(session, same, DocumentRow.vault_id.in_(vault_ids))

@@ -72,8 +72,6 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
     depth = max(each.rerank_depth for each in settings) + 2 * (len(vaults) - 1)
     with engine.answering():
         with ranking.stopwatch.stage("keyword"):
-            for vault in vaults:
-                engine.keywords(vault).catch_up(vault.revision)
             query, changes = mended(engine, scope, query)
         ranking.notices += [phrases.READ_AS.filled(typed=a, meant=b) for a, b in changes.items()]
         question = question_in(query)

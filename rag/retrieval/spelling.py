@@ -48,6 +48,8 @@ class _Vocabulary:
 
     def __init__(self, engine: Engine, scope: Scope) -> None:
         self._engine, self._scope = engine, scope
+        for vault in scope.vaults:
+            engine.keywords(vault).catch_up(vault.revision)
         self._vaults: list[tuple[VaultRow, str]] = [
             (vault, language)
             for vault in scope.vaults

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
+from itertools import groupby
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.slack import phrases
@@ -9,7 +10,7 @@ from bot.slack.client import blocks
 from bot.slack.client.blocks import Paragraph, Run, bold, say
 from bot.slack.client.fields import shortened
 from rag.core.i18n import spoken
-from rag.core.phrases import AND_MORE, HEARD
+from rag.core.phrases import AND_MORE, HEARD, SIMILAR
 from rag.core.results import Addition, Answer, Citation
 
 _LONGEST_URL = 2000
@@ -29,9 +30,9 @@ def answer_parts(answer: Answer, zone: str = "UTC") -> list[Paragraph]:
         parts += _sources(answer, zone)
     else:
         parts = [Paragraph([Run(answer.text)])]
-        if answer.closest:
-            parts.append(Paragraph([Run(spoken(phrases.CLOSEST), "italic")]))
-        parts += [_quote(near, Run("\n"), *source_line(near, zone)) for near in answer.closest]
+    for is_similar, group in groupby(answer.closest, lambda near: near.kind == "verified"):
+        parts.append(Paragraph([Run(spoken(SIMILAR if is_similar else phrases.CLOSEST), "italic")]))
+        parts += [_quote(near, Run("\n"), *source_line(near, zone)) for near in group]
     return parts + [Paragraph([Run(notice, "italic")]) for notice in answer.notices]
 
 
@@ -91,7 +92,8 @@ def zone_named(name: str) -> tzinfo:
 
 def _quote(citation: Citation, *after: Run) -> Paragraph:
     runs = [bold(text) if answering else Run(text) for text, answering in citation.pieces()]
-    return Paragraph([*runs, *after], quoted=True)
+    above = [Run(citation.path, "italic"), Run("\n")] if citation.path else []
+    return Paragraph([*above, *runs, *after], quoted=True)
 
 
 def some_names(names: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from rag.core import phrases
 from rag.core.errors import ModelError
 from rag.core.progress import Stopwatch
 from rag.core.results import Answer, SearchResult
+from rag.learning import verified
 from rag.query.message import History, Query
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ def answer_by_writing(request: Request, query: Query) -> Response | None:
     notes = private.answering(private.recalled(engine, scope, query)) if may_see_notes else []
     if not request.has_documents and not notes:
         return None
-    found = search.search(engine, scope, query)
+    found = search.search(engine, scope, query, in_paragraphs=True)
     passages = [*(each.passage for each in notes), *found.passages]
     found = found.model_copy(update={"passages": passages})
     stopwatch = Stopwatch()
@@ -72,11 +73,13 @@ def _write(request: Request, question: str, found: SearchResult, *, overview: bo
         if request.on_sentence:
             request.on_sentence(sentence.markdown)
 
+    # A verified answer is for its own question, and that would not have come this far.
+    passages = [each for each in found.passages if overview or each.kind != verified.KIND]
     return composer.write(
         request.engine,
         request.scope,
         question,
-        passages=found.passages,
+        passages=passages,
         history=_exchanges(request.history),
         today=request.today,
         overview=overview,
