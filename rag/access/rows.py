@@ -39,6 +39,7 @@ class Tabular(NamedTuple):
     is_by_author: bool
     date: datetime
     superseded: bool
+    official: bool
 
 
 def documents(session: Session, scope: Scope) -> list[Tabular]:

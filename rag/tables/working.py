@@ -234,6 +234,7 @@ def _passage(source: Source, line: Line, rows: dict[int, str] | None) -> Passage
         "author": document.author,
         "date": document.date,
         "superseded": document.superseded,
+        "official": document.official,
         "first_row": None if place.first_row is None else place.first_row + line.number,
         "start": line.start,
         "end": line.start + len(text),
