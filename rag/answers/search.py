@@ -13,13 +13,14 @@ from rag.core.results import Answer, Passage, SearchResult
 from rag.core.text.terms import terms
 from rag.core.text.units import Span, lines
 from rag.engine import Engine
-from rag.query.followups import Leaning, telling_terms
+from rag.query.followups import Leaning, telling_terms, topic_of
 from rag.query.message import MAX_QUERY_CHARACTERS, Query
 from rag.retrieval.nodes import node_of, passage_of
 from rag.retrieval.reranking import is_a_table
 from rag.retrieval.search import Ranking, rank
 
 _GOOD_SCORE = 0.7
+_SURE_ALONE = 0.85
 _PARAGRAPHS_IN_FRONT = 4
 
 
@@ -123,22 +124,30 @@ def quote(engine: Engine, scope: Scope, query: Query) -> Answer:
 
 
 def _quote(engine: Engine, scope: Scope, query: Query) -> Answer:
+    """The models read "topic: message" better than a question that rules have rewritten.
+
+    But the last topic can pull in its own answer again, so what is found that way has to be about
+    this message too, unless a pronoun has said that it is.
+    """
     ask = partial(quoted_answer, engine, scope)
-    if query.leaning is Leaning.NONE or not telling_terms(query.own):
+    own = telling_terms(query.own)
+    if not query.before or not own:
         return ask(query.question)
-    if query.leaning is Leaning.PERHAPS:
-        alone = ask(query.own)
-        if alone.citations:
-            return _blended(alone, rank(engine, scope, query.question).result())
-        in_context = ask(query.question)
-        is_about_it = telling_terms(query.own) <= _quoted_terms(in_context)
-        return _blended(in_context, alone) if is_about_it else _blended(alone, in_context)
-    in_context = ask(query.question)
-    if not _goes_together(query, in_context.passages):
-        return _blended(ask(f"What about {query.own}?"), in_context)
-    if query.leaning is Leaning.REPLACES:
-        in_context = _on_the_new_subject(in_context, query)
-    return _blended(in_context, rank(engine, scope, query.own).result())
+    under_the_topic = f"{topic_of(query.before)}: {query.own}"[-MAX_QUERY_CHARACTERS:]
+    if query.leaning is Leaning.REFERS:
+        return _blended(ask(under_the_topic), rank(engine, scope, query.own).result())
+    if query.leaning is not Leaning.REPLACES:
+        first = ask(query.own)
+    elif _goes_together(query, (first := ask(query.question)).passages):
+        first = _on_the_new_subject(first, query)
+    else:
+        first = _blended(ask(f"What about {query.own}?"), first)
+    if first.citations and (query.leaning is Leaning.REPLACES or first.confidence >= _SURE_ALONE):
+        return first
+    second = ask(under_the_topic)
+    is_about_it = 2 * len(own & _quoted_terms(second)) >= len(own)
+    is_better = not first.citations or second.confidence > first.confidence
+    return _blended(second, first) if is_about_it and is_better else _blended(first, second)
 
 
 def _blended(answer: Answer, other: SearchResult) -> Answer:

@@ -23,7 +23,8 @@ _LIGHT = frozenset(
         "get got need take make go know tell say mean meant want like please thanks thank ok okay "
         "yes hi hello hey sorry also just really more else other one ones long often last work use "
         "happen must may might all some up out over here us answer help question explain anyone "
-        "someone think wonder wondering thinking m s t re ve don doesn didn isn good great well"
+        "someone think wonder wondering thinking m s t re ve don doesn didn isn good great well "
+        "whats whos hows wheres whens im ive dont doesnt isnt cant"
     )
 )
 _MORE = re.compile(
@@ -138,9 +139,9 @@ def _after(text: str, before: FollowUp | None, likeness: Likeness) -> FollowUp:
     if pronoun := _pronoun(text):
         if not telling_terms(text) and re.search(r"(?i)\b(?:answer|help|know)\b", text):
             return FollowUp(last, text, Leaning.REFERS)
-        return FollowUp(_named(text, pronoun, _topic(last)), text, Leaning.REFERS)
+        return FollowUp(_named(text, pronoun, _main_topic(last)), text, Leaning.REFERS)
     if len(telling_terms(text)) <= _FEW_WORDS:
-        return FollowUp(f"{text.strip(' ?.!')} ({_topic(last)})?", text, Leaning.PERHAPS)
+        return FollowUp(f"{text.strip(' ?.!')} ({_main_topic(last)})?", text, Leaning.PERHAPS)
     if _CLARIFIES.search(text):
         return FollowUp(f"{last} {text}", text, Leaning.PERHAPS)
     return FollowUp(text, text)
@@ -174,7 +175,11 @@ def _runs(text: str) -> list[str]:
     return runs
 
 
-def _topic(question: str) -> str:
+def topic_of(question: str) -> str:
+    return " ".join(_runs(question)) or question.strip(" ?")
+
+
+def _main_topic(question: str) -> str:
     def weight(run: str) -> int:
         is_name = run != run.lower() and not question.startswith(run)
         return min(len(run.split()), 3) + is_name

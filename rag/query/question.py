@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rag.core.text.terms import terms
 from rag.core.text.units import sentences
+from rag.query.followups import telling_terms, topic_of
 
 # Whatever else stands beside a question is its context, and stays.
 _ABOUT_THE_REPLY = re.compile(
@@ -148,13 +149,17 @@ def parts_of(question: str, best_texts: Sequence[str]) -> list[str]:
 def _with_their_subject(pieces: list[str]) -> list[str]:
     """In "Where is Acme based and when was it founded?", "it" becomes "Acme"."""
     first, *rest = pieces
-    if not (subject := _NAME.search(first) or _THING.search(first)):
-        return pieces
+    subject = _NAME.search(first) or _THING.search(first)
 
-    def named(pronoun: re.Match[str]) -> str:
-        return subject[0] + ("'s" if pronoun[0] in ("its", "his", "their") else "")
+    def standing_alone(piece: str) -> str:
+        pronoun = _PRONOUN.search(piece)
+        if subject and pronoun:
+            name = subject[0] + ("'s" if pronoun[0] in ("its", "his", "their") else "")
+            return piece[: pronoun.start()] + name + piece[pronoun.end() :]
+        is_bare = len(telling_terms(piece)) < 2
+        return f"{piece} ({topic_of(first)})" if pronoun or is_bare else piece
 
-    return [first, *(_PRONOUN.sub(named, piece, count=1) for piece in rest)]
+    return [first, *map(standing_alone, rest)]
 
 
 def _go_together(left: str, right: str, texts: Sequence[str]) -> bool:
