@@ -10,7 +10,6 @@ from rag.core import phrases
 from rag.core.people import Person
 from rag.core.text.units import Span, units
 from rag.learning import verified
-from rag.query.equivalence import are_opposed
 from rag.query.question import parts_of
 from rag.sample import SAMPLE_DOCS
 from tests.pdfs import make_pdf
@@ -192,30 +191,25 @@ def test_a_quote_is_never_too_long_and_holds_the_answer(pieces, data):
     assert quote.start <= answer.start < quote.end <= quote.start + MAX_QUOTE
 
 
-def test_a_verified_yes_serves_its_question_in_other_words_and_no_other(library, vault):
-    reply = verified.Reply("Yes, if your team agrees.", Person("T1", "U1"), "cy", "C1", "1.0", None)
-    verified.save(library._engine, vault._id, "Can I bring my dog to the office?", reply)
-    assert vault.ask("Are dogs allowed in the office?").status == "answered"
-    assert vault.ask("Can I bring my kids to the office?").status == "not_found"
-
-
 @pytest.mark.parametrize(
-    ("answered", "same", "opposite"),
+    ("answered", "same", "other"),
     [
-        ("What is the minimum order value?", "Minimum order value?", "Maximum order value?"),
-        ("When does the depot open?", "When does the depot usually open?", "When does it close?"),
-        ("What is the budget for 2025?", "What was the 2025 budget?", "What is the 2026 budget?"),
-        ("Who may sign contracts?", "Who can sign contracts?", "Who may not sign contracts?"),
-        ("Wann beginnt die Schicht?", "Wann fängt die Schicht an?", "Wann endet die Schicht?"),
+        ("How do I import contacts?", "how do i improt contacts", "How do I export contacts?"),
+        (
+            "How do I copy data from staging to production?",
+            "hi, how do I copy the data from staging to production please",
+            "How do I copy data from production to staging?",
+        ),
+        ("What is the minimum order value?", "what minimum order value", "Maximum order value?"),
     ],
 )
-def test_opposite_questions_are_told_apart(answered, same, opposite):
-    assert not are_opposed(answered, same)
-    assert are_opposed(answered, opposite)
-
-
-def test_a_verified_answer_is_not_given_for_its_opposite(library, vault):
-    reply = verified.Reply("It is 50 euros.", Person("T1", "U1"), "cy", "C1", "1.0", None)
-    verified.save(library._engine, vault._id, "What is the minimum order value?", reply)
-    assert vault.ask("How high is the minimum order value?").status == "answered"
-    assert vault.ask("What is the maximum order value?").status == "not_found"
+def test_a_verified_answer_is_only_pointed_to_for_a_similar_question(
+    library, vault, answered, same, other
+):
+    reply = verified.Reply("See the blue folder.", Person("T1", "U1"), "cy", "C1", "1.0", None)
+    verified.save(library._engine, vault._id, answered, reply)
+    assert vault.ask(same).citations[0].quote == reply.text
+    answer = vault.ask(other)
+    assert (answer.status, answer.citations) == ("not_found", [])
+    assert [(each.path, each.quote) for each in answer.closest] == [(answered, reply.text)]
+    assert vault.ask("Who waters the plants?").closest == []

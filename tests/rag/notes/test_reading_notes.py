@@ -3,6 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag.core.settings import Settings
+from rag.models.registry import Models
 from rag.notes.pieces import of_message, of_section
 from rag.query import intent
 
@@ -37,6 +39,8 @@ SEARCHES = [
     "Wo liegt der Schlüssel",
     "Zeig mir die Urlaubsregelung",
     "remember",
+    "need to know the parental leave policy",
+    "someone took my charger, what do i do",
 ]
 CUTS = [
     "The door code is 4711.|I am getting divorced.",
@@ -56,9 +60,10 @@ CUTS = [
 
 
 def test_statements_are_notes_and_questions_commands_and_keywords_are_not():
-    assert [text for text in NOTES if not intent.note_in(text)] == []
-    assert [text for text in SEARCHES if intent.note_in(text)] == []
-    assert intent.note_in("Please remember that the key is here") == "the key is here"
+    models = Models(Settings())
+    assert [text for text in NOTES if not intent.note_in(models, text)] == []
+    assert [text for text in SEARCHES if intent.note_in(models, text)] == []
+    assert intent.note_in(models, "Please remember that the key is here") == "the key is here"
 
 
 def test_a_message_is_cut_where_its_subject_changes():
