@@ -95,7 +95,7 @@ class Caller:
 
 
 def _holder_of(backend: Backend, token: TokenRow | None) -> Caller:
-    if not token:
+    if not token or token.revoked_at:
         raise Problem(
             401,
             "The token is missing, mistyped or revoked. Get one with `/syncbot token` in Slack or "

@@ -226,9 +226,13 @@ class Settings(BaseSettings):
     """Finds the answering words in English text."""
 
     whisper_model: str = "openai/whisper-base"
+    """Hears clips and recordings: a name on Hugging Face, or a folder. Needs the extra `voice`."""
     transcription_base_url: str | None = None
+    """An OpenAI-compatible service that hears them instead, unless they are private."""
     transcription_model: str = "whisper-1"
+    """That service's model."""
     transcription_api_key: SecretStr | None = None
+    """That service's key. At OpenAI's own address, `OPENAI_API_KEY` serves too."""
 
     rerank_provider: RerankProvider | None = None
     rag_chunk_size: int | None = None

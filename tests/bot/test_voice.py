@@ -60,7 +60,8 @@ def test_a_clip_is_a_question_and_one_in_private_stays_on_this_machine(
     own = library.vault("own", create=True)
     own.add(write("plans.txt", "We will buy Zebrafisk soon."))
     own.set_member(al.id, "owner")
-    reply = server.reply_to(al.mention(channel, "", files=clip(stub=True))).text
+    as_another_copy = clip(b"its size differs", stub=True, converted=CLIP.read_bytes())
+    reply = server.reply_to(al.mention(channel, "", files=as_another_copy)).text
     assert reply.startswith(HEARD) and "Warmhaus" in reply
     [sent] = service.recordings
     assert set(sent["prompt"].decode().split(", ")) == {"Warmhaus", "Grundfos"}

@@ -10,6 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from rag.answers import pipeline
 from rag.core.people import Person
 from rag.notes import notebook
 from rag.store import tokens
@@ -102,12 +103,18 @@ def test_scope_notes_rate_limit_and_revocation_are_those_of_the_token(
     assert "Warmhaus" in other("ask", **BOILER)["text"]
     assert "needs the role contributor" in other("add_annotation", vault="docs", text="No.")
 
+    def revoked_meanwhile(request, answer=pipeline.answer):
+        with server.engine.db.write() as session:
+            tokens.revoke(session, own.token.row.id)
+        return answer(request)
+
+    monkeypatch.setattr(pipeline, "answer", revoked_meanwhile)
+    assert "mistyped or revoked" in own("ask", **door)
+
     few = server.engine.settings.model_copy(update={"syncbot_questions_per_minute": 2})
     monkeypatch.setattr(server.engine, "settings", few)
     assert "2 times a minute" in other("check_claim", claim="It is cold.")
 
-    with server.engine.db.write() as session:
-        tokens.revoke(session, own.token.row.id)
     assert refusal(api.with_token(own.token.secret).post("/mcp", json=LIST_TOOLS))[:3] == "401"
     assert refusal(api(slack.user("gus", guest=True)).post("/mcp", json=LIST_TOOLS))[:3] == "403"
 

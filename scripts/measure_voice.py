@@ -1,0 +1,96 @@
+"""Compares the replies to spoken questions with the replies to the same ones typed.
+
+    pip install piper-tts
+    python scripts/measure_voice.py SET VAULT CLIPS [--count 40] [--seed 0]
+
+SET is a question set with facts, and VAULT holds its documents. The voices are synthetic: clearer
+than people, but they mispronounce names. CLIPS is a folder that keeps them between runs.
+"""
+
+import argparse
+import random
+import time
+import wave
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from statistics import median
+
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice
+
+from rag import Library, Vault
+from rag.labels.files import read_questions
+from rag.labels.questions import Question
+from rag.labels.verdicts import Reply, verdict
+
+VOICES = ("john", "ljspeech")
+
+
+@cache
+def _voice(name: str) -> PiperVoice:
+    file = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
+    hf_hub_download("rhasspy/piper-voices", f"{file}.json")
+    return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", file))
+
+
+def _clip(folder: Path, voice: str, question: Question) -> Path:
+    path = folder / f"{question.id}-{voice}.wav"
+    if not path.exists():
+        with wave.open(str(path), "wb") as file:
+            _voice(voice).synthesize_wav(question.question, file)
+    return path
+
+
+def _judged(vault: Vault, question: Question, words: str) -> Reply | None:
+    if not words:
+        return Reply.DECLINED
+    answer = vault.ask(words)
+    return verdict(question, answer.text if answer.status == "answered" else None)
+
+
+def _heard(vault: Vault, clips: list[Path]) -> Iterator[tuple[str, float, float]]:
+    """The words, the clip's length, and the seconds from its bytes to the words."""
+    vault.session().hear(clips[0].read_bytes())  # loads the model
+    for path in clips:
+        with wave.open(str(path)) as file:
+            length = file.getnframes() / file.getframerate()
+        began = time.perf_counter()
+        words = vault.session().hear(path.read_bytes())
+        yield words, length, time.perf_counter() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", type=Path)
+    parser.add_argument("vault")
+    parser.add_argument("clips", type=Path)
+    parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    given.clips.mkdir(parents=True, exist_ok=True)
+    labelled = [each for each in read_questions(given.set / "questions.jsonl") if each.facts]
+    questions = random.Random(given.seed).sample(labelled, given.count)
+    with Library() as library, (vault := library.vault(given.vault)).batch():
+        typed = [_judged(vault, each, each.question) for each in questions]
+        print("typed:", dict(Counter(map(str, typed))), flush=True)
+        for voice in VOICES:
+            heard = list(_heard(vault, [_clip(given.clips, voice, each) for each in questions]))
+            spoken = []
+            for question, before, (words, _, _) in zip(questions, typed, heard, strict=True):
+                spoken.append(now := _judged(vault, question, words))
+                if now != before:
+                    print(f"  {before} -> {now}: {question.question!r} heard as {words!r}")
+            ratio = spoken.count(Reply.USEFUL) / max(typed.count(Reply.USEFUL), 1)
+            print(f"{voice}: {dict(Counter(map(str, spoken)))}; useful against typed {ratio:.2f}")
+            _, lengths, seconds = zip(*heard, strict=True)
+            print(
+                f"  median clip {median(lengths):.1f} s, heard in {median(seconds):.2f} s; "
+                f"longest clip {max(lengths):.1f} s, slowest {max(seconds):.2f} s",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
