@@ -18,7 +18,7 @@ from rag.core.errors import NotFoundError
 from rag.core.people import Person, Role
 from rag.core.results import Addition, Document, Passage, SearchResult
 from rag.engine import Engine
-from rag.ingest import annotations, editions, intake
+from rag.ingest import annotations, intake
 from rag.readers import recordings
 from rag.readers.base import Section, Upload
 from rag.store import conversations, documents, summaries, usage, vaults
@@ -372,13 +372,13 @@ class Session:
     def older_namesakes(self, document_id: int) -> list[Document]:
         """The files that a new one may be the next edition of."""
         with self.engine.db.read() as db:
-            ids = editions.older_namesakes(db, document_id)
+            ids = intake.older_namesakes(db, document_id)
         return [held.document for held in self.documents(ids)]
 
     def replace_file(self, old_id: int, new_id: int) -> Document:
         self.to_change(old_id)
         with self.engine.db.write() as db:
-            editions.replace(db, old_id, new_id)
+            intake.replace_edition(db, old_id, new_id)
         return self.document(old_id).document
 
     def attach(self, origin: str, upload: Upload) -> tuple[int, list[Addition]]:

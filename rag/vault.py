@@ -56,10 +56,10 @@ class Vault:
         With `wait=False` it returns once they can be found by keyword. The running bot or
         `index()` then adds their vectors.
         """
-        from rag.connectors import additions
+        from rag.connectors.sync import Options, add
 
-        options = additions.Options(password, title, description, site, sync, private_channels)
-        results = additions.add(self._engine, self._id, paths, options, progress)
+        options = Options(password, title, description, site, sync, private_channels)
+        results = add(self._engine, self._id, paths, options, progress)
         if wait:
             self.index(progress=progress)
         return results
@@ -125,9 +125,9 @@ class Vault:
 
     def refresh(self, *, progress: Progress = silent) -> list[Addition]:
         """Brings every source up to date now, as the running bot does on its schedule."""
-        from rag.connectors import additions
+        from rag.connectors.sync import refresh_vault
 
-        results = additions.refresh(self._engine, self._id, progress)
+        results = refresh_vault(self._engine, self._id, progress)
         self.index(progress=progress)
         return results
 

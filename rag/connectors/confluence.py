@@ -7,6 +7,7 @@ import html
 import logging
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple
@@ -47,12 +48,12 @@ class Confluence(RemoteConnector):
         return urlsplit(settings.confluence_url or "").hostname or "Confluence"
 
     def check(self, settings: Settings, location: str) -> None:
-        with _Site(settings) as site:
+        with closing(_Site(settings)) as site:
             site.space(location.removeprefix(self.prefix))
 
     def entries(self, visit: Visit) -> Iterator[Entry]:
         key = visit.source.location.removeprefix(self.prefix)
-        with _Site(visit.settings) as site:
+        with closing(_Site(visit.settings)) as site:
             yield from _Space(visit, site, visit.once("space", partial(site.space, key))).entries()
             site.space(key)  # if access ended on the way, the rest only seemed to be gone
 
@@ -75,10 +76,7 @@ class _Site:
             login = {"username": settings.confluence_email, "password": token}
         self._client = AtlassianRestAPI(self.url, retry_with_header=False, **login)
 
-    def __enter__(self) -> "_Site":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._client.close()
 
     def _request(self, path: str, accept: str, **query: Any) -> Any:
@@ -164,7 +162,7 @@ class _Space:
             raise UnreadableError("the space shows no pages, so nothing was removed.")
         restricted = 0
         for page in pages.values():
-            if any(map(self._is_restricted, self._line_of(page, pages))):
+            if any(self._is_restricted(id_, id_ in pages) for id_ in self._line_of(page, pages)):
                 restricted += 1  # even its title may be a secret
                 self._visit.skip(f"Page {page.id}", "only some people may read it in Confluence.")
                 continue
@@ -230,9 +228,11 @@ class _Space:
         above = (self._get(f"api/v2/pages/{page.id}/ancestors", limit=250) or {}).get("results")
         return [*(each["id"] for each in above), *line] if above else [None]
 
-    def _is_restricted(self, id_: str | None) -> bool:
+    def _is_restricted(self, id_: str | None, is_listed: bool) -> bool:
         path = f"rest/api/content/{id_}/restriction/byOperation/read"
         if not (found := id_ and self._get(path, expand="restrictions.user,restrictions.group")):
+            if is_listed:  # deleted just now, or the site has a fault
+                raise UnreadableError(_CUT_OFF)
             return True
         try:
             return any(found["restrictions"][who]["results"] for who in ("user", "group"))

@@ -1,7 +1,6 @@
 """Follows a Notion page or database with all that is under it: `notion:PAGE`.
 
-Notion's search misses pages, so this walks down from the top. What a page leads to is noted with
-its item, and an unchanged page costs one request.
+Search misses pages, so this walks down. A page's item notes what it leads to, for the next walk.
 """
 
 import csv
@@ -11,6 +10,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
@@ -36,17 +36,14 @@ Json = dict[str, Any]
 
 _VERSION = "2025-09-03"
 _ID = re.compile(r"([\da-f]{32})/?$")
-_UNSETTLED = timedelta(minutes=2)
-"""Times are in whole minutes, so a page this fresh may change again without its time."""
-_TRUSTED = timedelta(days=7)
-"""Some edits by other integrations leave a page's time as it was."""
+_UNSETTLED = timedelta(minutes=2)  # times are whole minutes, so a fresh page may change unseen
+_TRUSTED = timedelta(days=7)  # some edits by other integrations leave a page's time as it was
 _NOT_SHARED = (
     "the page is deleted, or not shared with the integration. "
     "In Notion, open its ••• menu, choose Connections, and add the integration."
 )
 _HEADINGS = {"heading_1": "h2", "heading_2": "h3", "heading_3": "h4", "heading_4": "h5"}
 _LISTS = {"bulleted_list_item": "ul", "to_do": "ul", "numbered_list_item": "ol"}
-
 _QUIET = logging.Logger("notion", logging.CRITICAL)  # the client would log titles
 _QUIET.addHandler(logging.NullHandler())
 
@@ -66,12 +63,12 @@ class Notion(RemoteConnector):
         return urlsplit(settings.notion_api_url).netloc
 
     def check(self, settings: Settings, location: str) -> None:
-        with _Api(settings) as api:
+        with closing(_Api(settings)) as api:
             api.top(location.removeprefix(self.prefix))
 
     def entries(self, visit: Visit) -> Iterator[Entry]:
         top = visit.source.location.removeprefix(self.prefix)
-        with _Api(visit.settings) as api:
+        with closing(_Api(visit.settings)) as api:
             yield from _Walk(visit, api).under(visit.once("top", partial(api.top, top)))
             api.top(top)  # if it was unshared on the way, the rest only seemed to be gone
 
@@ -93,10 +90,7 @@ class _Api:
             logger=_QUIET,
         )
 
-    def __enter__(self) -> "_Api":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self.sdk.close()
 
     def call(
@@ -364,8 +358,7 @@ def _html(rich_text: list[Json]) -> str:
 
 def _value(value: Json) -> str:
     """A property as Notion shows it. A relation holds only ids, and gives nothing."""
-    kind: str = value["type"]
-    own: Any = value.get(kind)
+    own: Any = value.get(kind := value["type"])
     if kind in ("title", "rich_text"):
         return _plain(own or [])
     match own:

@@ -134,6 +134,8 @@ class _Folder:
         if (data := self._fetched.pop(file["Path"], None)) is None:  # alone, it shows its fault
             target = f"{self._name}:{self._whole_path(file)}"
             data = _rclone(self._name, "cat", "--", target, one_file=True)
+        if not data and file["Size"]:
+            raise ItemAway("it came empty. The next refresh tries again.")
         path, metadata = self._whole_path(file).lstrip("/"), file.get("Metadata") or {}
         link = _LINKS.get(self._type, "").format(id=quote(file.get("ID", "")), path=quote(path))
         return Content(

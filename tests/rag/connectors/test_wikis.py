@@ -106,6 +106,7 @@ def test_notion_changes_are_followed_and_no_fault_removes_a_page(notion, vault, 
     assert "30 days" in text_of(vault) and "Heron" in text_of(vault)
 
 
+@pytest.mark.slow
 def test_a_rate_limit_goes_to_the_queue_and_no_request_is_made_twice(notion, vault, syncbot):
     limited = Response({"code": "rate_limited", "message": ""}, 429, {"Retry-After": 7})
     notion.fault = lambda request: len(notion.calls) % 3 == 0 and limited
@@ -160,6 +161,8 @@ def test_a_space_is_followed_without_what_is_restricted(confluence, vault, text_
     for fault in (Response({}, 500), Response({}, 404), Response("<form>Log in</form>")):
         confluence.fault = on_second_page(fault)
         assert refresh(vault)[-1].status == "failed" and len(vault.documents()) == 5
+    confluence.fault = lambda request: "restriction" in request.path and Response({}, 404)
+    assert refresh(vault)[-1].status == "failed" and len(vault.documents()) == 5
     confluence.fault = on_second_page(Response({}, 429, {"Retry-After": 9}))
     with pytest.raises(RetryLater, match="9"):
         refresh(vault)

@@ -10,7 +10,7 @@ import pytest
 
 from rag import SyncBotError
 from rag.access import rows
-from rag.connectors import additions
+from rag.connectors import sync
 from rag.core.people import Person
 from rag.ingest import annotations, indexer, intake
 from rag.jobs.queue import JobQueue, Lane
@@ -128,7 +128,7 @@ def test_an_interrupted_import_is_searchable_resumes_and_ends_with_its_failures(
     for n in range(6):
         write(f"many/{n}.txt", f"Fact number{n}.")
     folder = write("many/1-broken.pdf", b"").parent
-    monkeypatch.setattr(additions, "_KEYWORD_SECONDS", 0)
+    monkeypatch.setattr(sync, "_KEYWORD_SECONDS", 0)
 
     def interrupt(stage, done, total):
         if done == 4:
