@@ -53,7 +53,7 @@ def books(tmp_path_factory):
 
 
 def respond(vault, question, **more):
-    return answer(Request(vault._engine, vault._scope(None), question, **more))
+    return answer(Request(vault._engine, vault.session().scope, question, **more))
 
 
 def result_of(reply):
