@@ -22,7 +22,8 @@ MAX_CHARACTERS = 30_000_000
 _READ_OF_A_LARGER_ONE = 200_000
 _KEPT_SECONDS = 3600
 _MOST_DOCUMENTS = 8
-_HITS = 30
+_HITS = 10
+_SEARCHES = 6
 
 
 class Source(NamedTuple):
@@ -94,16 +95,21 @@ def _nearest(
     engine: Engine, scope: Scope, documents: Sequence[rows.Tabular], words: str
 ) -> list[rows.Tabular]:
     by_id, wanted = {each.id: each for each in documents}, set(terms(spaced(words)))
-    hits: list[tuple[int, float]] = []
+    scores: dict[int, float] = {}
     for vault in scope.vaults:
         index = engine.keywords(vault)
         index.catch_up(vault.revision)
         runs = [terms(words, language) for language in engine.catalog(vault).languages]
-        hits += index.search(KeywordQuery(runs), by_id, _HITS)
-    with engine.db.read() as session:
-        chunks = passages.load(session, scope, [id_ for id_, _ in hits])
-    hits.sort(key=lambda hit: -hit[1])
-    by_text = [chunks[id_].passage.document_id for id_, _ in hits if id_ in chunks]
+        for _ in range(_SEARCHES):  # one long sheet may take all the hits
+            found = index.search(KeywordQuery(runs), by_id.keys() - scores.keys(), _HITS)
+            with engine.db.read() as session:
+                chunks = passages.load(session, scope, [id_ for id_, _ in found])
+            for id_, score in found:
+                if id_ in chunks:
+                    scores.setdefault(chunks[id_].passage.document_id, score)
+            if len(found) < _HITS or len(scores) >= min(_MOST_DOCUMENTS, len(by_id)):
+                break
+    by_text = sorted(scores, key=lambda id_: -scores[id_])
     shared = {each.id: len(wanted & set(terms(spaced(each.name)))) for each in documents}
     by_name = sorted(filter(shared.get, shared), key=lambda id_: -shared[id_])
     ids = dict.fromkeys([*by_name[: _MOST_DOCUMENTS // 2], *by_text])

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from rag.core.errors import SyncBotError
 from rag.core.i18n import Phrase
 from rag.tables.catalog import MAX_CHARACTERS
 from rag.tables.table import Column, Table
-from rag.tables.values import NO_YEAR, amount, folded, is_currency, moment, stems
+from rag.tables.values import NO_YEAR, amount, folded, is_blank, is_currency, moment, stems
 
 NO_COLUMN = Phrase(
     "The table has no such column. It has: {columns}.",
@@ -29,6 +29,9 @@ NOT_DATES = Phrase("{column} does not hold dates.", "{column} enthält keine Dat
 WRONG_VALUE = Phrase(
     "A condition on {column} needs a value like those in it, such as {example}.",
     "Eine Bedingung für {column} braucht einen Wert wie die darin, etwa {example}.",
+)
+NOT_ALIKE = Phrase(
+    "{column} can't be compared with {other}.", "{column} ist nicht mit {other} vergleichbar."
 )
 MIXED_UNITS = Phrase(
     "{column} mixes {units} in these rows. Ask about one of them.",
@@ -80,6 +83,7 @@ class Filter(_Model):
     values: list[str] = Field(
         default=[], description="Any of these. Dates as 2024, 2024-03 or 2024-03-31."
     )
+    other: str | None = Field(default=None, description="A column to test against, instead.")
 
 
 class Side(_Model):
@@ -92,6 +96,7 @@ class Plan(_Model):
     column: str | None = Field(default=None, description="What to compute with, or to look up.")
     times: str | None = Field(default=None, description="A column to multiply it by, row by row.")
     plus: list[str] = Field(default=[], max_length=100, description="Columns to add to it.")
+    each_column: bool = Field(default=False, description="A figure for each, instead of their sum.")
     filters: list[Filter] = Field(default=[], max_length=20, description="All must hold.")
     group_by: str | None = None
     group_dates_by: Literal["year", "month", "day"] | None = None
@@ -149,6 +154,8 @@ def run(table: Table, plan: Plan) -> Result:
         raise too_large
     if plan.compare:
         return _compared(plan, run(table, plan.of(plan.this)), run(table, plan.of(plan.base)))
+    if plan.each_column:
+        return _for_each_column(table, plan)
     deadline = time.monotonic() + _SECONDS
     with closing(sqlite3.connect(":memory:")) as db:
         db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
@@ -256,6 +263,12 @@ class _Run:
         column, test = column_named(self._table, wanted.column), wanted.test
         if test in ("is empty", "is filled"):
             return f"{self._cells(column, as_text=True)} IS {'NOT ' * (test == 'is filled')}NULL"
+        if wanted.other:
+            other = column_named(self._table, wanted.other)
+            if test == "contains" or other.kind != column.kind:
+                raise SyncBotError(NOT_ALIKE.filled(column=column.name, other=other.name))
+            sign = {"is": "=", "is not": "!="}.get(test, test)
+            return f"{self._cells(column)} {sign} {self._cells(other)}"
         typed = [_typed(column, value) for value in wanted.values]
         is_typed = None not in typed and column.kind != "text" and test != "contains"
         if not typed or (test[0] in "<>" and not is_typed):
@@ -291,8 +304,11 @@ class _Run:
             result.rows = self._rows(f"SELECT n FROM ({self._ranked('SELECT n, x FROM hits')})")
         if plan.step:
             moved = (row + plan.step for row in result.rows)
-            result.rows = [n for n in moved if 0 <= n < len(table.lines) and n not in table.totals]
+            passed = table.totals | {*result.rows}
+            result.rows = [n for n in moved if 0 <= n < len(table.lines) and n not in passed]
         shown = column_named(table, plan.column) if plan.column else table.label
+        if plan.column and all(is_blank(shown.cells[row]) for row in result.rows):
+            return
         amounts = shown.amounts if shown.kind == "number" else {}
         for cell in (shown.cells[row] for row in result.rows):
             result.entries.append(Entry(cell, amounts[cell].value if cell in amounts else None))
@@ -348,6 +364,21 @@ def currencies_of(table: Table, column: Column) -> Column | None:
         if other.kind == "text" and naming & set(other.words):
             return other
     return None
+
+
+def _for_each_column(table: Table, plan: Plan) -> Result:
+    alone = {"each_column": False, "plus": [], "order": None, "group_by": None}
+    names = filter(None, [plan.column, *plan.plus])
+    results = {name: run(table, plan.model_copy(update=alone | {"column": name})) for name in names}
+    if plan.operation == "list" or not results:
+        raise SyncBotError(NOT_ONE_CELL.filled(count=len(table.lines)))
+    entries = [Entry(name, e.entries[0].figure) for name, e in results.items() if e.entries]
+    if plan.order:
+        entries.sort(key=lambda entry: entry.figure or 0, reverse=plan.order == "highest")
+        kept = {entry.figure for entry in entries[plan.skip : plan.skip + plan.limit]}
+        entries = [entry for entry in entries if entry.figure in kept]
+    fullest = max(results.values(), key=lambda result: result.matched)
+    return replace(fullest, plan=plan, entries=entries)
 
 
 def _compared(plan: Plan, this: Result, base: Result) -> Result:

@@ -24,6 +24,7 @@ _WITH_TOTAL = re.compile(rf"^(?:{_TOTAL})\b|\b(?:{_TOTAL})\W*$", re.IGNORECASE)
 _NAMES_A_KEY = re.compile(
     r"\b(?:id|code|zip|plz|phone|sku|key|ref|isbn)\b|#|(?:\bno|\bnr|\bnumber|nummer)\.?$", re.I
 )
+_NAMES_AN_AMOUNT = re.compile(r"rank|pos|pla[ct]|qty|quantity|count|amount|total|s$", re.I)
 
 Value = float | str | None
 _T = TypeVar("_T")
@@ -55,7 +56,14 @@ class Column:
             sum(bool(re.match(r"(?:1[6-9]|20)\d\d\b(?![.,]\d)", cell)) for cell in sample) >= enough
             and all(1600 <= each.value < 2100 for each in amounts)
         )
-        self.is_key = bool(_NAMES_A_KEY.search(spaced(name))) and not self.decimals
+        first = [each.value for each in amounts[:1]]
+        numbers_the_rows = (
+            first in ([0], [1])
+            and len(cells) > 3
+            and all(cell == str(n) for n, cell in enumerate(cells[:-1][:50], int(first[0])))
+        )
+        is_named_so = bool(_NAMES_A_KEY.search(spaced(name))) and not self.decimals
+        self.is_key = is_named_so or (numbers_the_rows and not _NAMES_AN_AMOUNT.search(name))
 
     @property
     def is_measure(self) -> bool:

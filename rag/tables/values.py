@@ -83,6 +83,10 @@ def amount(text: str, *, decimal_comma: bool = False) -> Amount | None:
     return Amount(value, "" if unit in _ORDINALS else unit, decimals)
 
 
+def without_footnote(cell: str) -> str:
+    return re.sub(r"(?<=\S)(?: ?\[\w{1,3}\]|[†‡])+$", "", cell)
+
+
 def is_currency(unit: str) -> bool:
     return re.fullmatch(_CURRENCY, unit) is not None
 

@@ -10,7 +10,7 @@ from rag.core.text.units import MAX_UNIT
 from rag.tables.catalog import Source
 from rag.tables.plan import Entry, Filter, Plan, Result, column_named
 from rag.tables.table import Line, Table
-from rag.tables.values import NO_YEAR, is_currency
+from rag.tables.values import NO_YEAR, is_currency, without_footnote
 
 ROWS = Noun(Phrase("row", "Zeile"), Phrase("rows", "Zeilen"))
 GROUPS = Noun(Phrase("group", "Gruppe"), Phrase("groups", "Gruppen"))
@@ -47,6 +47,8 @@ _STEPS = {
 }
 WHERE = Phrase("{rows} where {conditions}", "{rows} mit {conditions}")
 AND, OR = Phrase(" and ", " und "), Phrase(" or ", " oder ")
+ANY_YEAR = Phrase("YYYY", "JJJJ")
+THE_ROWS = Phrase("The {rows}", "Die {rows}")
 OTHERS = Phrase("{count} others", "{count} weitere")
 FOR_EACH = Phrase("{working}, for each {group}", "{working}, je {group}")
 RANKED = Phrase("{working}: the {end}", "{working}: {end}")
@@ -72,6 +74,7 @@ _VALUES_NAMED = 4
 _ROWS_CITED_SINGLY = 3
 _PAGES_CITED_SINGLY = 4
 _CELLS_SHOWN = 8
+_LONGEST_VALUE = 60
 _LONGEST_LINE = 300
 
 
@@ -91,13 +94,14 @@ def working(table: Table, result: Result) -> Working:
     labels = list(dict.fromkeys(entry.label for entry in entries))
     if plan.operation == "list" and not plan.compare:
         if plan.column and len(labels) == 1:
-            return Working(labels[0], how, [], remarks)
+            return Working(without_footnote(labels[0]), how, [], remarks)
         lines = [_row(table, plan, row) for row in result.rows]
         return Working(ROWS.counted(len(lines)), how, lines, remarks)
-    if plan.compare or not plan.group_by:
+    if plan.compare or not (plan.group_by or plan.each_column):
         return Working(_figure(result, entries[0]), how, [], remarks)
-    if plan.order and len(entries) == 1:
-        return Working(labels[0], f"{how} ({_figure(result, entries[0])})", [], remarks)
+    if plan.order and plan.limit == 1 and len(entries) <= _VALUES_NAMED:
+        tied = AND.filled().join(labels)
+        return Working(tied, f"{how} ({_figure(result, entries[0])})", [], remarks)
     lines = [f"{entry.label}: {_figure(result, entry)}" for entry in entries]
     return Working(GROUPS.counted(len(lines)), how, lines, remarks)
 
@@ -137,12 +141,19 @@ def _how(table: Table, result: Result) -> str:
     rows = _where(ROWS.counted(result.matched), plan.filters)
     if not in_german():
         rows = rows.removeprefix("1 ")
-    column = " + ".join(filter(None, [plan.column, *plan.plus]))
+    names = [name for name in (plan.column, *plan.plus) if name]
+    names = [names[0], "…", names[-1]] if len(names) > _VALUES_NAMED else names
+    column = (", " if plan.each_column else " + ").join(names)
     times = f" × {plan.times}" if plan.times else ""
     if plan.operation != "list":
         column += times
-    phrase = _STEPS[plan.step] if plan.step else _OPERATIONS[plan.operation]
-    how = phrase.filled(column=column or ROWS.several.filled().capitalize(), rows=rows)
+    is_one_cell = result.matched == 1 and not plan.operation.startswith("count")
+    phrase = (
+        _STEPS[plan.step] if plan.step else _OPERATIONS["list" if is_one_cell else plan.operation]
+    )
+    how = phrase.filled(column=column, rows=rows)
+    if plan.operation == "list" and not column and not plan.step:
+        how = THE_ROWS.filled(rows=rows)
     if plan.group_by and plan.operation != "list":
         period = f" ({_PERIODS[plan.group_dates_by].filled()})" if plan.group_dates_by else ""
         how = FOR_EACH.filled(working=how, group=plan.group_by + period)
@@ -164,10 +175,10 @@ def _how(table: Table, result: Result) -> str:
 def _where(rows: str, filters: Sequence[Filter]) -> str:
     conditions = []
     for each in filters:
-        values = [value.removeprefix(f"{NO_YEAR}-") for value in each.values[:_VALUES_NAMED]]
+        values = [_value(value) for value in each.values[:_VALUES_NAMED]]
         if more := len(each.values) - len(values):
             values.append(OTHERS.filled(count=more))
-        said = OR.filled().join(values)
+        said = each.other or OR.filled().join(values)
         sign = each.test.replace("<=", "≤").replace(">=", "≥")
         phrase = _TESTS.get(each.test)
         conditions.append(
@@ -176,6 +187,12 @@ def _where(rows: str, filters: Sequence[Filter]) -> str:
             else f"{each.column} {sign} {said}"
         )
     return WHERE.filled(rows=rows, conditions=AND.filled().join(conditions)) if filters else rows
+
+
+def _value(value: str) -> str:
+    if value.startswith(f"{NO_YEAR}-"):
+        return value.replace(NO_YEAR, ANY_YEAR.filled())
+    return value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…"
 
 
 def _row(table: Table, plan: Plan, row: int) -> str:

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rag.answers.request import Choice, Request, Response, listed
-from rag.answers.tables.mentions import Meaning, Wording
+from rag.answers.tables.mentions import Wording
 from rag.answers.tables.planner import plan_for
-from rag.answers.tables.reading import AVERAGE, EACH_ROW, SUM, Unaccounted, Unclear
-from rag.answers.tables.vocabulary import CUES, LIGHT
+from rag.answers.tables.reading import (
+    ALL_ROWS,
+    AVERAGE,
+    DIFFERENT,
+    EACH_ROW,
+    SUM,
+    Unaccounted,
+    Unclear,
+)
+from rag.answers.tables.vocabulary import CUES, LIGHT, Meaning
 from rag.citations.extracts import escaped
 from rag.core import phrases
 from rag.core.errors import SyncBotError
@@ -42,14 +50,18 @@ SEVERAL = Phrase(
     "Nenn eine weitere Bedingung, oder frag nach Liste, Summe oder Durchschnitt.",
 )
 LIST_THEM = Phrase("List them", "Auflisten")
+LEAVE_OUT = Phrase("Leave out “{words}”", "„{words}“ weglassen")
 IN_PAGE = Phrase("{document}, page {page}", "{document}, Seite {page}")
-_ALL_ROWS = "all rows"
 _HINTS = {
     SUM: Phrase("the sum", "die Summe"),
     AVERAGE: Phrase("the average", "den Durchschnitt"),
     EACH_ROW: Phrase("single rows", "einzelne Zeilen"),
+    ALL_ROWS: Phrase("all rows", "alle Zeilen"),
+    DIFFERENT: Phrase("different values", "verschiedene Werte"),
 }
 _HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
+_WITHOUT = "all but: "
+_MOST_LEFT_OUT = 2
 _LONGEST_QUESTION = 300
 _TABLES_TRIED = 6
 _MOST_OPTIONS = 6
@@ -69,6 +81,8 @@ class _Outcome:
     result: Result | None = None
     options: list[str] = field(default_factory=list)
     problem: str = ""
+    could_do_without: str = ""
+    """Words that match nothing, and without which there would be a result."""
 
     @property
     def solution(self) -> tuple[str, ...]:
@@ -83,7 +97,7 @@ def answer_from_a_table(request: Request, query: Query) -> Response | None:
     """None unless the question is about a table. With a language model, also if it is too hard."""
     request = request.on_the_page_of(query)
     outcome = _best_outcome(request, catalog.sources(request.engine, request.scope, query.text))
-    if not outcome or not _is_about_the_table(outcome):
+    if not outcome or not _is_about_the_table(request, outcome):
         return None
     if outcome.result and outcome.result.entries:
         return _answered(request, outcome.wording, outcome.result)
@@ -112,7 +126,10 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
         (is_data and is_long) or cues & (_PERHAPS_MANY if is_data or is_long else _ABOUT_MANY)
     ):
         return response
-    declined = _declined(request, _best_outcome(request, [source]) or _Outcome(wording))
+    outcome = _best_outcome(request, [source]) or _Outcome(wording)
+    if outcome.result and outcome.result.entries:
+        return _answered(request, outcome.wording, outcome.result)
+    declined = _declined(request, outcome)
     update = {"status": "not_found", "text": declined.answer.text, "citations": []}
     withheld = answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
     return Response(withheld, declined.choices)
@@ -162,11 +179,15 @@ def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]
     return [e for e in wordings if e.fit >= best - _AS_GOOD and _may_be_about(request, e)]
 
 
+def _is_all_there_is(request: Request, source: Source) -> bool:
+    ids = request.scope.document_ids
+    counts = (request.engine.catalog(vault).document_count for vault in request.scope.vaults)
+    return source.is_the_document and (sum(counts) if ids is None else len(ids)) == 1
+
+
 def _may_be_about(request: Request, wording: Wording) -> bool:
     """A quick test, before any model runs."""
-    ids, source = request.scope.document_ids, wording.source
-    counts = (request.engine.catalog(vault).document_count for vault in request.scope.vaults)
-    if source.is_the_document and (sum(counts) if ids is None else len(ids)) == 1:
+    if _is_all_there_is(request, source := wording.source):
         return True
     known, unknown = wording.known, len(wording.unknown)
     if not source.is_the_document:
@@ -177,10 +198,21 @@ def _may_be_about(request: Request, wording: Wording) -> bool:
 def _outcome(wording: Wording, hints: Sequence[str], depth: int = 0) -> _Outcome:
     if not depth:
         wording.guess()
+    for mention in wording.unknown:
+        if any(hint.startswith(_WITHOUT) and mention.text in hint.split() for hint in hints):
+            mention.kind = "light"
     try:
         result = run(wording.table, plan_for(wording, hints))
     except Unaccounted as left:
-        return _Outcome(wording, problem=_no_match(wording.source, left.words))
+        outcome = _Outcome(wording, problem=_no_match(wording.source, left.words))
+        unknown = [each for each in wording.unknown if each.text in left.words]
+        if not depth and 0 < len(unknown) == len(left.words) <= _MOST_LEFT_OUT:
+            words = " ".join(left.words)
+            if _outcome(wording, [*hints, _WITHOUT + words], depth + 1).solution:
+                outcome.could_do_without = words
+            for mention in unknown:
+                mention.kind = "unknown"
+        return outcome
     except Unclear as unclear:
         if depth > 1 or len(unclear.options) > _MOST_OPTIONS:
             return _Outcome(wording, options=unclear.options)
@@ -197,23 +229,29 @@ def _outcome(wording: Wording, hints: Sequence[str], depth: int = 0) -> _Outcome
     return _Outcome(wording, result, problem=problem)
 
 
-def _is_about_the_table(outcome: _Outcome) -> bool:
+def _is_about_the_table(request: Request, outcome: _Outcome) -> bool:
     """If not, the question goes on to be answered from passages."""
     wording, result = outcome.wording, outcome.result
     source, cues = wording.source, {each.cue for each in wording.mentions}
+    is_data = source.is_the_document and not source.table.has_prose
+    if _HINT.search(request.question):
+        return True
     if "why" in cues:
         return False
-    if result and result.entries:
-        # One cell of a table among prose is better quoted, with what stands around it.
-        is_computed = result.plan.compare or (cues & _PERHAPS_MANY and result.matched > 1)
-        return bool(is_computed) or (source.is_the_document and not source.table.has_prose)
-    is_telling = len(wording.known) >= max(2, len(wording.unknown) + 1)
-    return (
-        source.is_the_document
-        and not source.table.has_prose
-        and is_telling
-        and bool(cues & _PERHAPS_MANY or outcome.options)
+    if not result or not result.entries:
+        is_telling = len(wording.known) >= max(2, len(wording.unknown) + 1)
+        return is_data and is_telling and bool(cues & _PERHAPS_MANY or outcome.options)
+    # "How much is a laptop?" shares one word with a sheet of sales, and may be about a policy.
+    shared = [
+        m for m in wording.mentions if m.kind in ("column", "value", "subject", "number", "period")
+    ]
+    is_weak = len(shared) < 2 and not (
+        cues & _PERHAPS_MANY and shared and shared[0].kind != "value"
     )
+    if is_weak and not _is_all_there_is(request, source) and not result.plan.compare:
+        return False
+    # One cell of a table among prose is better quoted, with what stands around it.
+    return is_data or bool(result.plan.compare or (cues & _PERHAPS_MANY and result.matched > 1))
 
 
 def _no_match(source: Source, words: Sequence[str]) -> str:
@@ -232,7 +270,10 @@ def _choice(request: Request, source: Source, label: str, hint: str) -> Choice:
 def _declined(request: Request, outcome: _Outcome) -> Response:
     source = outcome.wording.source
     if not 1 < len(outcome.options) <= _MOST_OPTIONS:
-        return Response(listed(escaped(outcome.problem or _no_match(source, []))))
+        words = outcome.could_do_without
+        retry = _choice(request, source, LEAVE_OUT.filled(words=words), _WITHOUT + words)
+        text = outcome.problem or _no_match(source, [])
+        return Response(listed(escaped(text)), [retry] if words else [])
     labels = [_HINTS[each].filled() if each in _HINTS else each for each in outcome.options]
     choices = [
         _choice(request, source, *each) for each in zip(labels, outcome.options, strict=True)
@@ -244,10 +285,11 @@ def _declined(request: Request, outcome: _Outcome) -> Response:
 def _answered(request: Request, wording: Wording, result: Result) -> Response:
     source, plan = wording.source, result.plan
     said = working.working(source.table, result)
-    is_lookup = plan.operation == "list" and plan.limit == 1 and not wording.wants_several
-    if said.lines and is_lookup and _ALL_ROWS not in _HINT.findall(request.question):
+    is_lookup = plan.operation == "list" and plan.limit == 1
+    is_lookup &= not wording.wants_several(plan.column)
+    if said.lines and is_lookup and ALL_ROWS not in _HINT.findall(request.question):
         text = SEVERAL.filled(rows=said.result, document=source.document.name)
-        listing = _choice(request, source, LIST_THEM.filled(), _ALL_ROWS)
+        listing = _choice(request, source, LIST_THEM.filled(), ALL_ROWS)
         return Response(listed(escaped(text)), [listing])
     citations = [
         Citation(

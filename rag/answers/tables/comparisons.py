@@ -1,9 +1,9 @@
 """Questions that compare: two figures with each other, or all rows to find the top ones."""
 
 from rag.answers.tables import vocabulary
-from rag.answers.tables.conditions import Conditions
+from rag.answers.tables.columns import ASKS, Columns
 from rag.answers.tables.mentions import Mention, Wording
-from rag.answers.tables.reading import ASKS, AVERAGE, EACH_ROW, SUM, Condition, Unaccounted, adds_up
+from rag.answers.tables.reading import AVERAGE, EACH_ROW, SUM, Condition, Unaccounted, adds_up
 from rag.answers.tables.vocabulary import CONCEPTS, PERIOD_NOUNS, ROW_NOUNS
 from rag.tables.plan import Comparison, Side
 from rag.tables.table import Column
@@ -14,7 +14,7 @@ _DOWN = ("lowest", "least", "less")
 _IN_ORDER = ("first", "last", "earliest", "latest")
 
 
-class Comparisons(Conditions):
+class Comparisons(Columns):
     def _comparison(self) -> Comparison | None:
         more = self.has("more", "less")
         opening = more and self.beside(more, -1, within=0)
@@ -26,7 +26,8 @@ class Comparisons(Conditions):
             return "percentage change" if self.has("percent") else "difference"
         if self.has("difference"):
             return "percentage change" if self.has("percent") else "gap"
-        return "percentage" if self.has("percent") else None
+        percent, count = self.has("percent"), self.has("count")
+        return "percentage" if percent and not (count and count.start < percent.start) else None
 
     def _read_sides(self) -> None:
         if not (compare := self._comparison()):
@@ -116,15 +117,14 @@ class Comparisons(Conditions):
             return False
         end.used = True
         for place in self.places:
-            is_ordinal = place.text in vocabulary.ORDINALS or place.text[-2:] in (
-                "st",
-                "nd",
-                "rd",
-                "th",
-            )
+            is_ordinal = not place.text.isdigit() and place.text not in vocabulary.NUMBERS
             if not 1 <= (number := int(place.number or 0)) <= 1000:
                 raise Unaccounted(place)
             draft.skip, draft.limit = (number - 1, 1) if is_ordinal else (0, number)
+        opening = self.has("count", "amount", "sum", "average")
+        opening = opening if opening and opening.start < end.start else None
+        if opening and (draft.limit > 1 or opening.cue == "count"):
+            raise Unaccounted  # it computes with the top rows
         if end.cue in _IN_ORDER:
             self._read_order(end)
             return True
@@ -134,8 +134,16 @@ class Comparisons(Conditions):
         noun = self._noun_after(count) if count else noun
         ask = self.has(*ASKS)
         head = self._noun_after(ask) if ask else None
+        head = head or (noun if noun and noun.stems & PERIOD_NOUNS.keys() else None)
         shown = self._thing(head) if head and not head.used and head is not noun else None
+        is_frequency &= not (shown and shown.is_unique and draft.group_dates_by in (None, "day"))
+        names = [each.stems for each in self.free("column") if self._measures_of(each)]
+        wants_the_figure = not shown and (len(names) > len({*names}) or self.has("amount"))
         measure = None if is_frequency else self._named_measure()
+        if measure and draft.plus and head and head.stems & PERIOD_NOUNS.keys():
+            head.used = draft.each_column = True
+            draft.operation, draft.column = "sum", measure.name
+            return True
         counts = is_frequency or (
             not measure and (end.cue in ("most", "least", "more", "less") or count)
         )
@@ -154,14 +162,23 @@ class Comparisons(Conditions):
             measure = self._measure()
         if measure and {*measure.words} & CONCEPTS["rank"] and end.cue in ("highest", "lowest"):
             draft.order = "lowest" if draft.order == "highest" else "highest"
-        shown = shown or self._shown_in_ranking(ask, head, is_choice)
-        if draft.group_by and shown:
+            if measure.cells[0] not in measure.typed:
+                raise Unaccounted(end)  # the first places are marked in some other way
+        if not wants_the_figure:
+            shown = shown or self._shown_in_ranking(ask, head, is_choice)
+        if shown and (draft.group_by or (shown is measure and head)):
             raise Unaccounted
         if not measure:
-            if not shown or (shown.is_unique and not draft.group_dates_by):
+            if (
+                not shown
+                or (shown.is_unique and not draft.group_dates_by)
+                or (end.cue in ("more", "less") and not noun)
+            ):
                 raise Unaccounted
             self.take("times", "sum")
             draft.operation, draft.group_by = "count", shown.name
+        elif draft.plus and not shown:
+            raise Unaccounted
         elif not shown and draft.limit == 1 and not draft.skip:
             draft.operation = "maximum" if draft.order == "highest" else "minimum"
             draft.column, draft.order = measure.name, None
@@ -220,9 +237,14 @@ class Comparisons(Conditions):
         draft.order = "lowest" if end.cue in ("first", "earliest") else "highest"
         dates = [each for each in self.table.columns if each.kind == "date" or each.is_year]
         dates = [e for e in dates if not str(min(e.typed.values(), key=str)).startswith(NO_YEAR)]
+        if self.wording.tokens[end.start - 1].stem in vocabulary.PLACING:
+            raise Unaccounted(end)  # "came first" is a result, which the order need not show
         as_listed = {"list", "tabl", "chart", "row"} & {t.stem for t in self.wording.tokens}
         if dates and (end.cue in ("earliest", "latest") or not as_listed):
             by = self.date_among(dates)
+            if not self.has("when"):
+                for verb in self.free("column"):
+                    verb.used = by in verb.columns and verb.text.endswith("ed")
             # Rows in the order of their years also say what came first within a year.
             years = [by.typed[cell] for cell in by.cells if cell in by.typed]
             draft.order_by = None if years == sorted(years, key=str) else by.name
@@ -235,5 +257,7 @@ class Comparisons(Conditions):
 
 
 def _is_background(wording: Wording, mention: Mention) -> bool:
-    before = [token.text for token in wording.tokens[max(mention.start - 2, 0) : mention.start]]
-    return bool({"in", "a", "an", "any", "of", "on", "for"} & {*before})
+    before = [token.text for token in wording.tokens[max(mention.start - 3, 0) : mention.start]]
+    return "name" not in before and bool(
+        {"in", "a", "an", "any", "of", "on", "for"} & {*before[-2:]}
+    )

@@ -14,6 +14,7 @@ _TESTS: dict[str, Test] = {"more": ">", ">": ">", "above": ">", "after": ">", "s
 _TESTS |= {"less": "<", "<": "<", "below": "<", "before": "<", "until": "<="}
 _TESTS |= {">=": ">=", "<=": "<=", "or more": ">=", "or less": "<=", "exactly": "is"}
 _OPPOSITES: dict[Test, Test] = {"is": "is not", ">": "<=", "<": ">=", ">=": "<", "<=": ">"}
+_BY_HOW_MUCH = ("count", "amount", "percent", "times")
 _ENDS = ("highest", "lowest", "first", "last", "earliest", "latest", "most", "least")
 
 
@@ -24,6 +25,8 @@ class Conditions(Reading):
         for mention in self.mentions:
             if not mention.used and mention.kind in ("number", "period"):
                 self._literal(mention)
+        for mention in self.free("cue"):
+            self._between_columns(mention)
         for mention in self.free("column"):
             self._state(mention)
         if (
@@ -124,6 +127,7 @@ class Conditions(Reading):
         if mention.period and not (mention.number and (counts or (label and label[1] >= 1))):
             self._period(mention, test, upper)
             return
+        scale = 1.0
         if label:
             column = label[0]
         elif test != "is" or upper:
@@ -135,13 +139,13 @@ class Conditions(Reading):
         else:
             column = self._holder_of(mention)
         if (sign := self.cue_beside(upper or mention, 1, "percent")) and sign.text != "share":
-            sign.used = True
+            sign.used, scale = True, _scale_of_a_percentage(column, mention)
         if upper:
-            self._add(mention, column, ">=", [_digits(mention)])
-            self._add(upper, column, "<=", [_digits(upper)])
+            self._add(mention, column, ">=", [_digits(mention, scale)])
+            self._add(upper, column, "<=", [_digits(upper, scale)])
         else:
             test = _OPPOSITES[test] if self._is_denied(lead) else test
-            self._add(mention, column, test, [_digits(mention)])
+            self._add(mention, column, test, [_digits(mention, scale)])
 
     def _test(self, mention: Mention) -> tuple[Test, Mention]:
         """The test, and the first mention that belongs to the condition."""
@@ -233,7 +237,7 @@ class Conditions(Reading):
             if column.kind == "number" and mention.number in column.typed.values()
             if (CONCEPTS["rank"] & {*column.words} if is_ordinal else not column.is_measure)
         ]
-        if not holders:
+        if not holders or mention.text in vocabulary.NUMBERS:
             raise Unaccounted(mention)
         return self.choose(dict.fromkeys(holders, 1.0))
 
@@ -296,6 +300,39 @@ class Conditions(Reading):
             return [Filter(column=column.name, values=column.holders[mention.text])]
         return []
 
+    def _between_columns(self, cue: Mention) -> None:
+        """ "Stock below the reorder level", "more women than men", "shipped after it was due"."""
+        test, before = _TESTS.get(cue.cue, "is"), self.beside(cue, -1)
+        if cue.used or test == "is" or self.draft.step or (before and before.cue in _BY_HOW_MUCH):
+            return
+        link = self.has("than") if cue.cue in ("more", "less") else cue
+        if not link or link.start < cue.start:
+            return
+        kind = "date" if cue.cue in ("after", "before") else "number"
+        named = [m for m in self.free("column") if any(c.kind == kind for c in m.columns)]
+        earlier, later = [m for m in named if m.end <= link.start], self.beside(link, 1)
+        if not earlier or not later or later not in named:
+            return
+        sides: list[Column] = []
+        for words in (earlier[-1:], [m for m in named if m.start >= link.end][:2]):
+            options = {c for m in words for c in m.columns if c.kind == kind and c not in sides}
+            fits = {
+                c: sum(m.columns.get(c, 0) for m in words)
+                for c in self.table.columns
+                if c in options
+            }
+            if not fits:
+                return
+            sides.append(self.choose(fits))
+        for mention in named:
+            mention.used = any(side in mention.columns for side in sides) and not (
+                self.cue_beside(mention, -1, "which", "count")
+            )
+        cue.used = link.used = True
+        test = _OPPOSITES[test] if self._is_denied(cue) else test
+        wanted = Filter(column=sides[0].name, test=test, other=sides[1].name)
+        self.conditions.append(Condition(cue, [wanted], []))
+
     def _state(self, mention: Mention) -> None:
         """A column's name alone can be a condition: "discontinued", "without a region"."""
         best = max(mention.columns.values())
@@ -326,8 +363,20 @@ def _lacks_years(column: Column) -> bool:
     return all(str(day).startswith(NO_YEAR) for day in column.typed.values())
 
 
-def _digits(mention: Mention) -> str:
-    return f"{mention.number:.15g}"
+def _digits(mention: Mention, scale: float) -> str:
+    return f"{(mention.number or 0) * scale:.15g}"
+
+
+def _scale_of_a_percentage(column: Column, mention: Mention) -> float:
+    """A rate may be written as 0.1 or as 10. Anything else can't be tested against 10%."""
+    amounts = column.amounts.values()
+    if "%" in column.name or any(each.unit == "%" for each in amounts):
+        return 1
+    if all(abs(each.value) <= 1 for each in amounts):
+        return 0.01
+    if not {*column.words} & vocabulary.RATES:
+        raise Unaccounted(mention)
+    return 1
 
 
 def _is_within(period: str, bounds: list[tuple[Test, str]]) -> bool:

@@ -1,29 +1,30 @@
 """What each word of a question refers to, in one table."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from difflib import SequenceMatcher
-from functools import cached_property
-from string import ascii_lowercase
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from rag.answers.tables import vocabulary
-from rag.answers.tables.vocabulary import CUES, FILLERS, KINDRED, LIGHT, ROW_NOUNS
-from rag.core.errors import ModelError
+from rag.answers.tables.vocabulary import (
+    CUES,
+    FILLERS,
+    KINDRED,
+    LIGHT,
+    ROW_NOUNS,
+    Meaning,
+    is_form_of,
+    share_a_root,
+    slips,
+)
 from rag.core.text.synonyms import in_the_words_of
-from rag.models.embedder import Embedder
-from rag.models.encoder import Array
-from rag.models.registry import Models
 from rag.query.periods import period_of
 from rag.tables import values
 from rag.tables.catalog import Source
 from rag.tables.table import Column
 from rag.tables.values import amount, folded, spaced, stem, stems
-
-log = logging.getLogger(__name__)
 
 _TOKEN = re.compile(rf"{values.WORD.pattern}|[<>]=?|[%=#*,]|(?<=\d)-(?=\d)")
 _RELATIVE = re.compile(
@@ -35,8 +36,10 @@ _YEAR = re.compile(r"\b(?:fy ?|fiscal (?:year )?)?(1[6-9]\d\d|20\d\d)(s?)\b(?![.
 _QUARTER = re.compile(r"\b(first|second|third|fourth|1st|2nd|3rd|4th) quarter\b")
 _QUARTERS = ["fi", "se", "th", "fo", "1s", "2n", "3r", "4t"]
 _CUE_WORDS = {word for phrase in CUES for word in phrase.split()}
+_UNITS = vocabulary.CONCEPTS["dollars"] | vocabulary.CONCEPTS["euros"]
 _LONGEST_PHRASE = 4
 _LONGEST_VALUE = 14
+_LONGEST_NAME = 80
 _FEW_VALUES = 12
 _SAME_THING = 0.6
 _SAME_ROOT = 0.65
@@ -70,31 +73,10 @@ class Mention:
     stems: frozenset[str] = frozenset()
     used: bool = False
 
-
-class Meaning:
-    """How alike words are. The model is loaded only if needed; without it, spelling has to do."""
-
-    def __init__(self, models: Models) -> None:
-        self._models = models
-        self._vectors: dict[str, Array] = {}
-
-    @cached_property
-    def _model(self) -> Embedder | None:
-        try:
-            return self._models.embedder("sentence-transformers/all-MiniLM-L6-v2")
-        except ModelError as error:
-            log.warning("%s", error)
-            return None
-
-    def likeness(self, a: str, b: str) -> float:
-        if not self._model:
-            return 0
-        for text in {a, b} - self._vectors.keys():
-            self._vectors[text] = self._model.embed([folded(spaced(text))])[0]
-        return float(self._vectors[a] @ self._vectors[b])
-
-    def is_a_word(self, word: str) -> bool:
-        return not self._model or self._model.count_tokens([word])[0] == 1
+    @property
+    def is_plural(self) -> bool:
+        is_noun = self.kind in ("column", "subject", "unknown", "light")
+        return is_noun and (self.text.endswith("s") or self.text in ("people", "men", "women"))
 
 
 class Wording:
@@ -112,7 +94,12 @@ class Wording:
             vocabulary.plainly(folded(spaced(question) if "_" in question else question)),
         )
         self.tokens = [self._token(found) for found in _TOKEN.finditer(text)]
-        candidates = [*self._periods(text, today), *self._cues(), *self._values(), *self._names()]
+        candidates = [
+            *self._periods(text, today),
+            *self._cues(text),
+            *self._values(),
+            *self._names(),
+        ]
         self.mentions = self._without_overlaps(candidates)
         for mention in self.mentions:
             tokens = self.tokens[mention.start : mention.end]
@@ -129,17 +116,25 @@ class Wording:
         kinds = ("column", "value", "subject")
         return [each for each in self.mentions if each.kind in kinds and not each.stems <= LIGHT]
 
-    @property
-    def wants_several(self) -> bool:
-        nouns = (m for m in self.mentions if m.kind in ("column", "subject", "unknown"))
-        return any(m.cue == "list" for m in self.mentions) or any(m.text[-1] == "s" for m in nouns)
+    def wants_several(self, column: str | None) -> bool:
+        """Whether it asks for a list, or names what it asks for in the plural."""
+        if column is None or any(each.cue == "list" for each in self.mentions[:4]):
+            return True
+        return any(
+            each.is_plural
+            and (before.cue == "which" or any(c.name == column for c in each.columns))
+            for before, each in pairwise(self.mentions)
+        ) or any(
+            t.text in ("all", "alle") or (t.text, u.text) == ("who", "are")
+            for t, u in pairwise(self.tokens)
+        )
 
     @property
     def fit(self) -> float:
         """How much of the question the table speaks of."""
-        weights = {"value": 1.0, "column": 1.0, "subject": 0.8, "unknown": -0.5}
+        weights = {"value": 0.8, "column": 0.8, "subject": 0.8, "unknown": -0.5}
         return sum(
-            (weights.get(each.kind, 0) + 0.2 * each.is_exact + 0.3 * each.is_subject)
+            (weights.get(each.kind, 0) + 0.4 * each.is_exact + 0.3 * each.is_subject)
             * (len(each.stems - LIGHT) or 0.3)
             for each in self.mentions
         )
@@ -147,7 +142,7 @@ class Wording:
     def _token(self, found: re.Match[str]) -> Token:
         word = found[0]
         if word.isalpha() and 4 < len(word) < 25 and not self._is_known(word):
-            meant = next((each for each in _slips(word) if self._is_known(each)), None)
+            meant = next((each for each in slips(word) if self._is_known(each)), None)
             # "Iceland" is no slip for "Ireland".
             word = meant if meant and not self.meaning.is_a_word(word) else word
         return Token(word, stem(word), *found.span())
@@ -158,12 +153,17 @@ class Wording:
 
     def _without_overlaps(self, candidates: list[Mention]) -> list[Mention]:
         """The longer wins. Among equals, the earlier candidate does."""
-        order = {"period": 0, "cue": 1, "column": 2, "number": 3, "value": 4, "subject": 5}
+        order = {"period": 0, "cue": 1, "column": 1, "number": 2, "value": 3, "subject": 6}
 
         def rank(mention: Mention) -> tuple[int, int]:
-            is_part = mention.kind == "value" and not mention.is_exact
-            is_guess = mention.kind == "column" and max(mention.columns.values()) < 1
-            return mention.start - mention.end, 6 if is_part else order[mention.kind] + 3 * is_guess
+            place = order[mention.kind]
+            if mention.kind == "value" and mention.is_exact and len(mention.cells) == 1:
+                # "Off-budget" is a cell of "On- or off-budget", not its name.
+                said = {token.stem for token in self.tokens[mention.start : mention.end]}
+                place -= 3 * (said < {*next(iter(mention.cells)).words})
+            elif mention.kind in ("value", "column") and not mention.is_exact:
+                place = 7 if mention.kind == "value" else 4 + (max(mention.columns.values()) < 1)
+            return mention.start - mention.end, place
 
         taken: dict[int, Mention] = {}
         for mention in sorted(candidates, key=rank):
@@ -177,9 +177,8 @@ class Wording:
 
     def _periods(self, text: str, today: date) -> Iterator[Mention]:
         def mention(found: re.Match[str], first: str, last: str) -> Mention:
-            inside = [
-                n for n, t in enumerate(self.tokens) if found.start() <= t.start < found.end()
-            ]
+            start, end = found.span()
+            inside = [n for n, t in enumerate(self.tokens) if t.start < end and t.end > start]
             return Mention("period", inside[0], inside[-1] + 1, period=(first, last))
 
         day_first = any(c.day_first for c in self.table.columns if c.kind == "date")
@@ -205,19 +204,23 @@ class Wording:
             year.number = int(found[1])
             yield year
 
-    def _cues(self) -> Iterator[Mention]:
+    def _cues(self, text: str) -> Iterator[Mention]:
         words = [token.text for token in self.tokens]
         for at, word in enumerate(words):
             for end in range(at + 1, min(at + _LONGEST_PHRASE, len(words)) + 1):
                 if cue := CUES.get(" ".join(words[at:end])):
                     named = {c: 1.0 for c in self.table.measures if c.words == [stem(word)]}
-                    yield Mention("cue", at, end, cue=cue, columns=named)
+                    if named and cue in ("average", "median"):
+                        yield Mention("column", at, end, columns=named, is_exact=True)
+                    else:
+                        yield Mention("cue", at, end, cue=cue, columns=named)
             for end in range(at + 1, min(at + 2, len(words)) + 1):
                 written = " ".join(words[at:end])
                 written = re.sub(r"(?<=\d)m$", " million", written)
                 found = amount(written) or amount(written, decimal_comma=True)
                 if found and not found.unit:
-                    yield Mention("number", at, end, number=found.value)
+                    sign = -1 if text[: self.tokens[at].start].endswith((" -", " -$")) else 1
+                    yield Mention("number", at, end, number=sign * found.value)
             if (number := vocabulary.NUMBERS.get(word, vocabulary.ORDINALS.get(word))) is not None:
                 yield Mention("number", at, at + 1, number=number)
 
@@ -229,18 +232,19 @@ class Wording:
     def _names(self) -> Iterator[Mention]:
         for start, end, words in self._spans(8):
             whole = {c: 2.0 for c in self.table.columns if c.words == words and not _is_a_period(c)}
+            said = [token.text for token in self.tokens[start:end]]
+            whole |= {c: 2.0 for c in self.table.columns if _is_run_together(c, said)}
             telling = [word for word in words if word not in FILLERS]
             if words[0] in FILLERS or words[-1] in FILLERS:
                 if whole and (len(words) > 1 or self.tokens[start].text in self._capitals):
                     yield Mention("column", start, end, columns=whole, is_exact=True)
                 continue
-            said = [token.text for token in self.tokens[start:end]]
             fits = {column: _fit(column, telling, said) for column in self.table.columns}
-            fits = {c: fit for c, fit in fits.items() if fit and not _is_a_period(c)}
+            fits = whole | {c: fit for c, fit in fits.items() if fit and not _is_a_period(c)}
             has_cue = len(words) > 1 and any(word in CUES for word in said)
             if fits and (whole or not has_cue or max(fits.values()) >= 2):
                 yield Mention("column", start, end, columns=fits, is_exact=max(fits.values()) >= 2)
-            if set(telling) <= self.subject and not has_cue and not _YEAR.search(" ".join(said)):
+            if set(words) <= self.subject and not has_cue and not _YEAR.search(" ".join(said)):
                 yield Mention("subject", start, end)
 
     def _values(self) -> Iterator[Mention]:
@@ -281,11 +285,25 @@ class Wording:
                         after = end < len(tokens) and tokens[end].stem in column.words
                         yield start - before, end + after, sorted(exact), True
                 elif exact:
-                    yield start, end, sorted(exact), True
-                elif self._may_be_part(said):
-                    yield start, end, sorted(cells), False
+                    among_others = [cell for cell in cells if _lists(cell, words)]
+                    yield start, end, sorted({*exact, *among_others}), True
+                elif self._may_be_part(said) and (parts := sorted(self._named_by(said, cells))):
+                    yield start, end, parts, False
+
+    def _named_by(self, said: list[Token], cells: set[str]) -> set[str]:
+        """Common words amid a cell, or only akin to its words, are there by chance."""
+        if not all(self.meaning.is_a_word(token.text) for token in said):
+            return cells
+        if said[1:]:
+            return cells if min(map(len, cells)) < 2 * _LONGEST_NAME else set()
+        form = f"{re.escape(re.sub('(?:ies|es|s|y|e)$', '', said[0].text))}(?:ies|es|s|y|e)?"
+        at_an_edge = re.compile(rf"(?:^|[^\w\s] ?){form}\b|\b{form}(?:$| ?[^\w\s]| \d)")
+        names = (folded(cell) for cell in cells if len(cell) < _LONGEST_NAME)
+        return cells if any(map(at_an_edge.search, names)) else set()
 
     def _may_be_part(self, said: list[Token]) -> bool:
+        if all(amount(token.text) for token in said) and not said[0].text.isdigit():
+            return False
         if any(t.stem in FILLERS or t.text in CUES for t in (said[0], said[-1])):
             return False
         if {"and", "or", "than"} & {token.text for token in said}:
@@ -322,16 +340,31 @@ class Wording:
                     if following[0].stems - FILLERS:
                         found.append(cell)
                         following[0].kind = "light"
-                elif is_few and (stem(low) in kindred or (len(low) > 2 and word == f"{low}day")):
+                elif stem(low) in kindred or (is_few and _is_weekday(word, low)):
                     found.append(cell)
                 elif is_few and len(low) < 4 and any(each.startswith(low) for each in kindred):
                     is_of_it = self.meaning.likeness(word, column.name) >= _OF_THAT_SORT
                     found += [cell] * (is_of_it or self.meaning.likeness(word, cell) >= _SAME_ROOT)
-                elif _share_a_root(word, low) and self.meaning.likeness(word, cell) >= _SAME_ROOT:
+                elif share_a_root(word, low) and self.meaning.likeness(word, cell) >= _SAME_ROOT:
                     found.append(cell)
             if len(found) == 1:
                 mention.kind, mention.columns[column], mention.cells[column] = "value", 1.0, found
         return mention.kind == "value"
+
+
+def _is_weekday(word: str, cell: str) -> bool:
+    return len(cell) > 2 and word.startswith(cell) and word.endswith(("day", "days"))
+
+
+def _is_run_together(column: Column, said: Sequence[str]) -> bool:
+    """Whether it is these words, as "callsign" is; or their beginnings, as "lifeExp" is."""
+    own = values.WORD.findall(folded(spaced(column.name)))
+    if len(said) < 2 or len(own) != len(said):
+        initials = "".join(word[0] for word in own)
+        return own == ["".join(said)] if said[1:] else len(own) > 3 and said[0] == initials
+    return all(
+        len(a) > 2 and b.startswith(a) and a.isalpha() for a, b in zip(own, said, strict=True)
+    )
 
 
 def _is_a_period(column: Column) -> bool:
@@ -347,38 +380,35 @@ def _spells(cell: str, words: Sequence[str]) -> bool:
     return any([word for word in stems(form) if word != "and"] == wanted for form in forms)
 
 
+def _lists(cell: str, words: Sequence[str]) -> bool:
+    """As "Ann, Bob" lists Bob."""
+    parts = re.split(r" ?[,;/&] ?| and ", cell)
+    return len(cell) < _LONGEST_NAME and any(stems(part) == words for part in parts)
+
+
 def _fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
     """2 for the whole name, from 1 for a part of it, and below 1 for words that mean the same."""
     own = [word for word in column.words if word not in FILLERS] or column.words
-    literal = [word for word in words if any(_is_form_of(word, each) for each in own)]
+    literal = [word for word in words if any(is_form_of(word, each) for each in own)]
     kindred = [word for word in words if word not in literal and KINDRED.get(word, set()) & {*own}]
     if len(literal) + len(kindred) < len(words) or len({*words}) > len(own):
+        return 0
+    written = values.WORD.findall(folded(spaced(column.name)))
+    # "Units" are not a "Unit price", and "salary" is not "Low wage jobs".
+    only_describes = len(words) == 1 and words[0] != own[-1] and len(written) == len(own)
+    if only_describes and literal and said[0].endswith("s") and said[0][:-1] in written[:-1]:
+        return 0
+    if (
+        only_describes
+        and kindred
+        and own[-1] in KINDRED
+        and own[-1] not in KINDRED[words[0]] | _UNITS
+    ):
+        return 0
+    if set(words) <= vocabulary.THE_TABLE and list(words) != own:
         return 0
     share = len({*words}) / len([word for word in own if word != "name" or word in words] or own)
     if not literal:
         return 0.5 + 0.2 * min(share, 1)
     as_written = set(said) <= set(folded(spaced(column.name)).split())
     return 1 + min(share, 1) - 0.3 * len(kindred) + 0.02 * as_written
-
-
-def _is_form_of(word: str, name: str) -> bool:
-    """German endings, which the English stemmer leaves on."""
-    longer, shorter = (word, name) if len(word) > len(name) else (name, word)
-    ending = longer.removeprefix(shorter)
-    return word == name or (len(shorter) > 4 and ending in ("e", "n", "en"))
-
-
-def _share_a_root(word: str, cell: str) -> bool:
-    is_derived = word.endswith(("an", "ans", "ish", "ese", "ch", "ss", "i"))
-    is_close = word[:2] == cell[:2] and SequenceMatcher(None, word, cell).ratio() > 0.6
-    return is_derived and is_close
-
-
-def _slips(word: str) -> Iterator[str]:
-    """What it would be with two letters swapped, or one left out, added or mistyped."""
-    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    yield from (a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1)
-    yield from (a + letter + b for a, b in cuts for letter in ascii_lowercase)
-    yield from (a + b[1:] for a, b in cuts if b)
-    if len(word) > 5:
-        yield from (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)

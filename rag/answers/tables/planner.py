@@ -1,21 +1,28 @@
 """Turns a question's mentions into a plan, and refuses unless every word is accounted for."""
 
 from collections.abc import Collection
+from itertools import pairwise
 
 from rag.answers.tables import vocabulary
+from rag.answers.tables.columns import ASKS
 from rag.answers.tables.comparisons import Comparisons
 from rag.answers.tables.mentions import Mention, Wording
 from rag.answers.tables.reading import (
-    ASKS,
+    ALL_ROWS,
     AVERAGE,
+    DIFFERENT,
     SUM,
     Unaccounted,
     adds_up,
     is_flag,
+    may_be_money,
 )
-from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, ROW_NOUNS
-from rag.tables.plan import Filter, Operation, Plan
+from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, PERIOD_NOUNS, ROW_NOUNS
+from rag.tables.plan import Filter, Operation, Plan, currencies_of
 from rag.tables.table import Column
+from rag.tables.values import spaced, stems
+
+_OPENS_A_YES_OR_NO = ("is", "are", "does", "do", "did", "has", "have", "was", "were", "can")
 
 
 def plan_for(wording: Wording, hints: Collection[str]) -> Plan:
@@ -25,17 +32,8 @@ def plan_for(wording: Wording, hints: Collection[str]) -> Plan:
 
 class _Planner(Comparisons):
     def plan(self) -> Plan:
-        tokens = self.wording.tokens
-        if tokens[0].text in (
-            "is",
-            "are",
-            "does",
-            "do",
-            "did",
-            "has",
-            "have",
-            "were",
-        ) and not self.has("or", "which", "count", "amount"):
+        is_yes_or_no = self.wording.tokens[0].text in _OPENS_A_YES_OR_NO
+        if is_yes_or_no and not self.has("or", "which", "count", "amount"):
             raise Unaccounted
         self.read_conditions()
         if self.draft.step:
@@ -107,56 +105,64 @@ class _Planner(Comparisons):
     def _read_count(self, count: Mention) -> None:
         draft, noun = self.draft, self._noun_after(count)
         self.take("count")
-        is_distinct = bool(self.has("distinct"))
-        times = self.cue_beside(count, 1, "times")
-        is_rows = times or count.text in ("how often", "wie oft")
-        is_rows = is_rows or (noun and noun.stems & ROW_NOUNS and noun.kind == "light")
-        measure = None
-        if is_rows:
-            self.take("times")
-        elif not is_distinct:
-            is_thing = noun and noun.kind == "column" and not noun.is_subject
-            is_thing = is_thing and noun and not self._measures_of(noun) and noun.is_exact
-            if not is_thing:
-                measure = self._counted_measure(noun)
-        self.take("sum")
-        if measure:
-            draft.operation, draft.column = "sum", measure.name
+        is_distinct, is_sum = bool(self.has("distinct")), bool(self.take("sum"))
+        is_rows = bool(self.take("times")) or count.text in ("how often", "wie oft")
+        is_rows |= bool(noun and not is_distinct and self._is_a_word_for_rows(noun))
+        if not is_rows and not is_distinct and (measure := self._counted_measure(noun)):
+            draft.operation = "sum" if is_sum or draft.plus or adds_up(measure) else "list"
+            draft.column = measure.name
             return
         draft.operation = "count"
-        if is_rows or not noun or (noun.used and noun.kind != "column"):
+        if is_rows or not noun or noun.used:
             return
-        if noun.used:
-            return
-        if noun.is_subject and not noun.is_exact and not is_distinct:
-            keys = [c for c in noun.columns if c.is_key and not c.is_unique]
-            if not keys:
-                return
-        if column := self._thing(noun):
-            if draft.group_dates_by and not draft.group_by:
-                if not column.is_unique or draft.group_dates_by != "day":
-                    raise Unaccounted(noun)
-            elif not column.is_unique or is_distinct:
-                draft.operation, draft.column = "count distinct", column.name
-        elif noun.kind == "unknown":
-            if (column := self._text_by_meaning(noun)) and (not column.is_unique or is_distinct):
-                draft.operation, draft.column = "count distinct", column.name
-        elif is_distinct:
-            draft.operation, draft.column = "count distinct", self.table.label.name
+        has_a_key = any(each.is_key and not each.is_unique for each in noun.columns)
+        if noun.is_subject and not (noun.is_exact or is_distinct or has_a_key):
+            column = None
+        elif not (column := self._thing(noun)) and noun.kind == "unknown":
+            column = self._text_by_meaning(noun)
+        if column and draft.group_dates_by and not draft.group_by:
+            if not column.is_unique or draft.group_dates_by != "day":
+                raise Unaccounted(noun)
+        elif is_distinct or (column and self._counts_different(column)):
+            draft.operation, draft.column = "count distinct", (column or self.table.label).name
+        elif self.table.label.is_unique and self.table.label.name in self._pinned:
+            raise Unaccounted(noun)  # nobody asks how many rows one row is
+
+    def _is_a_word_for_rows(self, noun: Mention) -> bool:
+        before = self.wording.tokens[noun.start - 1]
+        noun.used |= (
+            is_it := bool(noun.stems & ROW_NOUNS)
+            and (noun.kind == "light" or before.stem in ROW_NOUNS)
+        )
+        return is_it
+
+    def _counts_different(self, column: Column) -> bool:
+        """Where few values repeat, a repeated one may or may not be the same thing again."""
+        if len(column.distinct) == sum(cell in column.typed for cell in column.cells):
+            return False
+        is_clear = column.is_key or 2 * len(column.distinct) < len(column.cells)
+        return is_clear or self._hint(DIFFERENT, ALL_ROWS) == DIFFERENT
 
     def _counted_measure(self, noun: Mention | None) -> Column | None:
         """The column that holds the number asked for, where the rows are not what is counted."""
-        if noun and noun.kind == "column" and noun.used:
-            return None
-        if self._says_measure() or (noun and noun.is_exact and self._measures_of(noun)):
-            return self._named_measure()
+        if noun and noun.kind == "column":
+            is_thing = noun.is_exact and not noun.is_subject and not self._measures_of(noun)
+            if noun.used or is_thing:
+                return None
+        is_named = bool(noun and noun.is_exact and self._measures_of(noun))
+        for each in self.free("column"):
+            # The "paid" of "how many women paid cash" asks for no price.
+            each.used = each is not noun and each.stems <= LIGHT and not each.is_exact
+        if is_named or self._says_measure():
+            measure = self._named_measure()
+            if measure and noun and noun.stems & CONCEPTS["people"] and not measure.decimals:
+                noun.used = True
+            return measure
         if not noun:
             return None
         quantities = [c for c in self.table.measures if {*c.words} & CONCEPTS["quantity"]]
-        is_goods = noun.kind == "value" and self.table.label.name in self._filtered
-        is_goods |= any(
-            each.mention is noun and "name" in each.about.lower() for each in self.conditions
-        )
+        about = next((each.about for each in self.conditions if each.mention is noun), "")
+        is_goods = about == self.table.label.name or {*stems(spaced(about))} & vocabulary.GOODS
         if is_goods and quantities:
             return self.choose(dict.fromkeys(quantities, 1.0))
         return self._bare_count() or self._tally(noun)
@@ -181,10 +187,10 @@ class _Planner(Comparisons):
         ):
             column = None
         if not column and ask and ask.cue != "list":
-            if self.table.label.name in self._pinned:
+            if self.table.label.name in self._pinned or not noun:
                 raise Unaccounted(*self.free("unknown"))
             column = self.table.label
-        if not draft.filters and not (ask and (ask.cue == "list" or noun)):
+        if not draft.filters and not (ask and (ask.cue == "list" or (noun and noun.is_plural))):
             raise Unaccounted(*self.free("unknown"))
         if (not ask and not column) or (column and column.name in self._pinned):
             raise Unaccounted(*self.free("unknown"))
@@ -193,12 +199,24 @@ class _Planner(Comparisons):
             draft.operation = "sum"
         elif column and any("total" in m.stems and column in m.columns for m in self.mentions):
             draft.operation = "sum" if column.is_measure else "list"
+        elif column and self._is_booked(column) and not (ask and ask.cue == "list"):
+            draft.operation = "sum"
+
+    def _is_booked(self, column: Column) -> bool:
+        """Money on dated rows, as in a ledger: "the revenue in March" is a sum."""
+        is_dated = any(each.kind == "date" for each in self.table.columns)
+        is_money = column.is_measure and adds_up(column) and may_be_money(column)
+        return is_dated and is_money and not self.draft.step and not self.has("single", "each")
 
     def _check(self) -> None:
         draft, left = self.draft, []
         involved = self._filtered | {draft.column, draft.order_by, draft.group_by, draft.times}
         for mention in self.mentions:
             if mention.used or mention.kind == "subject" or mention.cue in vocabulary.HARMLESS_CUES:
+                continue
+            if mention.text == "people" and draft.operation in ("average", "median"):
+                continue
+            if mention.stems <= CONCEPTS["dollars"] and self._may_be_in_dollars():
                 continue
             if any(column.name in involved for column in mention.columns):
                 continue
@@ -209,6 +227,9 @@ class _Planner(Comparisons):
             left.append(mention)
         if left:
             raise Unaccounted(*left)
+        for ask, noun in pairwise(self.wording.mentions):
+            if ask.cue == "which" and noun.stems & PERIOD_NOUNS.keys() and not noun.used:
+                raise Unaccounted(noun)
         if self.places and not draft.order:
             raise Unaccounted(*self.places)
         if draft.step and (draft.operation != "list" or draft.order):
@@ -220,12 +241,24 @@ class _Planner(Comparisons):
         ):
             raise Unaccounted(*(each.mention for each in self.conditions if each.columns))
 
+    def _may_be_in_dollars(self) -> bool:
+        names = (self.draft.column, self.draft.order_by, *self._filtered)
+        return any(
+            may_be_money(column)
+            and not currencies_of(self.table, column)
+            and {each.unit for each in column.amounts.values()} <= {"", "$", "USD"}
+            and not {*column.words} & CONCEPTS["euros"]
+            for column in self.table.measures
+            if column.name in names
+        )
+
     def _is_harmless(self, mention: Mention) -> bool:
         """A word for what the rows are, or for how they stand to a value, says nothing more."""
         if mention.is_subject or mention.stems <= LIGHT | ROW_NOUNS:
             return True
         best = max(mention.columns, key=mention.columns.__getitem__)
-        if best.is_measure or is_flag(best):
+        is_of_all_rows = self.draft.operation == "count" and not self._filtered
+        if best.is_measure or is_flag(best) or (is_of_all_rows and best.kind != "date"):
             return False
         is_always_filled = all(cell in best.typed for cell in best.cells)
         if (

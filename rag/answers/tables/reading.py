@@ -1,22 +1,25 @@
 """A question being read against one table: which words are used up, and which column is meant."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rag.answers.tables import vocabulary
 from rag.answers.tables.mentions import Mention, Wording
-from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, PERIOD_NOUNS, ROW_NOUNS
+from rag.answers.tables.vocabulary import FILLERS, MONEY, ROW_NOUNS
 from rag.tables.plan import Filter, Plan, currencies_of
 from rag.tables.table import Column
-from rag.tables.values import is_currency
+from rag.tables.values import is_currency, spaced, stems
 
 SUM, AVERAGE, EACH_ROW = "sum", "average", "single rows"
+ALL_ROWS, DIFFERENT = "all rows", "different values"
 """Hints that settle how several rows are taken together."""
-ASKS = ("which", "who", "when", "where", "list")
 
 _TIE = 0.01
-_MEANS_IT = 0.45
-_CLEAR_LEAD = 0.07
+_BEFORE_A_NOUN = {"distinct", "sum", "more", "less", "of", "the", "our", "all", "other"}
+_LIGHT_NOUNS = ROW_NOUNS | vocabulary.PERIOD_NOUNS.keys()
+_ANY_FIGURE = frozenset(stems("amount number value figure"))
 
 
 class Unaccounted(Exception):
@@ -135,22 +138,20 @@ class Reading:
         following = self.wording.mentions[self.wording.mentions.index(cue) + 1 :]
         run: list[Mention] = []
         for mention in following:
-            is_noun = mention.kind not in ("cue", "light") or bool(mention.stems & ROW_NOUNS)
+            is_noun = mention.kind not in ("cue", "light") or bool(mention.stems & _LIGHT_NOUNS)
+            is_noun &= not (
+                run and mention.text.endswith(("ed", "paid")) and mention.kind != "value"
+            )
+            if run and run[-1].is_plural and not (run[-1].is_subject and mention.is_plural):
+                break
             if is_noun:
                 run.append(mention)
-                if mention.text.endswith("s") and mention.kind != "value":
-                    break
-            elif (
-                run
-                or (mention.cue and mention.cue not in ("distinct", "sum", "more", "less"))
-                or (
-                    mention.kind == "light"
-                    and mention.text not in ("of", "the", "our", "all", "other")
-                )
-            ):
+            elif run or (mention.cue or mention.text) not in _BEFORE_A_NOUN:
                 break
         named = [each for each in run if each.kind == "column" and not each.used]
-        if run and (run[-1].text.endswith("s") or not named):
+        if cue.cue == "which" and (things := [e for e in named if not self._measures_of(e)]):
+            return things[-1] if things[-1].is_plural else things[0]  # the rest may be a verb
+        if run and (run[-1].is_plural or not named):
             return run[-1]
         return named[0] if named else None
 
@@ -172,10 +173,19 @@ class Reading:
             return periods[0]
         if said := [column for each in self.mentions if each.cue for column in each.columns]:
             return said[-1]
-        totals = [each for each in self.table.measures if each.words in (["total"], ["gesamt"])]
-        if not (options := totals or [c for c in self.table.measures if not is_flag(c)]):
+        for cue, word in pairwise(self.wording.mentions):
+            # In "average hold time" or "lowest grade", the figure is named, and is not here.
+            is_named = word.kind == "light" and not word.stems & (FILLERS | _ANY_FIGURE | MONEY)
+            is_named |= cue.text in ("highest", "lowest") and word.kind == "column"
+            if cue.cue in ("sum", "average", "median", "highest", "lowest") and is_named:
+                raise Unaccounted(word)
+        options = [each for each in self.table.measures if not is_flag(each)]
+        asked = {token.stem for token in self.wording.tokens} & self.wording.subject
+        alike = [each for each in options if asked & {*each.words}]
+        totals = [each for each in options if is_the_total(each)]
+        if not (options := alike or totals or options):
             raise Unaccounted
-        return self.choose(dict.fromkeys(options, 1.0))
+        return self.measure_among(dict.fromkeys(options, 1.0))
 
     def date_among(self, options: list[Column], near: Mention | None = None) -> Column:
         """The one that the question names, or else the one that the table is named after."""
@@ -201,195 +211,13 @@ class Reading:
         best = max(mention.columns.values(), default=0)
         return {c: fit for c, fit in mention.columns.items() if c.is_measure and fit > best - 0.55}
 
-    def _says_measure(self) -> bool:
-        wide = any(each.columns for each in self.conditions)
-        return wide or any(self._measures_of(e) and not e.is_subject for e in self.free("column"))
-
-    def _named_measure(self) -> Column | None:
-        wide = [column for each in self.conditions for column in each.columns]
-        if wide:
-            fits = {each: self.named(each) for each in wide}
-            wide = [each for each in wide if fits[each] == max(fits.values())]
-            if len({each.period for each in wide}) < len(wide):
-                wide = [self.choose(fits)]
-            self.draft.plus = [self.use(each).name for each in wide[1:]]
-            for mention in self.free("unknown"):
-                mention.used = bool(mention.stems & MONEY)
-            return self.use(wide[0])
-        said = [each for each in self.free("column") if self._measures_of(each)]
-        loose = [each for each in self.free("unknown") if each.stems & MONEY]
-        loose += [m for m in self.wording.mentions if m.kind == "light" and m.text in ("charge",)]
-        if loose and not any(each.is_exact for each in said) and (meant := self._by_meaning()):
-            return meant
-        if not said:
-            return self._by_meaning()
-        if (times := self.has("times")) and (factors := self._factors(times)):
-            self.draft.times = factors[1].name
-            return factors[0]
-        fits = {c: self.named(c) for each in said for c in self._measures_of(each)}
-        column = self.use(self.measure_among(fits))
-        for other in self.free("column"):
-            link = self.cue_beside(other, -1, "and", "plus")
-            if (
-                link
-                and other.is_exact
-                and self._measures_of(other)
-                and (link.cue == "plus" or self.has("sum") or self.has("count"))
-            ):
-                link.used = other.used = True
-                self.draft.plus.append(self.choose(self._measures_of(other)).name)
-        return column
-
-    def _factors(self, times: Mention) -> list[Column]:
-        sides = [self.beside(times, step, within=1) for step in (-1, 1)]
-        if not all(each and each.kind == "column" and self._measures_of(each) for each in sides):
-            return []
-        times.used, factors = True, []
-        for side in filter(None, sides):
-            fits = {c: fit + 0.1 * self.named(c) for c, fit in self._measures_of(side).items()}
-            factors.append(self.choose({c: fit for c, fit in fits.items() if c not in factors}))
-        return [self.use(each) for each in factors]
-
-    def _by_meaning(self) -> Column | None:
-        """For a word that names no column: "shipping cost" for Freight."""
-        loose = self.free("unknown")
-        loose += [m for m in self.wording.mentions if m.kind == "light" and m.stems & MONEY]
-        for mention in loose:
-            at = self.wording.mentions.index(mention)
-            around = self.wording.mentions[max(at - 1, 0) : at + 2]
-            phrase = [
-                e for e in around if e is mention or (e.kind == "column" and not e.is_subject)
-            ]
-            is_money = bool(mention.stems & MONEY)
-            options = [c for c in self.table.measures if not is_money or may_be_money(c)][:40]
-            if is_money and len(signed := [c for c in options if _has_currency(c)]) == 1:
-                mention.used = True
-                return signed[0]
-            phrase = phrase if is_money else [mention]
-            words = " ".join(each.text for each in phrase)
-            fits = {each: self.wording.meaning.likeness(words, each.name) for each in options}
-            ranked = [*sorted(fits.values(), reverse=True), 0, 0]
-            if (
-                ranked[0] >= _MEANS_IT + 0.15 * (not is_money)
-                and ranked[0] - ranked[1] > _CLEAR_LEAD
-            ):
-                for each in phrase:
-                    each.used = True
-                return max(fits, key=fits.__getitem__)
-        return None
-
-    def _measure(self) -> Column:
-        if column := self._named_measure():
-            return column
-        tested = {each.column for each in self.draft.filters if each.test[0] in "<>"}
-        if len(said := [each for each in self.table.measures if each.name in tested]) == 1:
-            return said[0]
-        if counted := self._bare_count():
-            return counted
-        self._check_unknown()
-        return self.unnamed_measure()
-
-    def _bare_count(self) -> Column | None:
-        """A column called just "Count" counts whatever people the question speaks of."""
-        bare = [c for c in self.table.measures if {*c.words} <= vocabulary.BARE_COUNTS]
-        people = [m for m in self.mentions if m.stems & CONCEPTS["people"] and not m.is_exact]
-        if len(bare) != 1 or not people:
-            return None
-        people[0].used = True
-        return bare[0]
-
-    def _tally(self, noun: Mention) -> Column | None:
-        """In a table of counts, with a total for each row, the things counted are not its rows."""
-        totals = [each for each in self.table.measures if each.words in (["total"], ["gesamt"])]
-        parts = [each for each in self.table.measures if each not in totals]
-        if not totals or noun.kind not in ("subject", "unknown") or may_be_money(totals[0]):
-            return None
-        if totals[0].name in self._filtered or len(parts) < 2:
-            return None
-        if noun.kind == "subject" and self.table.label.kind == "text" and not self._filtered:
-            return None
-        if noun.kind == "unknown":
-            alike = max(self.wording.meaning.likeness(noun.text, each.name) for each in parts[:8])
-            noun.used = alike >= _MEANS_IT - 0.05
-        return totals[0] if noun.used or noun.kind == "subject" else None
-
-    def _thing(self, mention: Mention) -> Column | None:
-        """The column that tells such things apart. For "month", the dates, by month."""
-        unit = PERIOD_NOUNS.get(min(mention.stems)) if len(mention.stems) == 1 else None
-        dates = [each for each in self.table.columns if each.kind == "date"]
-        if unit and not mention.is_exact and dates:
-            mention.used = True
-            self.draft.group_dates_by = unit  # type: ignore[assignment]
-            return self.date_among(dates)
-        if mention.kind != "column":
-            return None
-        fits = {
-            column: fit
-            + 0.1 * self.named(column)
-            + 0.4 * (column.kind == "text" and not column.is_key)
-            + 0.2 * column.is_key
-            + 0.05 * (column is self.table.label)
-            for column, fit in mention.columns.items()
-        }
-        mention.used = True
-        return self.choose(fits)
-
-    def _asked_for(self) -> Column | None:
-        """The column whose cell is the answer."""
-        ask = self.has(*ASKS)
-        columns = self.table.columns
-        noun = self._noun_after(ask) if ask and ask.cue in ("which", "list") else None
-        if ask and not noun and (word := self.wording.tokens[ask.end : ask.end + 1]):
-            noun = next((m for m in self.wording.mentions if m.start == ask.end), None)
-            noun = noun if word[0].stem in PERIOD_NOUNS else None
-        if noun and not noun.used and (column := self._thing(noun)):
-            return self.use(column)
-        if ask and ask.cue == "when":
-            if not (dates := [each for each in columns if each.kind == "date" or each.is_year]):
-                raise Unaccounted(ask)
-            return self.use(self.date_among(dates))
-        said = [each for each in self.free("column") if not each.stems <= LIGHT or each.is_exact]
-        said.sort(key=lambda each: each.is_subject and not each.is_exact)
-        if ask and ask.cue == "who":
-            said = [each for each in said if any(c.kind == "text" for c in each.columns)]
-        if ask and ask.cue == "where":
-            places = [each for each in columns if {*each.words} & vocabulary.PLACES]
-            places = [each for each in places if each.name not in self._filtered] or places
-            if not places:
-                raise Unaccounted(ask)
-            return self.use(self.choose({each: self.named(each) for each in places}))
-        if said and (column := self._thing(said[0])):
-            return self.use(column)
-        if noun and noun.kind == "unknown" and not noun.used:
-            return self._text_by_meaning(noun)
-        if ask and ask.cue == "who":
-            persons = [each for each in columns if {*each.words} & vocabulary.PERSONS]
-            options = [each for each in [self.table.label, *persons] if each.kind == "text"]
-            if not (options := [each for each in options if each.name not in self._pinned]):
-                raise Unaccounted(ask)
-            return options[0]
-        return None
-
-    def _text_by_meaning(self, noun: Mention) -> Column | None:
-        texts = [each for each in self.table.columns if each.kind == "text"][:40]
-        fits = {each: self.wording.meaning.likeness(noun.text, each.name) for each in texts}
-        ranked = [*sorted(fits.values(), reverse=True), 0, 0]
-        if ranked[0] >= _MEANS_IT + 0.1 and ranked[0] - ranked[1] > _CLEAR_LEAD:
-            noun.used = True
-            return max(fits, key=fits.__getitem__)
-        self._take_for_rows(noun)
-        return None
-
-    def _take_for_rows(self, noun: Mention) -> None:
-        """An unknown noun may be what the rows are, if it is like the table's name or labels."""
-        label = self.table.label
-        like_label = self.wording.meaning.likeness(noun.text, label.name) >= _MEANS_IT
-        is_person = noun.stems & CONCEPTS["people"] and {*label.words} & vocabulary.PERSONS
-        noun.used = bool(is_person) or like_label or self.wording.is_about(noun, _MEANS_IT - 0.05)
-
     def _check_unknown(self) -> None:
         if unknown := self.free("unknown"):
             raise Unaccounted(*unknown)
+
+
+def is_the_total(column: Column) -> bool:
+    return column.words in (["total"], ["amount"], ["gesamt"], ["betrag"])
 
 
 def is_flag(column: Column) -> bool:
@@ -405,10 +233,14 @@ def is_flag(column: Column) -> bool:
 
 def adds_up(column: Column) -> bool:
     is_percent = any(each.unit == "%" for each in list(column.amounts.values())[:5])
-    return "total" in column.words or not (is_percent or {*column.words} & vocabulary.NOT_ADDED_UP)
+    is_percent |= bool(re.search(r"(?<!\d)%", column.name))
+    is_for_one = "unit" in spaced(column.name).lower().split()
+    return "total" in column.words or not (
+        is_percent or is_for_one or {*column.words} & vocabulary.NOT_ADDED_UP
+    )
 
 
-def _has_currency(column: Column) -> bool:
+def has_currency(column: Column) -> bool:
     units = [each.unit for each in list(column.amounts.values())[:20]]
     return any(
         map(is_currency, [*units, *column.name.upper().replace("(", " ").strip(")").split()])
@@ -416,4 +248,9 @@ def _has_currency(column: Column) -> bool:
 
 
 def may_be_money(column: Column) -> bool:
-    return column.decimals == 2 or bool({*column.words} & MONEY) or _has_currency(column)
+    return (
+        column.decimals == 2
+        or (column.decimals > 0 and is_the_total(column))
+        or bool({*column.words} & MONEY)
+        or has_currency(column)
+    )

@@ -1,9 +1,23 @@
-"""How people ask for operations, in English and German. All is lower case, without accents."""
+"""How people ask for operations, in English and German, and which words are alike.
 
+All is lower case, without accents.
+"""
+
+import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from string import ascii_lowercase
 
-from rag.tables.values import stems
+from rag.core.errors import ModelError
+from rag.models.embedder import Embedder
+from rag.models.encoder import Array
+from rag.models.registry import Models
+from rag.tables.values import folded, spaced, stems
+
+log = logging.getLogger(__name__)
 
 
 def _listed(text: str) -> dict[str, list[str]]:
@@ -42,6 +56,8 @@ what height: how tall, how high
 what size: how big, how large, wie gross
 what weight: how heavy, wie schwer
 what age: how old, wie alt
+in: fall under, falls under, come under, comes under, according to, based on
+appears: shows up, show up, comes up, come up, turns up
 no stock: out of stock, sold out, ausverkauft
 """)
 _PLAIN = {phrase: plain for plain, phrases in _SAID_PLAINLY.items() for phrase in phrases}
@@ -65,14 +81,14 @@ count: how many, number of, count, no of, num of, # of, how often, wie viele, wi
     wie oft
 amount: how much, wie viel, wieviel, wie hoch
 distinct: different, distinct, unique, verschiedene, verschiedenen, unterschiedliche
-highest: highest, largest, biggest, greatest, max, maximum, top, peak, best, busiest, hochst,
+highest: highest, largest, biggest, greatest, max, maximum, top, peak, best, hochst,
     hochste, hochsten, grosste, grossten, maximal, maximale, beste, besten
 lowest: lowest, smallest, min, minimum, bottom, worst, niedrigste, niedrigsten, kleinste,
     kleinsten, geringste, geringsten, minimale
 most: most, meiste, meisten
 least: least, fewest, wenigste, wenigsten
 often: often, common, commonly, frequent, frequently, popular
-commonest: commonest, haufigste, haufigsten
+commonest: commonest, busiest, haufigste, haufigsten
 first: first, erste, ersten, erster, zuerst
 last: last, final, letzte, letzten, letzter, zuletzt
 earliest: earliest, fruheste
@@ -122,11 +138,12 @@ who: who, whom, whos, whose, wer, wen, wem
 when: when, wann
 where: where, wo, wohin, woher
 list: list, show, show me, name the, name a, give me, find, liste, zeige, zeig, nenne
+mine: my, mine, did i, have i, am i, mein, meine, meinen
 why: why, how, should, must, may, can i, can we, do i, if, whether, explain, describe, warum, wie
 """)
 CUES = {phrase.strip('"') or ",": cue for cue, phrases in _CUES.items() for phrase in phrases}
 HARMLESS_CUES = {"which", "who", "when", "where", "list", "from", "to", "and", "by", "exactly"}
-HARMLESS_CUES |= {"single", "only", "amount", "distinct"}
+HARMLESS_CUES |= {">", "<", "single", "only", "amount", "distinct"}
 """Left unused, these change nothing of what is asked."""
 
 NUMBERS = {
@@ -162,7 +179,8 @@ LIGHT = FILLERS | frozenset(
     bought purchase sell sold handle book register create submit say said call name know known
     consider look exist end stand sit fall feature involve affect attend host release publish
     table sheet spreadsheet csv excel data dataset chart document column tab period time amount
-    number figure value type kind sort thing stuff level
+    number figure value type kind sort method thing stuff level information info
+    everything anything anyone anybody someone somebody everyone idea completely against
     bitte mal denn alle allen aller gibt gab ging gingen kam kamen liegt lag betragt betrug
     gemacht bekommen erhalten steht stehen tabelle datei daten bisher noch aktuell jahr year
     """)
@@ -189,7 +207,7 @@ CONCEPTS = {
 price: price, cost, charge, fee, value, worth, amount, spend, spent, spending, expense, pay, paid,
     bill, preis, kosten, kostet, wert, betrag, ausgaben, ausgegeben
 pay: salary, pay, paid, wage, earn, earnings, make, compensation, income, gehalt, lohn, verdient
-revenue: revenue, sales, turnover, income, receipts, umsatz, einnahmen
+revenue: revenue, sales, turnover, takings, umsatz, einnahmen
 quantity: quantity, qty, units, pieces, count, menge, stuck, anzahl
 people: people, persons, employees, workers, staff, headcount, jobs, mitarbeiter, personen
 stock: stock, inventory, left, hand, remaining, available, bestand, lager
@@ -227,12 +245,70 @@ for _words in CONCEPTS.values():
 MONEY = CONCEPTS["price"] | CONCEPTS["pay"] | CONCEPTS["revenue"]
 PLACES = frozenset(stems("location venue site place city town country region address ort stadt"))
 PERSONS = frozenset(stems("name person owner author manager lead contact assignee winner"))
+OF_A_PERSON = frozenset(stems("salary age gender sex gehalt alter geschlecht"))
+PLACING = frozenset(stems("came come finish place rank"))
+PARTIES = PERSONS | CONCEPTS["customer"] | CONCEPTS["supplier"] | CONCEPTS["company"]
+GOODS = CONCEPTS["product"] | frozenset(stems("description subcategory beschreibung"))
+THE_TABLE = frozenset(stems("table sheet spreadsheet chart list data dataset tabelle liste"))
 NOT_ADDED_UP = frozenset(
     stems("""
     price salary wage rate ratio percent percentage pct average avg mean age rank position rating
-    score height length weight size capacity per unit level temperature preis gehalt alter quote
+    score height length weight size capacity per level temperature
+    population inhabitants balance headcount expectancy median
+    preis gehalt alter quote
     """)
 )
 """Nobody means the sum of these unless they say so."""
+RATES = frozenset(stems("rate ratio percent percentage pct share margin discount quote prozent"))
 BARE_COUNTS = frozenset(stems("no num number count n of anzahl"))
 YES, NO = {"1", "yes", "y", "true", "ja", "x", "✓"}, {"0", "no", "n", "false", "nein"}
+
+
+class Meaning:
+    """How alike words are. The model is loaded only if needed; without it, spelling has to do."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._vectors: dict[str, Array] = {}
+
+    @cached_property
+    def _model(self) -> Embedder | None:
+        try:
+            return self._models.embedder("sentence-transformers/all-MiniLM-L6-v2")
+        except ModelError as error:
+            log.warning("%s", error)
+            return None
+
+    def likeness(self, a: str, b: str) -> float:
+        if not self._model:
+            return 0
+        for text in {a, b} - self._vectors.keys():
+            self._vectors[text] = self._model.embed([folded(spaced(text))])[0]
+        return float(self._vectors[a] @ self._vectors[b])
+
+    def is_a_word(self, word: str) -> bool:
+        return not self._model or self._model.count_tokens([word])[0] == 1
+
+
+def is_form_of(word: str, name: str) -> bool:
+    """But for an ending that the English stemmer leaves on: German ones, and that of "buses"."""
+    longer, shorter = (word, name) if len(word) > len(name) else (name, word)
+    ending = longer.removeprefix(shorter)
+    may_have_one = len(shorter) > 4 or (len(shorter) > 2 and shorter.endswith("s"))
+    return word == name or (may_have_one and ending in ("e", "n", "en"))
+
+
+def share_a_root(word: str, cell: str) -> bool:
+    is_derived = word.endswith(("an", "ans", "ish", "ese", "ch", "ss", "i"))
+    is_close = word[:2] == cell[:2] and SequenceMatcher(None, word, cell).ratio() > 0.6
+    return is_derived and is_close
+
+
+def slips(word: str) -> Iterator[str]:
+    """What it would be with two letters swapped, or one left out, added or mistyped."""
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    yield from (a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1)
+    yield from (a + letter + b for a, b in cuts for letter in ascii_lowercase)
+    yield from (a + b[1:] for a, b in cuts if b)
+    if len(word) > 5:
+        yield from (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)

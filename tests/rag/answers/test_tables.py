@@ -149,7 +149,7 @@ def test_two_columns_that_fit_equally_are_offered(books):
     [
         ("total freight for invoices to Chile", "nothing there matches “chile”. Its columns are"),
         ("total freight for sweden in 2019", "no rows where Country is Sweden and Issued is 2019"),
-        ("what is the net for acme", "2 rows of invoices.csv fit"),
+        ("which customer is in sweden", "3 rows of invoices.csv fit"),
         ("Nurse7 East night hours overtime", "nothing there matches “overtime”"),
     ],
 )
