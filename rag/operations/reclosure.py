@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from rag.connectors import sync
 from rag.core.people import Person, Role
+from rag.ingest.files import without_login
 from rag.notes import ledger, notebook
 from rag.notes.ledger import Action
 from rag.notes.records import Findable, RequestState
 from rag.operations import personal_data
-from rag.store import closures, documents, tokens, vaults
+from rag.store import closures, documents, membership, sources, tokens, vaults
 from rag.store.closures import Closure
 from rag.store.tables import (
     ConversationRow,
@@ -27,7 +29,9 @@ from rag.store.tables import (
     SourceRow,
     TurnRow,
     VaultRow,
+    now,
 )
+from rag.store.tables.learning import ExpertRow
 from rag.store.tables.notes import NoteRow, RequestRow
 from rag.store.tables.vaults import ClosureRow, TokenRow
 
@@ -57,6 +61,8 @@ def apply(session: Session, known: Iterable[Closure], *, keep_removals: bool) ->
                 outcome.closed[heading].append(label)
             session.flush()
     _remove_contents(session, due, outcome, keep_removals)
+    # What a connected service has withdrawn since is to go at once, not when its turn comes.
+    session.execute(update(SourceRow).where(SourceRow.kind.in_(sync.REMOTE)).values(due_at=now()))
 
     session.flush()
     session.execute(delete(ClosureRow).where(ClosureRow.id > last_id))  # the triggers' echoes
@@ -124,6 +130,34 @@ def _narrow_link(session: Session, closure: Closure) -> str | None:
     return f"{channel} in {vaults.get(session, link.vault_id).name}"
 
 
+def _unname_expert(session: Session, closure: Closure) -> str | None:
+    vault_id, user = closure.subject.split(" ", 1)
+    expert = session.scalar(select(ExpertRow).filter_by(vault_id=int(vault_id), user_id=user))
+    if closure.state or not expert:
+        return None
+    session.delete(expert)
+    return f"{user} in {vaults.get(session, expert.vault_id).name}"
+
+
+def _keep_replies_private(session: Session, closure: Closure) -> str | None:
+    workspace, channel = closure.subject.split(" ", 1)
+    rule = membership.reply_rule(session, workspace, channel)
+    if not closure.state or rule.private:
+        return None
+    membership.set_reply_rule(session, workspace, channel, rule._replace(private=True))
+    return channel
+
+
+def _disconnect(session: Session, closure: Closure) -> str | None:
+    """It would go on reading with the operator's login. Connecting it again loses nothing."""
+    source = _row(session, SourceRow, closure)
+    if not source or source.kind not in sync.REMOTE:
+        return None
+    label = f"{without_login(source.location)} in {vaults.get(session, source.vault_id).name}"
+    sources.remove(session, source)
+    return label
+
+
 def _delete_note(session: Session, closure: Closure) -> str | None:
     if not (note := _row(session, NoteRow, closure)):
         return None
@@ -164,6 +198,9 @@ _ACCESS: dict[str, tuple[str, Callable[[Session, Closure], str | None]]] = {
     "token": ("Tokens revoked", _revoke_token),
     "role": ("Members removed or demoted", _lower_role),
     "link": ("Channels unlinked or narrowed", _narrow_link),
+    "expert": ("Experts no longer named", _unname_expert),
+    "replies": ("Channels whose replies are private", _keep_replies_private),
+    "source": ("Connections removed", _disconnect),
     "note": ("Notes deleted", _delete_note),
     "offer": ("Notes kept from colleagues", _withhold_note),
     "question": ("Deleted or edited questions erased", _delete_question),

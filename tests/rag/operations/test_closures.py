@@ -7,17 +7,29 @@ import pytest
 from sqlalchemy import select
 
 from rag import Library
-from rag.core.people import Person, Role
+from rag.core.people import EVERYONE, Person, Role
 from rag.core.results import Answer
+from rag.learning import experts
 from rag.notes import inquiries, notebook, requests, shares
 from rag.notes.records import Findable
 from rag.operations import backups, checkup, personal_data
-from rag.store import conversations, membership, tokens, vaults
+from rag.store import conversations, membership, sources, tokens, vaults
 from rag.store.conversations import Conversation
-from rag.store.tables import DocumentRow, LinkRow, MemberRow, TurnRow, VaultRow
+from rag.store.tables import (
+    DocumentRow,
+    LinkRow,
+    MemberRow,
+    ReplyRuleRow,
+    SourceRow,
+    TurnRow,
+    VaultRow,
+    now,
+)
+from rag.store.tables.learning import ExpertRow
 from rag.store.tables.notes import KeeperRow, NoteRow, ShareRow
 
 AL, BO, CY = (Person("T1", name) for name in ("UAL", "UBO", "UCY"))
+EVERYBODY = Person("T1", EVERYONE)
 THREAD = Conversation("T1", "C1", "1.0", "")
 
 
@@ -25,6 +37,9 @@ def state(engine):
     columns = {
         "roles": (MemberRow.user_id, MemberRow.role),
         "links": (LinkRow.channel_id, LinkRow.open_to_guests),
+        "experts": (ExpertRow.user_id,),
+        "private replies": (ReplyRuleRow.channel_id, ReplyRuleRow.private),
+        "connections": (SourceRow.location,),
         "shares": (ShareRow.text,),
         "notes": (NoteRow.text, NoteRow.offered),
         "findable": (KeeperRow.user_id, KeeperRow.findable),
@@ -44,6 +59,9 @@ def team(library, filled, tmp_path):
         for person in (AL, BO, CY):
             membership.set_role(session, vault_id, person, Role.OWNER)
             tokens.issue(session, person.user_id, person.user_id, read_only=False)
+        membership.set_role(session, vault_id, EVERYBODY, Role.VIEWER)
+        experts.name(session, vault_id, [AL, BO])
+        session.add(SourceRow(vault_id=vault_id, kind="notion", location="notion:1", due_at=now()))
         for channel in ("C1", "C2", "C3"):
             membership.link(session, vault_id, "T1", channel).open_to_guests = True
         for n in (1, 2):
@@ -71,6 +89,10 @@ def close_one_of_each(team):
         membership.set_role(session, team.vault_id, CY, Role.VIEWER)
         membership.unlink(session, team.vault_id, "T1", "C1")
         membership.link(session, team.vault_id, "T1", "C2").open_to_guests = False
+        membership.set_role(session, team.vault_id, EVERYBODY, None)
+        experts.name(session, team.vault_id, [BO])
+        membership.set_reply_rule(session, "T1", "C3", membership.Rule(private=True))
+        sources.remove(session, session.scalar(select(SourceRow)))
         conversations.forget_turn(session, "T1", "C1", "1.0")
     for role in (None, Role.OWNER):  # closed, and opened again
         with engine.db.write() as session:

@@ -15,6 +15,8 @@ _LINK_STATE = (
     " || CASE WHEN NEW.files_since IS NULL THEN '' ELSE ' files' END"
     " || CASE WHEN NEW.messages_since IS NULL THEN '' ELSE ' messages' END"
 )
+_CHANNEL = "NEW.workspace || ' ' || NEW.channel_id"
+_REPLIES = "CASE WHEN NEW.private THEN 'private' ELSE '' END"
 _ENDED = "OLD.state <> NEW.state AND NEW.state NOT IN ('pending', 'shared', 'merged')"
 _ERASED = "NEW.action = 'erased' AND NEW.request_id IS NULL AND NEW.inquiry_id IS NULL"
 _EDITED = "NEW.question NOT IN (OLD.question, '')"
@@ -28,6 +30,10 @@ _TRIGGERS = (
     ("links", "INSERT", "TRUE", "link", _LINK.format("NEW"), _NONE, _LINK_STATE),
     ("links", "UPDATE", "TRUE", "link", _LINK.format("NEW"), _NONE, _LINK_STATE),
     ("links", "DELETE", _VAULT_STAYS, "link", _LINK.format("OLD"), _NONE, "''"),
+    ("experts", "INSERT", "TRUE", "expert", _MEMBER.format("NEW"), _NONE, "'named'"),
+    ("experts", "DELETE", _VAULT_STAYS, "expert", _MEMBER.format("OLD"), _NONE, "''"),
+    ("reply_rules", "INSERT", "TRUE", "replies", _CHANNEL, _NONE, _REPLIES),
+    ("reply_rules", "UPDATE", "TRUE", "replies", _CHANNEL, _NONE, _REPLIES),
     (
         "tokens",
         "UPDATE",
@@ -71,7 +77,7 @@ _TRIGGERS = (
     ("turns", "DELETE", "TRUE", "question", _ID, _BORN, "''"),
     ("documents", "DELETE", "TRUE", "document", _ID, "OLD.added_at", "''"),
     ("exclusions", "INSERT", "TRUE", "exclusion", _EXCLUSION, _NONE, "''"),
-    ("sources", "DELETE", "TRUE", "source", _ID, _BORN, "''"),
+    ("sources", "DELETE", _VAULT_STAYS, "source", _ID, _BORN, "''"),
     ("vaults", "DELETE", "TRUE", "vault", _ID, _BORN, "''"),
 )
 _CLOCKS = {
