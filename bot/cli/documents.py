@@ -138,6 +138,8 @@ def show(
             differs = section.page_label not in (None, str(section.page))
             printed = f" (printed {section.page_label})" if differs else ""
             out.print(f"--- page {section.page}{printed} ---", style="cyan")
+        elif section.unit == "time":
+            out.print(f"--- {section.heading} ---", style="cyan")
         print(section.text, end="\n\n")
     if not sections:
         err.print(f"Page {page} holds no text that could be read.")

@@ -260,9 +260,19 @@ def _in_a_thread(tool: Callable[..., Output]) -> Callable[..., Awaitable[Output]
     return run
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK would drop a mistyped `vault`, and so widen a search unnoticed."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and not arguments.keys() <= known.keys():
+                raise ToolError(f"{name} takes only these arguments: {', '.join(known) or 'none'}.")
+        return await super().call_tool(name, arguments, context)
+
+
 @cache
 def _server(*, read_only: bool) -> MCPServer:
-    server: MCPServer = MCPServer(
+    server = _Server(
         "SyncBot",
         instructions=_INSTRUCTIONS,
         version=version("syncbot"),

@@ -57,7 +57,7 @@ class Section:
     heading: str | None = None
     """The headings above it, outermost first and joined by " > ", without the title."""
     unit: str = "page"
-    """What `page` counts: "page" or "slide"."""
+    """What `page` counts: "page" or "slide". With "time", `heading` is a time instead."""
     first_row: int | None = None
     """For a sheet: the number of the first line's row. Each further line is the next row."""
     link: str | None = None

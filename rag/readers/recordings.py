@@ -83,7 +83,7 @@ def read_speech(upload: Upload, listen: Listener | None) -> Reading:
     if not listen:
         raise NoTextError("it is a recording. Download it, and add the file on its own.")
     parts = list(listen(samples(upload.data, MAX_MINUTES)))
-    sections = [Section(clean(text), heading=clock(second)) for second, text in parts if text]
+    sections = [_section(second, clean(text)) for second, text in parts if text]
     if not sections:
         raise NoTextError("I heard no speech in it. Check that it is the right file.")
     warnings = ["A model wrote down its words, so names and numbers may be misheard."]
@@ -102,12 +102,11 @@ def read(upload: Upload) -> Reading:
         groups[-1].append(cue)
     if not groups:
         raise NoTextError("it holds no captions with times. Export them again as .vtt or .srt.")
-    return Reading(
-        [
-            Section("".join(cue.text for cue in group).strip(), heading=clock(group[0].second))
-            for group in groups
-        ]
-    )
+    return Reading([_section(g[0].second, "".join(cue.text for cue in g)) for g in groups])
+
+
+def _section(second: int, text: str) -> Section:
+    return Section(text.strip(), heading=clock(second), unit="time")
 
 
 def _is_complete(group: list[Spoken], next_second: int) -> bool:

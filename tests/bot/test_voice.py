@@ -104,6 +104,7 @@ def test_a_recording_is_cited_by_time(service, syncbot, write, monkeypatch):
     added = syncbot("add", "docs", standup.parent)
     assert added.ok and "I heard no speech" in added.out + added.err
     assert len(service.recordings) == 1
+    assert syncbot("show", "docs", "standup.wav").out.startswith("--- 1:02 ---\nThe boiler")
 
     service.transcript = QUESTION
     asked = syncbot("ask", "docs", "--audio", CLIP).out

@@ -60,6 +60,7 @@ def test_an_assistant_asks_reads_checks_and_annotates(assistant, linked, write, 
     [cited] = use("ask", **BOILER)["citations"]
     assert cited["source"] == "building.txt" and "Warmhaus" in cited["quote"]
     assert "Warmhaus" in use("search", query="boiler", vault="Docs")["passages"][0]["text"]
+    assert "only these arguments: query, vault," in use("search", query="boiler", vault_id=2)
     assert use("list_vaults") == {"vaults": [{"name": "docs", "role": "owner", "documents": 2}]}
 
     [log] = use("list_documents", words="log")["documents"]
