@@ -21,7 +21,7 @@ from rag.engine import Engine
 from rag.ingest import annotations, intake
 from rag.readers import recordings
 from rag.readers.base import Section, Upload
-from rag.store import conversations, documents, summaries, usage, vaults
+from rag.store import conversations, documents, summaries, vaults
 from rag.store.conversations import Conversation
 from rag.store.tables import ConversationRow, VaultRow
 
@@ -69,7 +69,7 @@ def count_question(engine: Engine, person: Person, key: str) -> None:
     """The same key counts once."""
     limit = engine.settings.syncbot_questions_per_minute
     with engine.db.write() as db:
-        if not usage.admit(db, person, key, limit):
+        if not conversations.admit(db, person, key, limit):
             raise refusals.TooManyQuestions(limit)
 
 

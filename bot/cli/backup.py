@@ -146,7 +146,7 @@ def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
     """List the jobs that were set aside or are overdue, and retry or dismiss them."""
     if context.invoked_subcommand:
         return
-    from rag.operations import failed_jobs
+    from rag.jobs import queue
 
     with _database() as db, db.read() as session:
         found = [
@@ -158,8 +158,8 @@ def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
             }
             | {"key": job.key, "attempts": job.attempts, "error": job.error}
             for state, group in (
-                ("set aside", failed_jobs.set_aside(session)),
-                ("overdue", failed_jobs.overdue(session)),
+                ("set aside", queue.failed(session)),
+                ("overdue", queue.overdue(session)),
             )
             for job in group
         ]
@@ -180,22 +180,22 @@ def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
 @jobs.command()
 def retry(ids: JobIds) -> None:
     """Have jobs that were set aside tried again."""
-    from rag.operations import failed_jobs
+    from rag.jobs import queue
 
     chosen = _parsed(ids)
     with _database() as db, db.write() as session:
-        count = failed_jobs.retry(session, chosen)
+        count = queue.retry_failed(session, chosen)
     out.print(f"Jobs that the bot will try again: {count}.")
 
 
 @jobs.command()
 def dismiss(ids: JobIds) -> None:
     """Give up on jobs that were set aside."""
-    from rag.operations import failed_jobs
+    from rag.jobs import queue
 
     chosen = _parsed(ids)
     with _database() as db, db.write() as session:
-        count = failed_jobs.dismiss(session, chosen)
+        count = queue.dismiss_failed(session, chosen)
     out.print(f"Jobs dismissed: {count}.")
 
 

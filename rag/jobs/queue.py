@@ -14,8 +14,10 @@ from enum import StrEnum
 from typing import Any
 
 from cachetools import TTLCache
-from sqlalchemy import JSON, Select, bindparam, func, select, text, update
+from sqlalchemy import JSON, Select, and_, bindparam, func, or_, select, text, update
+from sqlalchemy.orm import Session
 
+from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.rush import RUSH
 from rag.store.database import Database
 from rag.store.tables import JobRow, now
@@ -228,3 +230,61 @@ class JobQueue:
         with self._db.write() as session:
             changing = held.values(run_at=_clock(self._db, due_in), **values)
             return session.scalar(changing) is not None
+
+
+_USUAL_PATIENCE = timedelta(days=1)
+_PATIENCE = {
+    Lane.QUICK: timedelta(minutes=15),
+    Lane.ANSWER: timedelta(minutes=15),
+    Lane.READ: timedelta(hours=1),
+}
+
+
+def failed(session: Session) -> list[JobRow]:
+    """Those that were set aside."""
+    return list(session.scalars(select(JobRow).filter_by(state="failed").order_by(JobRow.id)))
+
+
+def overdue(session: Session) -> list[JobRow]:
+    """Still waiting, running or being tried again, long after someone would have expected it."""
+    late = (
+        and_(
+            JobRow.lane == lane.value,
+            JobRow.created_at < now() - _PATIENCE.get(lane, _USUAL_PATIENCE),
+        )
+        for lane in Lane
+    )
+    query = select(JobRow).where(JobRow.state == "open", or_(*late))
+    return list(session.scalars(query.order_by(JobRow.id)))
+
+
+def can_be_retried(job: JobRow) -> bool:
+    """A purge erases what a failed job was about, as that may quote something removed."""
+    return bool(job.payload)
+
+
+def retry_failed(session: Session, ids: Collection[int] | None) -> int:
+    """None stands for all that can be. Their notes stay, so nothing is posted a second time."""
+    chosen = _chosen(session, ids)
+    if ids is not None and (erased := [job.id for job in chosen if not can_be_retried(job)]):
+        raise SyncBotError(f"A purge has erased what job {erased[0]} was about. Dismiss it.")
+    retried = list(filter(can_be_retried, chosen))
+    for job in retried:
+        job.state, job.attempts, job.error = "open", 0, None
+        job.run_at = job.created_at = now()
+    return len(retried)
+
+
+def dismiss_failed(session: Session, ids: Collection[int] | None) -> int:
+    """They count as done, so that a redelivery doesn't start them again."""
+    chosen = _chosen(session, ids)
+    for job in chosen:
+        job.state, job.payload, job.notes, job.error = "done", {}, {}, None
+    return len(chosen)
+
+
+def _chosen(session: Session, ids: Collection[int] | None) -> list[JobRow]:
+    by_id = {job.id: job for job in failed(session)}
+    if unknown := set(ids or ()) - by_id.keys():
+        raise NotFoundError(f"No job {min(unknown)} is set aside. `syncbot jobs` lists them.")
+    return [job for job in by_id.values() if ids is None or job.id in ids]

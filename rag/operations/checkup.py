@@ -9,7 +9,8 @@ from sqlalchemy.exc import DBAPIError
 
 from rag.core.errors import SyncBotError
 from rag.engine import Engine
-from rag.operations import backups, drift, failed_jobs, incidents
+from rag.jobs import queue
+from rag.operations import backups, drift, incidents
 from rag.operations.incidents import LOW_DISK_BYTES, Kind
 from rag.store import closures, connections, folder, snapshots, vaults
 from rag.store.tables import now
@@ -92,7 +93,7 @@ def indexes(engine: Engine) -> Lines:
 
 def jobs(engine: Engine) -> Lines:
     with engine.db.read() as session:
-        set_aside, overdue = failed_jobs.set_aside(session), failed_jobs.overdue(session)
+        set_aside, overdue = queue.failed(session), queue.overdue(session)
     if set_aside:
         yield Health.NOTE, f"{len(set_aside):,} set aside. `syncbot jobs` shows and retries them."
     if overdue:

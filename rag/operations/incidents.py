@@ -14,7 +14,8 @@ from sqlalchemy.orm import Session
 from rag.core import health
 from rag.core.errors import StorageUnavailable
 from rag.engine import Engine
-from rag.operations import backups, failed_jobs
+from rag.jobs import queue
+from rag.operations import backups
 from rag.store import folder
 from rag.store.tables import now
 from rag.store.tables.activity import IncidentRow
@@ -74,7 +75,7 @@ def _recorded(engine: Engine) -> Iterator[Trouble]:
     if failure := backups.failure(engine):
         yield Trouble(Kind.BACKUP, "", failure)
     with engine.db.read() as session:
-        overdue, set_aside = failed_jobs.overdue(session), failed_jobs.set_aside(session)
+        overdue, set_aside = queue.overdue(session), queue.failed(session)
     if overdue:
         first = overdue[0]
         since = f"{first.created_at:%Y-%m-%d %H:%M} UTC"

@@ -1,15 +1,16 @@
 """What was asked in each thread, which places answered it, and where the answer was posted."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from rag.core.people import Person
 from rag.core.results import Answer
 from rag.store import vaults
-from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, now
+from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, UsageRow, now
 from rag.store.tables.activity import PostedAnswerRow
 
 _PLACE_WITHOUT_TEXT = {"n", "document_id", "version", "section", "start", "end", "highlight"}
@@ -214,3 +215,15 @@ def forget_posted(session: Session, conversation: Conversation, message: str) ->
 
 def _turn_of(session: Session, conversation: Conversation, message: str) -> TurnRow | None:
     return next((turn for turn in turns(session, conversation) if turn.message == message), None)
+
+
+def admit(session: Session, person: Person, key: str, per_minute: int) -> bool:
+    """Counts the question if it is within the limit. The same key counts once."""
+    if session.get(UsageRow, key):
+        return True
+    recent = select(func.count()).select_from(UsageRow).filter_by(**person._asdict())
+    recent = recent.where(UsageRow.at > now() - timedelta(minutes=1))
+    if session.execute(recent).scalar_one() >= per_minute:
+        return False
+    session.add(UsageRow(key=key, **person._asdict()))
+    return True

@@ -14,7 +14,7 @@ from rag import Library
 from rag.core.people import Person
 from rag.jobs.queue import JobQueue, Lane
 from rag.jobs.scheduler import IN_EVERY_PROCESS, scheduler_for, take_firing
-from rag.store import locks, usage
+from rag.store import conversations, locks
 from rag.store.tables import Base, FactRow, VersionRow
 
 pytestmark = pytest.mark.usefixtures("fast_models")
@@ -58,7 +58,7 @@ def test_the_rate_limit_holds_among_all(databases):
         admitted = 0
         for n in range(5):
             with db.write() as session:
-                admitted += usage.admit(session, Person("T", "U"), f"{id(db)} {n}", 7)
+                admitted += conversations.admit(session, Person("T", "U"), f"{id(db)} {n}", 7)
         return admitted
 
     assert sum(at_once(ask, databases)) == 7
