@@ -1,14 +1,15 @@
-"""Fits the weights of rag/answers/confidence.py, and prints them.
+"""Fits the weights for prose in rag/answers/quoted/confidence.py, and prints them.
 
-    SYNCBOT_HOME=scratch python scripts/fit_confidence.py DATA
+    SYNCBOT_HOME=scratch python scripts/fit_confidence.py SET...
 
-DATA holds the labelled sets, each with docs/ and questions.jsonl. Only their tuning parts are
-used, with the model-labelled questions in everyday_questions.jsonl, which are put the way that
-people write to a bot.
+Each SET is a folder with docs/ and questions.jsonl. The weights in use come from team-dxw,
+team-civicactions, the tuning parts of squad2 and mmlongbench, and the model-labelled sets in
+handbooks/, except hoplab. Each of those has a files.txt that names its public documents.
 """
 
 import hashlib
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,100 +19,101 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rag import Library
-from rag.answers.quoted import candidates
-from rag.answers.quoted.confidence import Kind, Signs, features
+from rag.answers.quoted.answer import NEARLY_AS_GOOD
+from rag.answers.quoted.candidates import Candidate, candidates
+from rag.answers.quoted.confidence import MERIT, WEIGHTS, Kind, features, merit
+from rag.core.settings import RetrievalSettings
+from rag.models.reranker import logit
+from rag.retrieval.reranking import as_read
 from rag.retrieval.search import rank
-from rag.sample import SAMPLE_DOCS
 
-# So that each kind of material has about the same say, whatever the size of its set.
-SET_WEIGHTS = {"everyday": 3, "squad2": 1.5, "mmlongbench": 2, "financebench": 1, "mtrag": 0.7}
-OTHER_LANGUAGES = {"xquad-de": 0.7, "xquad-zh": 0.7}
-# A wrong fact in bold is acted on. A row or a list that is beside the point is seen to be so.
-COST_OF_A_WRONG_FACT = 4.5
-COST_OF_A_MISSED_ANSWER = 1.9
-RIDGE = 0.1
+WRONG_SHARE = 0.12
+"""Of the answers to the handbooks' questions, at the default threshold."""
+# The weights of a right and a wrong example. squad2 is large, and mmlongbench has few right ones.
+SET_WEIGHTS = {"squad2": (0.5, 1.0), "mmlongbench": (2.0, 1.0)}
 
 
 class Example(NamedTuple):
-    signs: Signs
-    right: bool
+    set_name: str
+    options: list[dict[str, float]]
+    """The features of each paragraph that was read, best first."""
+    right: list[bool]
+    is_shown_right: bool
 
 
-def lines_of(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+def questions_of(folder: Path) -> list[dict[str, Any]]:
+    lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
+    found = [q for q in map(json.loads, lines) if not q.get("history") and q.get("kind") != "chat"]
+    if folder.name not in SET_WEIGHTS:
+        return found
+    tuning = [q for q in found if int(hashlib.sha256(q["id"].encode()).hexdigest(), 16) % 3]
+    return tuning[::2] if folder.name == "squad2" else tuning
 
 
-def questions_of(name: str, data: Path) -> list[dict[str, Any]]:
-    if name == "everyday":
-        return lines_of(Path(__file__).with_name("everyday_questions.jsonl"))
-    found = [
-        question | {"set": name, "document": question["meta"].get("document")}
-        for question in lines_of(data / name / "questions.jsonl")
-        if int(hashlib.sha256(question["id"].encode()).hexdigest(), 16) % 3
-    ]
-    if name in OTHER_LANGUAGES:  # all are answerable, so some are put to a wrong document
-        names = sorted({question["document"] for question in found})
-        misdirected = [
-            q | {"document": names[names.index(q["document"]) - 1], "answers": [], "evidence": []}
-            for q in found[::8]
-        ]
-        return [question | {"document": None} for question in found[::3]] + misdirected
-    return [q | {"document": q["document"] if name == "mmlongbench" else None} for q in found]
+def is_right(question: dict[str, Any], candidate: Candidate) -> bool:
+    def letters(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.casefold())
 
-
-def is_right(question: dict[str, Any], candidate: candidates.Candidate) -> bool:
-    passage = candidate.node.stored.passage
-    quote = "".join(candidate.quote.of(passage.text).lower().split())
-    answers = ["".join(answer.lower().split()) for answer in question["answers"]]
-    return any(len(answer) > 1 and answer in quote for answer in answers) or any(
-        gold["document"] == passage.document
-        and (passage.page in gold["pages"] if gold["pages"] else question["set"] == "mtrag")
-        for gold in question.get("evidence", [])
+    node = candidate.node
+    shown = letters(as_read(node, candidate.paragraph.shifted(node.span.start)))
+    if "kind" in question:
+        return any(letters(each) in shown for fact in question.get("facts", ()) for each in fact)
+    place = node.stored.passage
+    return any(len(each) > 1 and letters(each) in shown for each in question["answers"]) or any(
+        gold["document"] == place.document and place.page in (gold["pages"] or ())
+        for gold in question["evidence"]
     )
 
 
-def examples(library: Library, data: Path, name: str, rerank: str) -> Iterator[list[Example]]:
-    """Each question's candidates."""
-    questions = questions_of(name, data)
-    for set_name in {question["set"] for question in questions}:
-        docs = SAMPLE_DOCS if set_name == "sample" else data / set_name / "docs"
-        if not (vault := library.vault(set_name, create=True)).documents():
-            vault.add(docs)
-        vault.configure(rerank_provider=rerank)
-    with library._engine.vectors.hold():
-        for question in questions:
-            scope = library.vault(question["set"])._scope(question["document"])
-            ranking = rank(library._engine, scope, question["question"])
-            found = candidates.candidates(library._engine, ranking, read_all=True)
-            yield [Example(each.signs, is_right(question, each)) for each in found]
+def examples(library: Library, folder: Path) -> Iterator[Example]:
+    if not (vault := library.vault(folder.name, create=True)).documents():
+        vault.add(folder / "docs")
+    with vault.batch():
+        for question in questions_of(folder):
+            document = question["meta"]["document"] if folder.name == "mmlongbench" else None
+            session = vault.session(document)
+            ranking = rank(session.engine, session.scope, question["question"])
+            found = [c for c in candidates(session.engine, ranking) if c.signs.kind is Kind.PROSE]
+            shown = [c for c in found if merit(found[0].signs) - merit(c.signs) < NEARLY_AS_GOOD]
+            right = [is_right(question, each) for each in found]
+            if found:
+                options = [features(each.signs) for each in found]
+                yield Example(folder.name, options, right, any(right[: len(shown)]))
 
 
-def fit(by_set: dict[str, list[list[Example]]]) -> dict[str, float]:
-    rows = [
-        (example, (SET_WEIGHTS | OTHER_LANGUAGES)[name])
-        for name, questions in by_set.items()
-        for found in questions
-        for example in found
-    ]
-    inputs = np.array([list(features(example.signs).values()) for example, _ in rows])
-    signs = np.array([1 if example.right else -1 for example, _ in rows])
-    wrong_fact = np.array([e.signs.kind is Kind.FACT and not e.right for e, _ in rows])
-    costs = np.array([weight for _, weight in rows]) * np.where(wrong_fact, COST_OF_A_WRONG_FACT, 1)
-    costs *= np.where(signs > 0, COST_OF_A_MISSED_ANSWER, 1)
+def logistic(inputs: Any, right: Any, costs: Any) -> Any:
+    """The ridge is on standardised inputs, and spares a constant one."""
+    scale, signs = inputs.std(axis=0), np.where(right, 1, -1)
 
     def loss(weights: Any) -> float:
         misfit = costs @ np.logaddexp(0, -signs * (inputs @ weights))
-        return float(misfit + RIDGE * weights @ weights)
+        return float(misfit + np.sum((weights * scale) ** 2))
 
-    best = minimize(loss, np.zeros(inputs.shape[1])).x
-    return dict(zip(features(rows[0][0].signs), best.round(2).tolist(), strict=True))
+    return minimize(loss, np.zeros(inputs.shape[1])).x
+
+
+def fit_merit(found: list[Example]) -> dict[str, float]:
+    pairs = [each for each in found if len(set(each.right[:2])) == 2]
+    inputs = np.array([[e.options[0][name] - e.options[1][name] for name in MERIT] for e in pairs])
+    weights = logistic(inputs, np.array([e.right[0] for e in pairs]), np.ones(len(pairs)))
+    return dict(zip(MERIT, weights.round(2).tolist(), strict=True))
+
+
+def fit_confidence(found: list[Example]) -> dict[str, float]:
+    names = list(WEIGHTS[Kind.PROSE])
+    inputs = np.array([[each.options[0][name] for name in names] for each in found], dtype=float)
+    right = np.array([each.is_shown_right for each in found])
+    costs = [SET_WEIGHTS.get(each.set_name, (1, 1))[not each.is_shown_right] for each in found]
+    weights = logistic(inputs, right, np.array(costs))
+    everyday = np.array([each.set_name not in SET_WEIGHTS for each in found])
+    scores, wrong = (inputs @ weights)[everyday], ~right[everyday]
+    cut = next(cut for cut in np.sort(scores) if wrong[scores >= cut].mean() <= WRONG_SHARE)
+    weights[names.index("bias")] += logit(RetrievalSettings().answer_threshold) - cut
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
 if __name__ == "__main__":
     with Library() as opened:
-        names = SET_WEIGHTS | OTHER_LANGUAGES
-        data = Path(sys.argv[1])
-        collected = {name: list(examples(opened, data, name, "local")) for name in names}
-        for name in OTHER_LANGUAGES:  # for when their reranker can't be had
-            collected[name] += examples(opened, data, name, "none")
-    print(f"WEIGHTS = {json.dumps(fit(collected), indent=4)}")
+        collected = [each for folder in sys.argv[1:] for each in examples(opened, Path(folder))]
+    print(f"MERIT = {json.dumps(fit_merit(collected))}")
+    print(f"Kind.PROSE: {json.dumps(fit_confidence(collected), indent=4)}")

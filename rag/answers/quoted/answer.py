@@ -24,9 +24,9 @@ LONGEST_REPLY = 1190
 _MOST_CLOSEST = 2
 _MAY_HELP = 0.1
 """The confidence from which a passage is offered under "not found"."""
-_NEARLY_AS_GOOD = 1.5
+NEARLY_AS_GOOD = 1.5
 """In merit. Such a second paragraph is shown too, as it may as well be the answer."""
-_MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = 0.0, -1.0
+_MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = 0.0, 1.0
 _LONGEST_PATH = 90
 _ASKS_FOR_A_LINK = re.compile(r"\b(?:links?|urls?|web ?address)\b", re.IGNORECASE)
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>]")
@@ -99,7 +99,7 @@ def _with_a_second(
         each
         for each in others
         if each.signs.kind is best.signs.kind is Kind.PROSE
-        and merit(best.signs) - merit(each.signs) < _NEARLY_AS_GOOD
+        and merit(best.signs) - merit(each.signs) < NEARLY_AS_GOOD
     ]
     return [best, *close[:1]]
 

@@ -4,6 +4,7 @@ The reranker says which paragraphs are on the topic. In the best two, the reader
 that come closest to an answer, and the judge says whether their sentence really is one.
 """
 
+import heapq
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,6 @@ from typing import NamedTuple
 from rag.answers.quoted.confidence import Kind, Signs, confidence, merit
 from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
 from rag.answers.quoted.rows import best_row, header_at
-from rag.citations.grounding.exact import denies
 from rag.core.text.synonyms import in_the_words_of
 from rag.core.text.terms import ENGLISH, terms, years_in
 from rag.core.text.units import LINK_ADDRESS, Span, is_row, units
@@ -117,7 +117,7 @@ class Candidate:
 
 
 def candidates(engine: Engine, ranking: Ranking) -> list[Candidate]:
-    """Surest first."""
+    """Surest first, though paragraphs keep the order of their merit."""
     fused = {hit.node_id: hit.get_score() for hit in ranking.stages["fused"]}
     passages = [
         _Passage(engine, ranking, node_of(hit), hit.get_score(), fused[hit.node_id])
@@ -133,7 +133,11 @@ def candidates(engine: Engine, ranking: Ranking) -> list[Candidate]:
         found += passage.foreign_sentences(lead) if passage.language != ENGLISH else ()
     asked = {piece for _, plan in ranking.plans.values() for piece in _pieces(plan.question.text)}
     found = [each for each in found if not _is_an_echo(each, asked)]
-    return sorted(found, key=lambda candidate: candidate.confidence, reverse=True)
+    prose = [each for each in found if each.signs.kind is Kind.PROSE]
+    prose.sort(key=lambda each: merit(each.signs), reverse=True)
+    others = [each for each in found if each.signs.kind is not Kind.PROSE]
+    others.sort(key=lambda each: each.confidence, reverse=True)
+    return list(heapq.merge(prose, others, key=lambda each: each.confidence, reverse=True))
 
 
 def _is_of_another_year(ranking: Ranking, node: PassageNode) -> bool:
@@ -261,7 +265,6 @@ class _Passage:
                 if matches
                 else 0,
                 score=self._fused,
-                denied=denies(self._plan.wording) and denies(as_read(self.node, window.span)),
             )
             yield _Paragraph(self, window, signs)
 

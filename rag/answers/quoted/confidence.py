@@ -1,6 +1,6 @@
 """How far a quote can be trusted to answer: a logistic model over what speaks for and against it.
 
-`scripts/fit_confidence.py` fits the weights, and says on what.
+`scripts/fit_confidence.py` fits the weights for prose, and says on what.
 """
 
 import math
@@ -44,8 +44,6 @@ class Signs:
     """The question names someone, something or a year that the whole document doesn't."""
     pointed_to: bool = False
     """The question says where to look."""
-    denied: bool = False
-    """The question has a "not", and so has the paragraph."""
     is_open: bool = False
     """No few words answer the question, so the reader's margin says little."""
 
@@ -61,18 +59,21 @@ class Signs:
 
 
 def features(signs: Signs) -> dict[str, float]:
-    margin = _within(signs.margin, -12, 14)
-    is_literal = not signs.is_open and signs.nearby >= 0.5
+    margin, lead = _within(signs.margin, -12, 14), _within(signs.lead, -5, 5)
+    # A plain fact, asked in the paragraph's own words: being on the topic then proves nothing.
+    literal = 0 if signs.is_open else signs.nearby
     return {
         "bias": 1,
         "score": min(signs.score, 1.2),
         "lead": _within(signs.lead, -0.3, 0.3),
-        "lead in merit": _within(signs.lead, -5, 5),
+        "lead in merit": lead,
         "relevance": signs.relevance,
         "verdict": signs.verdict,
         "margin": margin,
-        "plain fact": is_literal,
-        "margin for a plain fact": margin * is_literal,
+        "literal": literal,
+        "margin if literal": margin * literal,
+        "lead if literal": lead * literal,
+        "relevance if literal": signs.relevance * literal,
         "closeness": signs.closeness,
         "cosine": _within(signs.cosine, -0.08, 0.05),
         "row fit": signs.row_fit,
@@ -80,18 +81,10 @@ def features(signs: Signs) -> dict[str, float]:
         "words nearby": signs.nearby,
         "unknown name": signs.unknown_name,
         "pointed to": signs.pointed_to,
-        "denied": signs.denied,
     }
 
 
-MERIT = {
-    "relevance": 0.5,
-    "closeness": 2.1,
-    "score": 0.4,
-    "verdict": 0.21,
-    "margin": 0.07,
-    "denied": 0.5,
-}
+MERIT = {"relevance": 0.61, "closeness": 1.58, "score": 1.23, "verdict": 0.14, "margin": 0.09}
 _ANY_BUT_PROSE = {
     "score": 1.0,
     "lead": 3.3,
@@ -101,13 +94,18 @@ _ANY_BUT_PROSE = {
 }
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -1.7,
-        "relevance": 0.07,
-        "cosine": 17,
-        "score": 1.75,
-        "lead in merit": 0.32,
-        "verdict": 0.15,
-        "margin": 0.02,
+        "bias": -1.51,
+        "relevance": 0.04,
+        "cosine": 19.39,
+        "score": 1.26,
+        "lead in merit": 0.28,
+        "verdict": 0.1,
+        "margin": 0.03,
+        "unknown name": -1.39,
+        "literal": 0.57,
+        "margin if literal": 0.11,
+        "lead if literal": -0.5,
+        "relevance if literal": -0.19,
     },
     Kind.ROW: {"bias": -1.53, "row fit": 1.06, **_ANY_BUT_PROSE},
     Kind.FOREIGN: {"bias": -1.68, "relevance": 0.37, "words in the quote": 2.98, **_ANY_BUT_PROSE},
