@@ -8,7 +8,7 @@ ON_SERVERS := tests/rag/replicas tests/rag/operations tests/rag/notes/test_shari
 	tests/rag/jobs tests/rag/test_vault.py tests/rag/ingest/test_contents.py \
 	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
 
-.PHONY: demo test test-slow test-servers lint notebooks docs pins
+.PHONY: demo test test-slow test-servers lint notebooks docs catalogues pins
 
 demo: .venv/.product
 	$(BIN)/syncbot demo
@@ -34,6 +34,9 @@ notebooks: .venv/.development
 
 docs: .venv/.development
 	$(BIN)/python scripts/write_references.py
+
+catalogues: .venv/.development
+	$(BIN)/python scripts/update_catalogues.py
 
 pins: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \

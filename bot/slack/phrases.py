@@ -508,8 +508,12 @@ CONFIRM_FOLLOW = Phrase(
     "sage es dem Channel.",
 )
 CONFIRM_FOLLOW_WIDER = Phrase(
-    CONFIRM_FOLLOW + " They could then also be read by: {readers}.",
-    CONFIRM_FOLLOW.german + " Lesen könnten sie dann auch: {readers}.",
+    "Add this channel's {what} to {vault}, the earlier ones and all that follow? I'll tell the "
+    "channel."
+    " They could then also be read by: {readers}.",
+    "Die {what} dieses Channels zu {vault} hinzufügen, die bisherigen und alle künftigen? Ich "
+    "sage es dem Channel."
+    " Lesen könnten sie dann auch: {readers}.",
 )
 SWITCHED_ON = Phrase(
     "It's on. I'm reading the channel's history now, which can take a while.",

@@ -9,6 +9,7 @@ from rag.answers.written.evidence import as_written
 from rag.citations.extracts import escaped
 from rag.core import phrases
 from rag.core.errors import NotFoundError, SyncBotError
+from rag.core.i18n import spoken_cause
 from rag.query.kinds import recognise
 from rag.tools import forms, registry
 from rag.tools.base import Tool
@@ -68,7 +69,7 @@ def go_on(request: Request) -> Response:
     try:
         tool = registry.find_tool(request.engine, request.scope, form.tool)
     except NotFoundError as error:
-        return Response(listed(escaped(str(error))))
+        return Response(listed(escaped(spoken_cause(str(error)))))
     word = text.lower().strip(" .!")
     if word in _CANCELS:
         return Response(said(phrases.CANCELLED.filled()))
@@ -91,11 +92,11 @@ def prompt(request: Request, form: Form, problems: Sequence[str] = ()) -> Respon
     """The form's next question; or, once it is complete, its summary."""
     tool = registry.find_tool(request.engine, request.scope, form.tool)
     lines = forms.summary(tool, form)
-    blocks = [escaped(problem) for problem in problems]
+    blocks = [escaped(spoken_cause(problem)) for problem in problems]
     if asked := forms.next_prompt(tool, form):
         label = next(line.label for line in lines if line.field == asked.field)
         options = phrases.ONE_OF.filled(choices=", ".join(asked.choices)) if asked.choices else ""
-        blocks.append(escaped(asked.text + options))
+        blocks.append(escaped(spoken_cause(asked.text) + options))
         offered = [(each, f"{label}: {each}") for each in asked.choices[:_MOST_BUTTONS]]
         offered += [(phrases.SKIP.filled(), f"Skip {label}")] if asked.skippable else []
     else:

@@ -169,4 +169,4 @@ def _noun(kinds: frozenset[str]) -> Noun:
 
 
 def _counted(count: int, noun: Noun) -> str:
-    return noun.counted(count) if count else phrases.NONE_OF.filled(things=noun.several.filled())
+    return noun.counted(count) if count else phrases.NONE_OF.filled(things=noun.plural())

@@ -34,7 +34,7 @@ from rag.readers.tables import one_line
 _NEXT_MESSAGE = re.compile(rb"(?:\A|(?<=\n))From \S+ .*\d:\d\d.*\n(?=[\w-]+:)")
 _HEADERS = ("From", "To", "Cc")
 _SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_ENCRYPTED = "is encrypted or sealed. Print it to a PDF in your mail program, and add that."
+_PRINT_IT = "Print it to a PDF in your mail program, and add that."
 _ATTACHMENT_SECONDS = isolation.TIME_LIMIT_SECONDS / 2
 _DEEPEST = 5
 _IS_A_MESSAGE = 5  # as Outlook's method of attaching
@@ -61,7 +61,7 @@ class _Letter:
 def read(upload: Upload) -> Reading:
     letters = list(_letters(upload))
     if all(letter.is_sealed for letter in letters):
-        raise UnreadableError(f"it {_ENCRYPTED}")
+        raise UnreadableError(f"it is encrypted or sealed. {_PRINT_IT}")
     writer = _Writer(upload)
     for letter in letters:
         writer.write(letter, [letter.subject] * (len(letters) > 1))
@@ -92,7 +92,7 @@ class _Writer:
             else:
                 outline.paragraph(_plain(body))
         if letter.is_sealed:
-            outline.warn(f"“{letter.subject}” {_ENCRYPTED}")
+            outline.warn(f"“{letter.subject}” is encrypted or sealed. {_PRINT_IT}")
         self._add(outline.reading(), path)
         for attachment in letter.attachments:
             self._attach(attachment, path)

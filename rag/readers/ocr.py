@@ -53,7 +53,7 @@ def name_pages(pages: list[int]) -> str:
         [page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])
     ]
     listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"{'pages' if pages[1:] else 'page'} {listed}"
+    return f"pages {listed}" if pages[1:] else f"page {listed}"
 
 
 def turned_upright(image: "Image") -> tuple["Image", list[Found]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rag.core.i18n import Noun, Phrase, in_german
+from rag.core.i18n import Noun, Phrase, in_english, number
 from rag.core.results import Passage
 from rag.core.text.units import MAX_UNIT
 from rag.tables.catalog import Source
@@ -108,7 +108,7 @@ def working(table: Table, result: Result) -> Working:
 
 def why_empty(source: Source, result: Result) -> str:
     matched = result.matched + result.skipped
-    rows = _where(ROWS.counted(matched) if matched else ROWS.several.filled(), result.plan.filters)
+    rows = _where(ROWS.counted(matched) if matched else ROWS.plural(), result.plan.filters)
     return (NO_FIGURES if matched else NO_ROWS).filled(document=source.document.name, rows=rows)
 
 
@@ -123,10 +123,9 @@ def _figure(result: Result, entry: Entry) -> str:
         exact = f"{abs(figure):,.4f}".rstrip("0")
         is_exact = abs(figure - round(figure, 4)) < 1e-7
         digits = exact if is_exact and len(exact) > len(digits) and not is_whole else digits
-    if in_german():
-        digits = digits.translate(str.maketrans(",.", ".,"))
+    digits = number(digits)
     sign = "-" if figure < 0 else ""
-    if is_currency(unit) and not unit.isalpha() and not in_german():
+    if is_currency(unit) and not unit.isalpha() and in_english():
         return f"{sign}{unit}{digits}"
     return f"{sign}{digits}{' ' * (unit not in ('', '%'))}{unit}"
 
@@ -139,7 +138,7 @@ def _how(table: Table, result: Result) -> str:
         )
         return _COMPARISONS[plan.compare.replace("gap", "difference")].filled(this=this, base=base)
     rows = _where(ROWS.counted(result.matched), plan.filters)
-    if not in_german():
+    if in_english():
         rows = rows.removeprefix("1 ")
     names = [name for name in (plan.column, *plan.plus) if name]
     names = [names[0], "…", names[-1]] if len(names) > _VALUES_NAMED else names

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from rag.core.i18n import spoken
+from rag.core.i18n import spoken, spoken_cause
 
 _BLOCKS_PER_MESSAGE = 45
 _CHARACTERS_PER_BLOCK = 2900
@@ -91,7 +91,12 @@ def listed(runs: Iterable[Run]) -> list[Run]:
 
 
 def say(template: str, **values: str | int | Run | Sequence[Run]) -> Paragraph:
-    """Fills each {name}, and sets `this` as code. The values are never looked into."""
+    """Fills each {name}, and sets `this` as code. The values are never looked into.
+
+    Only a `cause`, which is an error's own text, is put into the language being spoken.
+    """
+    if isinstance(cause := values.get("cause"), str):
+        values["cause"] = spoken_cause(spoken(cause))
     runs: list[Run] = []
     for at, piece in enumerate(re.split(r"(\{\w+\}|`[^`]+`)", spoken(template))):
         if at % 2 == 0:

@@ -20,7 +20,7 @@ from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.tasks import Command
 from rag.access.scopes import Member
 from rag.connectors.threads import Thread
-from rag.core.i18n import spoken
+from rag.core.i18n import spoken, spoken_cause
 from rag.core.people import Role
 from rag.jobs.queue import Job
 from rag.learning import digest, feedback
@@ -89,7 +89,7 @@ def _source(source: SourceRow) -> list[Run]:
     state = spoken(phrases.NEVER_READ)
     if source.refreshed_at:
         state = phrases.LAST_READ.filled(date=f"{source.refreshed_at:%Y-%m-%d}")
-    cause = f": {_brief(source.failure)}" if source.failure else ""
+    cause = f": {_brief(spoken_cause(source.failure))}" if source.failure else ""
     return [Run(_brief(source.title or source.location)), Run(f" ({state}){cause}")]
 
 

@@ -17,7 +17,7 @@ from bot.slack.home.offers import Page
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.tasks import RedrawHome
 from rag.access import scopes
-from rag.core.i18n import in_german, spoken
+from rag.core.i18n import dated, spoken
 from rag.store import offers
 from rag.store.summaries import has_words
 
@@ -199,7 +199,7 @@ def day(bot: Bot, user: str, moment: datetime, *, with_time: bool = False) -> st
     """In the person's time zone."""
     with suppress(ZoneInfoNotFoundError, ValueError):
         moment = moment.astimezone(ZoneInfo(bot.directory.profile(user).zone))
-    date = f"{moment:%d.%m.%Y}" if in_german() else f"{moment:%Y-%m-%d}"
+    date = dated(moment, f"{moment:%Y-%m-%d}")
     return f"{date} {moment:%H:%M}" if with_time else date
 
 

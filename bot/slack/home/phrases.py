@@ -80,7 +80,7 @@ SECTIONS: dict[Section, Phrase] = {
     "sources": Phrase("Sources", "Quellen"),
     "annotation": Phrase("Annotations", "Anmerkungen"),
     "thread": Phrase("Saved threads", "Gespeicherte Threads"),
-    "verified": Phrase("Verified answers", "Bestätigte Antworten"),
+    "verified": Phrase("Verified answers", "Geprüfte Antworten"),
     "warnings": Phrase("Read with a warning", "Mit Warnung gelesen"),
     "members": Phrase("Members", "Mitglieder"),
     "channels": Phrase("Channels", "Channels"),
@@ -228,7 +228,7 @@ KINDS = {
     "source": Phrase("Web page", "Webseite"),
     "annotation": Phrase("Annotation", "Anmerkung"),
     "thread": Phrase("Saved thread", "Gespeicherter Thread"),
-    "verified": Phrase("Verified answer", "Bestätigte Antwort"),
+    "verified": Phrase("Verified answer", "Geprüfte Antwort"),
 }
 EMPTY_VAULT = Phrase(
     "This vault is empty. Add a file, a web address or an annotation with the buttons above, "

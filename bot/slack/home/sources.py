@@ -12,6 +12,7 @@ from bot.slack.runtime.modals import Window
 from bot.slack.runtime.offers import Outcome, RemoveSource
 from bot.slack.runtime.tasks import Click, ReadPage, RefreshSource
 from rag.connectors import sync
+from rag.core.i18n import spoken_cause
 from rag.core.people import Role
 from rag.store import sources
 from rag.store.tables import SourceRow, VaultRow
@@ -29,7 +30,7 @@ def draw(visit: Visit, vault: VaultRow, role: Role) -> Content:
     def entry(source: SourceRow) -> Content:
         facts = [source.title and shortened(source.location, 80), *_facts(bot, visit.user, source)]
         button = ShowSource(source_id=source.id).button(bot, phrases.OPEN)
-        failure = Facts([source.failure and f"⚠️ {source.failure}"])
+        failure = Facts([source.failure and f"⚠️ {spoken_cause(source.failure)}"])
         return [Entry(source.title or source.location, facts, button), failure]
 
     return visit.paged(found, entry, phrases.NO_SOURCES)
@@ -74,7 +75,10 @@ def show(bot: Bot, click: Click, offer: ShowSource) -> Window:
     ]
     if source.failure:
         parts.append(say(phrases.SOURCE_FAILS, cause=source.failure))
-    parts += [Facts([item.origin, item.failure]) for item in failed[:_MOST_FAILURES_SHOWN]]
+    parts += [
+        Facts([item.origin, spoken_cause(item.failure or "")])
+        for item in failed[:_MOST_FAILURES_SHOWN]
+    ]
     if permissions.may_change(role, click.user, source.author_id):
         parts.append(RefreshNow(source_id=source.id).button(bot, phrases.REFRESH_NOW))
         if sync.CONNECTORS[source.kind].takes_a_title:

@@ -6,7 +6,7 @@ from bot.slack.client.blocks import Paragraph, Run, bold
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
 from rag.access import scopes
-from rag.core.i18n import in_german
+from rag.core.i18n import dated
 from rag.core.people import Person
 from rag.query.names import user_ids_in
 
@@ -49,4 +49,4 @@ def brief(text: str, most: int = 200) -> str:
 
 
 def day(at: datetime) -> str:
-    return f"{at:%d.%m.%Y}" if in_german() else f"{at.day} {at:%B %Y}"
+    return dated(at, f"{at.day} {at:%B %Y}")

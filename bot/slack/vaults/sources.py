@@ -28,7 +28,7 @@ from bot.slack.runtime.tasks import (
 from rag.connectors import sync
 from rag.connectors.web.client import normalized
 from rag.core.errors import NotFoundError, UnreadableError
-from rag.core.i18n import speaking
+from rag.core.i18n import speaking, spoken_cause
 from rag.core.people import Role
 from rag.core.results import Addition
 from rag.jobs.queue import Job, RetryLater
@@ -124,7 +124,7 @@ def _report(bot: Bot, source: SourceRow | None, last: Addition | None) -> Paragr
         what = unit.counted(len(sources.document_ids(session, source)))
     if last and sync.CONNECTORS[source.kind].is_one_document:
         what, overall = last.name, last
-    note = source.failure or (overall.message if overall else "")
+    note = spoken_cause(source.failure or (overall.message if overall else ""))
     if source.kind in sync.REMOTE:
         note = f"{source.description} {note}".strip()
     return say(phrases.SOURCE_ADDED, what=bold(what), vault=bold(vault.name), note=note)

@@ -119,29 +119,30 @@ class LanguageModel:
 
     def _explain(self, error: Exception, begun: bool) -> str:
         """A provider's own message may repeat the text or the key, so it is left out."""
-        name, complaint = f"The language model {self.endpoint.model}", _complaint(error)
+        who = f"The language model {self.endpoint.model}"
+        complaint = _complaint(error)
         if refuses_key(error):
-            return f"{name} refused the key. Check {self.endpoint.key_name}."
+            return f"{who} refused the key. Check {self.endpoint.key_name}."
         match getattr(error, "status_code", None):
             case 402 | 429:
-                return f"{name} has reached its rate limit or quota. Try again later."
+                return f"{who} has reached its rate limit or quota. Try again later."
             case 400 | 413 | 422 if "context" in complaint or "too large" in complaint:
-                return f"{name} can't read so much at once. Lower LLM_PASSAGE_TOKENS."
+                return f"{who} can't read so much at once. Lower LLM_PASSAGE_TOKENS."
             case 400 | 422 if "temperature" in complaint:
-                return f"{name} takes no such temperature. Unset LLM_TEMPERATURE."
+                return f"{who} takes no such temperature. Unset LLM_TEMPERATURE."
             case 400 | 422 if self._settings.llm_reasoning_effort and (
                 "reasoning" in complaint or "think" in complaint
             ):
-                return f"{name} takes no such reasoning effort. Unset LLM_REASONING_EFFORT."
+                return f"{who} takes no such reasoning effort. Unset LLM_REASONING_EFFORT."
             case 400 | 404 | 405 | 413 | 422:
-                return f"{name} refused the request. Check LLM_MODEL and LLM_BASE_URL."
+                return f"{who} refused the request. Check LLM_MODEL and LLM_BASE_URL."
             case int(status):
-                return f"{name} has a fault (HTTP {status}). Try again later."
+                return f"{who} has a fault (HTTP {status}). Try again later."
         if _is_timeout(error):
-            return f"{name} did not answer in time. Try again later, or raise LLM_TIMEOUT."
+            return f"{who} did not answer in time. Try again later, or raise LLM_TIMEOUT."
         if begun:
-            return f"{name} broke off its reply. Ask again."
-        return f"{name} did not answer ({type(error).__name__}). Check LLM_BASE_URL."
+            return f"{who} broke off its reply. Ask again."
+        return f"{who} did not answer ({type(error).__name__}). Check LLM_BASE_URL."
 
 
 def _complaint(error: Exception) -> str:

@@ -7,6 +7,7 @@ from sqlalchemy import insert
 
 from bot.slack.home import FEATURE, phrases
 from bot.slack.phrases import TOO_LONG_TO_SHOW
+from rag.core.i18n import speaking, spoken
 from rag.core.people import Person, Role
 from rag.learning import experts
 from rag.notes import inquiries, notebook, requests
@@ -17,6 +18,11 @@ from tests.standins.slack import markup
 MARKUP = (
     "<!channel> @here *b* _i_ `c` <http://evil.test|x> &amp; :tada: {vault} 😀😀😀😀 Übersicht "
 )
+
+
+def in_german(phrase):
+    with speaking("de"):
+        return spoken(phrase)
 
 
 def title(n, length=300):
@@ -120,7 +126,7 @@ def test_every_page_and_modal_fits_and_keeps_markup_as_text(server, slack, scree
     home.press("Suche löschen")
     assert "0 von 5000" in home.press("Öffnen", beside="0000")
     for section in phrases.SECTIONS.values():
-        assert " bis 10 von " in home.choose(section.german)
+        assert " bis 10 von " in home.choose(in_german(section))
         through_pages_and_modals()
     home.choose("Alle Dokumente")
     assert "1 bis 10 von 5000" in home.search("ÜBERSICHT") and "11 bis 20" in home.press("Weiter")
@@ -128,7 +134,7 @@ def test_every_page_and_modal_fits_and_keeps_markup_as_text(server, slack, scree
 
     home.press("Notizen und Anfragen")
     for section in phrases.PRIVATE.values():
-        home.choose(section.german)
+        home.choose(in_german(section))
         through_pages_and_modals()
     al.dm(f"Where is the code of door 3? {title(1)}")
     server.wait_until_idle()
@@ -140,7 +146,7 @@ def test_every_page_and_modal_fits_and_keeps_markup_as_text(server, slack, scree
     for version in shown:
         assert not markup.pings("", version.blocks)
         assert not any("evil" in link for link in markup.links("", version.blocks))
-        assert TOO_LONG_TO_SHOW.german not in version.all_text
+        assert in_german(TOO_LONG_TO_SHOW) not in version.all_text
         assert "schiefgegangen" not in version.all_text
     most_blocks = max(len(version.blocks) for version in shown)
     most_bytes = max(len(json.dumps(version.blocks)) for version in shown)
