@@ -35,7 +35,7 @@ def ask(vault: Vault, question: str) -> composer.Written:
     """Every question reaches the model, even one that the bot would decline without it."""
     passages = vault.search(question).passages
     written = composer.write(
-        vault._engine, vault._scope(None), question, passages=passages, today=date.today()
+        vault._engine, vault.session().scope, question, passages=passages, today=date.today()
     )
     print(f"\n> {question}\n{written.text or '(not found)'}")
     for citation in written.citations:

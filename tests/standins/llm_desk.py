@@ -36,7 +36,7 @@ class Desk:
 
     @property
     def scope(self):
-        return self.vault._scope(None)
+        return self.vault.session().scope
 
     @property
     def context(self):

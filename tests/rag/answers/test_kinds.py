@@ -78,7 +78,7 @@ def test_a_day_is_the_asker_s_own(vault, write):
         session.execute(update(DocumentRow).values(added_at=datetime(2026, 3, 1, 23, tzinfo=UTC)))
     question = "Which files were added on 2026-03-02?"
     requests = (
-        Request(vault._engine, vault._scope(None), question, zone=ZoneInfo(zone))
+        Request(vault._engine, vault.session().scope, question, zone=ZoneInfo(zone))
         for zone in ("Asia/Tokyo", "UTC")
     )
     assert [answer(each).answer.status for each in requests] == ["answered", "not_found"]
@@ -152,7 +152,7 @@ def test_a_date_that_does_not_exist_is_named(team):
 def test_every_suggestion_leads_to_an_answer(sample):
     question = "How often are laptops replaced?"
     for offered in (
-        suggestions.starters(sample._engine, sample._scope(None)),
+        suggestions.starters(sample._engine, sample.session().scope),
         suggestions.after(sample.ask(question), question),
     ):
         assert 2 <= len(offered) <= 4

@@ -72,9 +72,9 @@ def test_a_file_is_read_again_once_that_would_give_more(vault, write, monkeypatc
 def test_a_row_is_found_by_whole_cells_within_the_scope(library, vault, write):
     vault.add(write("pay.csv", "Group,Step,Pay\nE 1,2,2355\nE 10,2,4191\nE 10,3,4528\n"))
     with vault._engine.db.read() as session:
-        [found] = rows.find(session, vault._scope(None), ["e  10", "2"])
-        assert not rows.find(session, vault._scope(None), ["E 1%"])
-        assert not rows.find(session, library.vault("other", create=True)._scope(None), ["E 10"])
+        [found] = rows.find(session, vault.session().scope, ["e  10", "2"])
+        assert not rows.find(session, vault.session().scope, ["E 1%"])
+        assert not rows.find(session, library.vault("other", create=True).session().scope, ["E 10"])
     assert (found.header, found.passage.text) == ("Group\tStep\tPay", "E 10\t2\t4191")
     assert found.passage.source == "pay.csv, row 3"
 

@@ -95,7 +95,7 @@ def test_tools_stay_within_one_document_when_the_scope_does(desk):
         ("find_rows", {"cells": ["Leipzig"]}),
         ("list_documents", {}),
     )
-    desk.write(scope=desk.vault._scope("canteen.txt"), passages=[])
+    desk.write(scope=desk.vault.session("canteen.txt").scope, passages=[])
     *refused, listing = desk.llm.tool_replies
     assert all(reply.startswith("Error:") for reply in refused)
     assert "canteen.txt" in listing and "leave.txt" not in listing
