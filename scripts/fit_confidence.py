@@ -4,7 +4,7 @@
 
 Each SET is a folder with docs/ and questions.jsonl. The weights in use come from team-dxw,
 team-civicactions, the tuning parts of squad2 and mmlongbench, and the model-labelled sets in
-handbooks/, except hoplab. Each of those has a files.txt that names its public documents.
+handbooks/, except hoplab. A files.txt there names a set's documents.
 """
 
 import hashlib
@@ -27,10 +27,11 @@ from rag.models.reranker import logit
 from rag.retrieval.reranking import as_read
 from rag.retrieval.search import rank
 
-WRONG_SHARE = 0.12
+WRONG_SHARE = 0.125
 """Of the answers to the handbooks' questions, at the default threshold."""
-# The weights of a right and a wrong example. squad2 is large, and mmlongbench has few right ones.
-SET_WEIGHTS = {"squad2": (0.5, 1.0), "mmlongbench": (2.0, 1.0)}
+BENCHMARKS = ("squad2", "mmlongbench")
+# The weights of a right and a wrong example. A wrong fact in bold, as in squad2, is acted on.
+SET_WEIGHTS = {"squad2": (0.3, 2), "mmlongbench": (2, 1), "notes": (4, 4), "sample": (4, 4)}
 
 
 class Example(NamedTuple):
@@ -44,7 +45,7 @@ class Example(NamedTuple):
 def questions_of(folder: Path) -> list[dict[str, Any]]:
     lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     found = [q for q in map(json.loads, lines) if not q.get("history") and q.get("kind") != "chat"]
-    if folder.name not in SET_WEIGHTS:
+    if folder.name not in BENCHMARKS:
         return found
     tuning = [q for q in found if int(hashlib.sha256(q["id"].encode()).hexdigest(), 16) % 3]
     return tuning[::2] if folder.name == "squad2" else tuning
@@ -82,14 +83,16 @@ def examples(library: Library, folder: Path) -> Iterator[Example]:
 
 
 def logistic(inputs: Any, right: Any, costs: Any) -> Any:
-    """The ridge is on standardised inputs, and spares a constant one."""
+    """Every sign speaks for an answer, so only a constant input may have a weight below 0."""
     scale, signs = inputs.std(axis=0), np.where(right, 1, -1)
 
     def loss(weights: Any) -> float:
         misfit = costs @ np.logaddexp(0, -signs * (inputs @ weights))
         return float(misfit + np.sum((weights * scale) ** 2))
 
-    return minimize(loss, np.zeros(inputs.shape[1])).x
+    bounds = [(0 if varies else None, None) for varies in scale]
+    options = {"ftol": 1e-14, "maxiter": 5000, "maxfun": 100_000}
+    return minimize(loss, np.zeros(len(scale)), bounds=bounds, options=options).x
 
 
 def fit_merit(found: list[Example]) -> dict[str, float]:

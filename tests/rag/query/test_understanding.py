@@ -49,7 +49,13 @@ def test_no_document_is_chosen_from_outside_the_scope_or_by_a_year_alone():
             None,
         ),
         ("Hi team! Who is named on page fourteen?", "Who is named?", (), 14),
-        ("We need to book a room. Thanks.", "We need to book a room. Thanks.", (), None),
+        ("We need to book a room. Thanks.", "We need to book a room.", (), None),
+        (
+            "Assume I am a contractor. How much holiday do I get?",
+            "Assume I am a contractor. How much holiday do I get?",
+            (),
+            None,
+        ),
         ("The printer is broken. Who fixes it?", "The printer is broken. Who fixes it?", (), None),
     ],
 )
