@@ -83,7 +83,7 @@ def features(signs: Signs) -> dict[str, float]:
     }
 
 
-MERIT = {"relevance": 0.61, "closeness": 1.58, "score": 1.23, "verdict": 0.14, "margin": 0.09}
+MERIT = {"relevance": 0.62, "closeness": 1.77, "score": 0.5, "verdict": 0.15, "margin": 0.1}
 _ANY_BUT_PROSE = {
     "score": 1.0,
     "lead": 3.3,
