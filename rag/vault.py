@@ -68,6 +68,14 @@ class Vault:
         """Finishes whatever indexing is outstanding."""
         indexer.index_fully(self._engine, self._id, progress)
 
+    def read_again(self, *, progress: Progress = silent) -> list[Addition]:
+        """Reads again what an older release read, as a running bot does. `index()` embeds it."""
+        from rag.operations import rereading
+
+        results = [each for _, each in rereading.read_again(self._engine, self._id, progress)]
+        indexer.index_keywords(self._engine, self._id)
+        return results
+
     def seconds_to_index(self) -> float:
         """An estimate of how long `index()` would take, from the model's pace so far."""
         with self._engine.db.read() as session:

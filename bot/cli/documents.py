@@ -175,9 +175,12 @@ def list_(
 
 @app.command()
 def index(vault: VaultName) -> None:
-    """Finish a vault's outstanding indexing."""
+    """Finish a vault's outstanding indexing. After an upgrade, read its files again."""
+    target = open_vault(vault)
     with progress_bars() as progress:
-        open_vault(vault).index(progress=progress)
+        results = target.read_again(progress=progress)
+        target.index(progress=progress)
+    report(results)
     out.print("Fully indexed.")
 
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from rag.access.passages import ABOUT_THE_DOCUMENT
 from rag.access.scopes import Scope
 from rag.core.results import Passage
-from rag.store.tables import ChunkRow, DocumentRow, SectionRow, VersionRow
+from rag.store.tables import READING_IN_USE, ChunkRow, DocumentRow, SectionRow, VersionRow
 
 
 class Entry(NamedTuple):
@@ -54,11 +54,11 @@ def entries(session: Session, scope: Scope, limit: int | None = None) -> list[En
 
 
 def visible_versions(session: Session, scope: Scope, versions: Collection[int]) -> set[int]:
-    """Those that are still current, and within the scope."""
+    """Those whose content is still current, and within the scope."""
     rows = session.execute(
-        select(DocumentRow.id, DocumentRow.version_id).where(
-            DocumentRow.version_id.in_(versions), DocumentRow.vault_id.in_(scope.vault_ids)
-        )
+        select(DocumentRow.id, VersionRow.id)
+        .join(VersionRow, READING_IN_USE)
+        .where(VersionRow.id.in_(versions), DocumentRow.vault_id.in_(scope.vault_ids))
     )
     return {version for document_id, version in rows if _sees(scope, document_id)}
 
@@ -70,15 +70,15 @@ def chunk_ids(session: Session, version: int) -> list[int]:
 
 
 def section(session: Session, scope: Scope, version: int, position: int) -> Passage | None:
-    where = (SectionRow.version_id == version) & (SectionRow.position == position)
+    """Also of an earlier reading, which a citation may name."""
+    where = (VersionRow.id == version) & (SectionRow.position == position)
     return next(iter(list(_sections(session, scope, where))), None)
 
 
 def sections_holding(session: Session, scope: Scope, letters: str) -> Iterator[Passage]:
     """In any case, which SQLite can ignore only if the letters are ASCII or have none."""
-    return _sections(
-        session, scope, func.lower(SectionRow.text).contains(letters.lower(), autoescape=True)
-    )
+    holds = func.lower(SectionRow.text).contains(letters.lower(), autoescape=True)
+    return _sections(session, scope, holds & (VersionRow.id == DocumentRow.version_id))
 
 
 def _sections(session: Session, scope: Scope, where: ColumnElement[bool]) -> Iterator[Passage]:
@@ -100,7 +100,7 @@ def _sections(session: Session, scope: Scope, where: ColumnElement[bool]) -> Ite
             SectionRow.position.label("section"),
             SectionRow.text,
         )
-        .join(VersionRow, VersionRow.id == DocumentRow.version_id)
+        .join(VersionRow, READING_IN_USE)
         .join(SectionRow, SectionRow.version_id == VersionRow.id)
         .where(DocumentRow.vault_id.in_(scope.vault_ids), where)
         .order_by(DocumentRow.id.desc(), SectionRow.position)

@@ -20,8 +20,8 @@ from rag.readers.base import Upload
 from rag.readers.beir import read_record
 from rag.store.documents import MEMBER_MARK, Identity
 
-_CORPUS_SUFFIX = ".jsonl"
 NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+CORPUS_SUFFIX = ".jsonl"
 
 
 class Listing(NamedTuple):
@@ -80,7 +80,7 @@ def add_path(
     """A file that can't be read is reported, not raised."""
     try:
         identity = Identity(origin_of(path), shown(path.name), automatic=automatic)
-        if path.suffix.lower() == _CORPUS_SUFFIX:
+        if path.suffix.lower() == CORPUS_SUFFIX:
             yield from _add_corpus(engine, vault_id, identity, path, progress)
             return
         readers.check_readable(path.name, path.stat().st_size)

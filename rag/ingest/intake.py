@@ -116,21 +116,14 @@ def add_content(
     """
     content_hash = content_hash or hashlib.sha256(original).hexdigest()
     with engine.db.read() as session:
-        settings = engine.retrieval_settings(vaults.get(session, vault_id))
         existing = documents.current(session, vault_id, identity.origin)
         if identity.automatic and documents.is_excluded(session, vault_id, identity.origin):
             return Addition(name=identity.name, status="skipped", message=REMOVED_BY_HAND)
-    if existing:
-        document, stored = existing
-        same = (stored.content_hash, stored.reader_version) == (
-            content_hash,
-            readers.READER_VERSION,
-        )
-        if (
-            same
-            and document.name == identity.name
-            and not readers.should_read_again(stored.warning)
-        ):
+    earlier = None
+    if existing and (existing[1].content_hash, existing[0].name) == (content_hash, identity.name):
+        document, earlier = existing
+        is_outdated = earlier.reader_version != readers.READER_VERSION
+        if not is_outdated and not readers.should_read_again(earlier.warning):
             return Addition(name=identity.name, status="unchanged", document_id=document.id)
     try:
         reading = read()
@@ -139,6 +132,38 @@ def add_content(
         if among_many and isinstance(error, NoTextError) and is_media:
             return Addition(name=identity.name, status="skipped", message=str(error))
         return failure(identity.name, error)
+    try:
+        added = store(engine, vault_id, identity, original, reading, content_hash, earlier)
+    except NotFoundError:
+        if not earlier:
+            raise
+        # Someone else has just read it again, replaced it or removed it.
+        return add_content(engine, vault_id, identity, original, lambda: reading, content_hash)
+    return added.model_copy(update={"status": "replaced"}) if existing else added
+
+
+def store(
+    engine: Engine,
+    vault_id: int,
+    identity: Identity,
+    original: bytes,
+    reading: Reading,
+    content_hash: str,
+    earlier: VersionRow | None,
+) -> Addition:
+    """`earlier` is the stored reading of the same bytes. Its citations keep their proofs."""
+    warning = " ".join(reading.warnings)
+    result = partial(Addition, name=identity.name, message=warning)
+    with engine.db.read() as session:
+        settings = engine.retrieval_settings(vaults.get(session, vault_id))
+        held = earlier and session.scalar(select(DocumentRow.id).filter_by(version_id=earlier.id))
+        rows = documents.sections(session, vault_id, held) if held else []
+    is_same = list(map(documents.as_section, rows)) == reading.sections
+    if earlier and is_same and earlier.title == reading.title:
+        change = update(VersionRow).filter_by(id=earlier.id)
+        with engine.db.write() as session:
+            session.execute(change.values(reader_version=readers.READER_VERSION, warning=warning))
+        return result(status="unchanged", document_id=held)
     texts = [(section.text, section.heading) for section in reading.sections]
     version = partial(
         VersionRow,
@@ -148,21 +173,17 @@ def add_content(
         title=reading.title,
         language=detect_language("\n".join(text for text, _ in texts)),
         page_count=reading.page_count,
-        warning=" ".join(reading.warnings),
+        warning=warning,
         chunk_size=settings.chunk_size,
         chunk_overlap=settings.chunk_overlap,
     )
     chunks = chunk_sections(texts, settings.chunk_size, settings.chunk_overlap)
+    content = (original, reading, chunks, earlier.id if earlier else None)
     try:
-        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
+        document_id = documents.save(engine.db, identity, version(), *content)
     except IntegrityError:  # a purge took the half-written version for a leftover
-        document_id = documents.save(engine.db, identity, version(), original, reading, chunks)
-    return Addition(
-        name=identity.name,
-        status="replaced" if existing else "added",
-        document_id=document_id,
-        message=" ".join(reading.warnings),
-    )
+        document_id = documents.save(engine.db, identity, version(), *content)
+    return result(status="replaced" if earlier else "added", document_id=document_id)
 
 
 def failure(name: str, cause: Exception | str) -> Addition:

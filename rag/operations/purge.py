@@ -16,7 +16,14 @@ from rag.engine import Engine
 from rag.ingest import indexer
 from rag.jobs.queue import DRAFT_NOTE
 from rag.store import conversations, locks, offers, vaults
-from rag.store.tables import DocumentRow, JobRow, SegmentRow, VaultRow, VectorRow, VersionRow
+from rag.store.tables import (
+    READING_IN_USE,
+    JobRow,
+    SegmentRow,
+    VaultRow,
+    VectorRow,
+    VersionRow,
+)
 
 
 def purge(engine: Engine, *, only_if_due: bool = False) -> None:
@@ -42,7 +49,7 @@ def purge(engine: Engine, *, only_if_due: bool = False) -> None:
 
 def _delete_leftovers(session: Session) -> None:
     # Work in progress looks just like these. It notices the loss, and does that part again.
-    in_use = exists().where(DocumentRow.version_id == VersionRow.id)
+    in_use = exists().where(READING_IN_USE)
     session.execute(delete(VersionRow).where(~in_use))
     embeds_something = exists().where(
         SegmentRow.model == VectorRow.model, SegmentRow.text_hash == VectorRow.text_hash

@@ -14,9 +14,10 @@ from rag.engine import Engine
 from rag.ingest import indexer
 from rag.jobs.scheduler import scheduler_for
 from rag.jobs.workers import explain
-from rag.operations import purge
+from rag.operations import purge, rereading
 from rag.store import locks, vaults
 from rag.store.tables import (
+    READING_IN_USE,
     DirectoryChangeRow,
     DocumentRow,
     JobRow,
@@ -137,17 +138,25 @@ class Upkeep:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._follower = Follower(engine)
+        self._stopping = threading.Event()
+        # Hardly waited for at the end: a file may take minutes, and the next start resumes.
+        self._rereader = threading.Thread(
+            target=rereading.in_background, args=(engine, self._stopping), daemon=True
+        )
         self.scheduler = scheduler_for(engine.db)
 
     def start(self) -> None:
         self._follower.start()
+        self._rereader.start()
         first = now() + timedelta(minutes=1)
         self.scheduler.add_job(tidy, "interval", [self._engine], hours=6, next_run_time=first)
         self.scheduler.add_job(purge_if_due, "cron", [self._engine], hour=_PURGE_HOUR_UTC)
         self.scheduler.start()
 
     def stop(self) -> None:
+        self._stopping.set()
         self._follower.stop()
+        self._rereader.join(_TURN_SECONDS)
         self.scheduler.shutdown()
 
 
@@ -162,7 +171,7 @@ def tidy(engine: Engine) -> None:
     """Deletes what has expired, and what an interrupted import left behind."""
     yesterday = now() - timedelta(days=1)
     expired = now() - KEEP_THREAD_FILES
-    in_use = exists().where(DocumentRow.version_id == VersionRow.id)
+    in_use = exists().where(READING_IN_USE)
     recent = exists().where(DocumentRow.vault_id == VaultRow.id, DocumentRow.updated_at > expired)
     with engine.db.write() as session:
         old_threads = select(VaultRow.id).where(VaultRow.hidden, VaultRow.created_at < expired)

@@ -14,7 +14,7 @@ from rag.core.text.units import Span, units
 from rag.engine import Engine
 from rag.notes import search
 from rag.proof import pages
-from rag.store.tables import DocumentRow, OriginalRow
+from rag.store.tables import DocumentRow, OriginalRow, VersionRow
 from rag.store.tables.notes import NoteRow, PieceRow
 
 _CHARACTERS_AROUND = 450
@@ -78,7 +78,9 @@ def _original(citation: Citation) -> Select[Any]:
     if citation.version == search.NOTE:
         note_id = select(PieceRow.note_id).filter_by(id=citation.section).scalar_subquery()
         return select(NoteRow.original).where(NoteRow.id == note_id)
-    pieces = select(OriginalRow.data).filter_by(version_id=citation.version)
+    holder = select(func.coalesce(VersionRow.read_again_as, VersionRow.id))
+    holder_id = holder.where(VersionRow.id == citation.version).scalar_subquery()
+    pieces = select(OriginalRow.data).where(OriginalRow.version_id == holder_id)
     return pieces.order_by(OriginalRow.position)
 
 

@@ -8,8 +8,8 @@ from rag.core.errors import UnreadableError
 from rag.readers import isolation, ocr, recordings
 from rag.readers.base import MAX_FILE_BYTES, NoTextError, Reading, Upload
 
-# Raise this when a reader's output changes, so that adding a file again reads it again.
-READER_VERSION = 1
+# Raise this when a reader's output changes, so that stored files are read again.
+READER_VERSION = 2
 
 
 class Format(NamedTuple):
@@ -93,6 +93,10 @@ def is_recording(name: str) -> bool:
     return suffix(name) in recordings.SUFFIXES
 
 
+def is_web_page(data: bytes) -> bool:
+    return bool(_WEB_PAGE.match(data))
+
+
 def should_read_again(warning: str) -> bool:
     """Whether a file that was read with this warning would give more text now."""
     return ocr.HOW_TO_INSTALL in warning and ocr.is_installed()
@@ -138,7 +142,7 @@ def _format(upload: Upload) -> Format:
     kind = _PDF if upload.data.startswith(b"%PDF-") else FORMATS[suffix(upload.name)]
     if kind is None:
         raise UnreadableError("it is a ZIP of several documents. Download it, and add the file.")
-    if not kind.isolated_from and _WEB_PAGE.match(upload.data):
+    if not kind.isolated_from and is_web_page(upload.data):
         raise UnreadableError(
             f"it is a web page, perhaps a login page, and not a {suffix(upload.name)} file. "
             "Download it again."

@@ -10,7 +10,16 @@ from sqlalchemy.orm import Session
 from rag.core.people import Person
 from rag.core.results import Answer
 from rag.store import vaults
-from rag.store.tables import ConversationRow, DocumentRow, FormRow, TurnRow, UsageRow, now
+from rag.store.tables import (
+    READING_IN_USE,
+    ConversationRow,
+    DocumentRow,
+    FormRow,
+    TurnRow,
+    UsageRow,
+    VersionRow,
+    now,
+)
 from rag.store.tables.activity import PostedAnswerRow
 
 _PLACE_WITHOUT_TEXT = {"n", "document_id", "version", "section", "start", "end", "highlight"}
@@ -173,7 +182,7 @@ def drawn_on(answer: dict[str, Any]) -> set[int]:
 
 def erase_removed_text(session: Session) -> None:
     """Erases the answers, and the suggested questions, that were made of text that is gone."""
-    current = select(DocumentRow.version_id)
+    current = select(VersionRow.id).join(DocumentRow, READING_IN_USE)
     orphaned = TurnRow.suggested_by.is_not(None) & TurnRow.suggested_by.not_in(current)
     session.execute(update(TurnRow).where(orphaned).values(question="", text=None))
     versions = set(session.scalars(current))

@@ -23,6 +23,7 @@ from rag.store.tables import (
     ExclusionRow,
     OriginalRow,
     SectionRow,
+    TableRow,
     VersionRow,
     now,
 )
@@ -97,8 +98,12 @@ def save(
     original: bytes,
     reading: Reading,
     chunks: Sequence[Chunk],
+    earlier: int | None = None,
 ) -> int:
-    """Writes the new version unseen, in short transactions, then switches the document to it."""
+    """Writes the new version unseen, in short transactions, then switches the document to it.
+
+    `earlier` is the version that has the same bytes, if they were only read again.
+    """
     with db.write() as session:
         vaults.get(session, version.vault_id)
         session.add(version)
@@ -111,6 +116,8 @@ def save(
                 time.sleep(0.03)  # SQLite keeps no queue: let a waiting writer in
             session.execute(insert(table), rows)
             pending += size
+        if earlier is not None:
+            return _switch_reading(session, earlier, version)
         return _switch(session, identity, version)
 
 
@@ -146,10 +153,30 @@ def _switch(session: Session, identity: Identity, version: VersionRow) -> int:
     session.add(document)
     session.flush()
     if found:
-        session.execute(delete(VersionRow).where(VersionRow.id == found[1].id))
+        _delete_version(session, found[1].id)
         vaults.mark_unpurged(session, version.vault_id)
     vaults.log_change(session, version.vault_id, [document.id])
     return document.id
+
+
+def _switch_reading(session: Session, earlier: int, version: VersionRow) -> int:
+    """The document has not changed, so its dates stay, and what was cited can still be shown."""
+    switch = update(DocumentRow).filter_by(version_id=earlier).values(version_id=version.id)
+    if (document_id := session.scalar(switch.returning(DocumentRow.id))) is None:
+        raise NotFoundError("The document has just been changed or removed. Add it again.")
+    session.execute(update(VersionRow).where(_readings(earlier)).values(read_again_as=version.id))
+    for table in (OriginalRow, ChunkRow, TableRow):
+        session.execute(delete(table).filter_by(version_id=earlier))
+    vaults.log_change(session, version.vault_id, [document_id])
+    return int(document_id)
+
+
+def _readings(version_id: int) -> ColumnElement[bool]:
+    return (VersionRow.id == version_id) | (VersionRow.read_again_as == version_id)
+
+
+def _delete_version(session: Session, version_id: int) -> None:
+    session.execute(delete(VersionRow).where(_readings(version_id)))
 
 
 def replace_chunks(session: Session, document: DocumentRow, chunks: Sequence[Chunk]) -> None:
@@ -169,7 +196,7 @@ def remove(session: Session, vault_id: int, document_id: int) -> None:
         .returning(DocumentRow.version_id)
     )
     if version_id is not None:
-        session.execute(delete(VersionRow).where(VersionRow.id == version_id))
+        _delete_version(session, version_id)
         vaults.log_change(session, vault_id, [document_id])
         vaults.mark_unpurged(session, vault_id)
 

@@ -21,7 +21,7 @@ from rag.store.documents import Identity
 from rag.store.tables import SourceRow
 
 KIND = "source"
-_DESCRIPTION = "Description of the source"
+DESCRIPTION = "Description of the source"
 _LOGIN_PAGE_CHARACTERS = 1500
 _LOGIN_ADDRESS = re.compile(
     r"(?:^|[/._-])(?:log[_-]?(?:in|on)|sign[_-]?in|sso|saml2?|oauth2?|authorize)(?:$|[/._-])", re.I
@@ -82,7 +82,7 @@ def store(engine: Engine, source: SourceRow, url: str, body: bytes, reading: Rea
     sections, title = list(reading.sections), reading.title
     if url == source.location and (source.title or source.description):
         about = "\n\n".join(filter(None, [source.title, source.description]))
-        sections.insert(0, Section(about, heading=_DESCRIPTION))
+        sections.insert(0, Section(about, heading=DESCRIPTION))
         title = title or source.title
     reading = replace(reading, title=title, sections=[replace(s, link=url) for s in sections])
     identity = Identity(
@@ -105,7 +105,7 @@ def store_description(engine: Engine, source: SourceRow) -> Addition | None:
         if found := documents.current(session, source.vault_id, source.location):
             document, version = found
             rows = documents.sections(session, source.vault_id, document.id)
-            kept = [documents.as_section(row) for row in rows if row.heading != _DESCRIPTION]
+            kept = [documents.as_section(row) for row in rows if row.heading != DESCRIPTION]
             body = documents.original(session, source.vault_id, document.id)
             reading = Reading(kept, version.title if kept else None, version.page_count)
     if not (source.title or source.description or reading.sections):

@@ -14,6 +14,7 @@ from rag.store.tables.activity import (
 )
 from rag.store.tables.base import Base, now
 from rag.store.tables.content import (
+    READING_IN_USE,
     ChangeRow,
     ChunkRow,
     DocumentRow,
@@ -31,6 +32,7 @@ from rag.store.tables.content import (
 from rag.store.tables.vaults import FactRow, LinkRow, MemberRow, VaultRow
 
 __all__ = [
+    "READING_IN_USE",
     "Base",
     "ChangeRow",
     "ChunkRow",

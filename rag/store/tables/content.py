@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, func
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
@@ -25,6 +25,8 @@ class VersionRow(Base):
     chunk_overlap: Mapped[int]
     table_row_count: Mapped[int | None]
     """None until its tables' rows have been stored."""
+    read_again_as: Mapped[int | None] = mapped_column(index=True)
+    """The current reading of the same bytes. This one keeps its sections, for its citations."""
     created_at: Mapped[Timestamp]
 
 
@@ -55,6 +57,10 @@ class DocumentRow(Base):
     """Where sources disagree, it comes first."""
     added_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
+
+
+READING_IN_USE = DocumentRow.version_id == func.coalesce(VersionRow.read_again_as, VersionRow.id)
+"""Joins a document to its current version, and to the earlier readings of that."""
 
 
 class OriginalRow(Base):

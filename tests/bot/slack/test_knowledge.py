@@ -6,6 +6,7 @@ import pytest
 
 from bot.slack.vaults import channel_sync, sources
 from tests.bot.slack.doing import held
+from tests.standins.slack.messages import Version
 
 pytestmark = pytest.mark.slow
 
@@ -91,6 +92,22 @@ def test_indexing_is_off_at_first_then_backfills_through_a_rate_limit_and_tells_
     assert held(server, docs) == now
     al.click(offer, "Remove them")
     assert held(server, docs) == []
+
+
+def test_an_apps_post_is_indexed_whole_and_follows_its_updates(
+    server, slack, channel, docs, switch_on
+):
+    def post(region):
+        block = {"type": "section", "text": {"type": "mrkdwn", "text": f"Live in {region}."}}
+        return Version("Released", [block], [{"fields": [{"title": "Build", "value": "7"}]}])
+
+    switch_on(channel, "index")
+    with slack.workspace.lock:
+        message = slack.chat.publish(channel, slack.user("ci", bot=True), post("Cork"))
+    assert held(server, docs) == ["Released\nLive in Cork.\nBuild: 7"]
+    with slack.workspace.lock:
+        slack.chat.revise(message, post("Dublin"))
+    assert held(server, docs) == ["Released\nLive in Dublin.\nBuild: 7"]
 
 
 def test_a_backfill_goes_on_after_a_restart_from_where_it_was(

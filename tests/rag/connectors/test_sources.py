@@ -37,6 +37,15 @@ def test_a_page_and_a_pdf_are_cited_with_links_that_open_at_the_place(web, vault
     assert (vault.document("Guide").kind, vault.document("Guide").origin) == ("source", URL)
 
 
+def test_a_page_is_read_again_from_its_stored_bytes(web, vault, monkeypatch):
+    web.pages["docs.test/guide"] = page("Guide", "The boiler is serviced by Warmhaus.")
+    vault.add(URL, description="About heating")
+    sections = vault.read("Guide")
+    monkeypatch.setattr("rag.readers.READER_VERSION", 99)
+    assert statuses(vault.read_again()) == ["unchanged"]
+    assert vault.read("Guide") == sections
+
+
 @pytest.mark.parametrize(
     "response", [LOGIN_PAGE, Response("", 403), Response("", 302, {"Location": "/sso/start"})]
 )
