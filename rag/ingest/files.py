@@ -101,6 +101,8 @@ def _add_corpus(
     if not total:
         raise UnreadableError("the file is empty.")
     for done, (number, line) in enumerate(_numbered_lines(path), 1):
+        if done == 1 and line.startswith("["):
+            raise UnreadableError("it is one JSON array. Save it with one object a line.")
         try:
             record_id, reading = read_record(line)
         except UnreadableError as error:

@@ -32,6 +32,8 @@ from rag.readers.plain import unwrapped
 from rag.readers.tables import one_line
 
 _NEXT_MESSAGE = re.compile(rb"(?:\A|(?<=\n))From \S+ .*\d:\d\d.*\n(?=[\w-]+:)")
+# Gateways and editors add spaces to lines, which Python's parser minds in these places.
+_PADDING = re.compile(rb"(=|-Encoding: *[\w-]+)[ \t]+(?=\r?\n)")
 _HEADERS = ("From", "To", "Cc")
 _SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _PRINT_IT = "Print it to a PDF in your mail program, and add that."
@@ -152,7 +154,8 @@ def _letters(upload: Upload) -> Iterator[_Letter]:
     data = upload.data
     if re.match(r"utf-(?:8-sig|16|32)", encoding := detect_encoding(data[:4096])):  # by an editor
         data = data.decode(encoding, errors="replace").encode()
-    sources = [data := data.lstrip()]
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
+    sources = [data := _PADDING.sub(rb"\1", data.lstrip())]
     if _NEXT_MESSAGE.match(data):
         parts = filter(None, _NEXT_MESSAGE.split(data))
         sources = [re.sub(rb"(?m)^>(>*From )", rb"\1", part) for part in parts]

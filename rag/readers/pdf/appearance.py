@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from ctypes import PYFUNCTYPE, addressof, c_float, c_int, c_uint, c_ulong, c_void_p, cast
-from itertools import compress, repeat
+from ctypes import byref, c_float, c_int, c_size_t, c_uint, c_void_p, cast
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from rag.readers import marks
-from rag.readers.pdf.lines import Box, PageText
+from rag.readers.pdf.lines import Box, PageText, address, bare
 
 _ERASED = "\u200b"  # it holds the character's place until its line is cleaned
 _MAY_BE_SHIFTED = re.compile(r"[0-9]+(?:[,.][0-9]+)*|[a-z](?<=[0-9].)(?![a-z])")
@@ -19,30 +19,20 @@ _MAY_BE_SYMBOL = re.compile(r"[\uf020-\uf0ff¨þýoqrxRSTPOü£](?:(?<!\S.)(?!\S
 _LONGEST_MARK = 10
 _DEEPEST_FORM = 5
 _SAMPLED_TEXTS = 200
-
-
-def _bare(function: Any, result: Any, *arguments: Any) -> Any:
-    """The same function on plain addresses, which is three times as fast as on typed pointers.
-
-    Some PDFs have an object for each letter, and all have to be looked at to find the paths.
-    """
-    return cast(function, PYFUNCTYPE(result, *arguments))
-
-
-_object_on_page = _bare(raw.FPDFPage_GetObject, c_void_p, c_void_p, c_int)
-_object_in_form = _bare(raw.FPDFFormObj_GetObject, c_void_p, c_void_p, c_ulong)
-_kind = _bare(raw.FPDFPageObj_GetType, c_int, c_void_p)
-_bounds = _bare(raw.FPDFPageObj_GetBounds, c_int, *[c_void_p] * 5)
-_fill = _bare(raw.FPDFPageObj_GetFillColor, c_int, *[c_void_p] * 5)
+# Some PDFs have an object for each letter, and all have to be looked at to find the paths.
+_object_on_page = bare(raw.FPDFPage_GetObject, c_size_t)
+_kind, _bounds = bare(raw.FPDFPageObj_GetType), bare(raw.FPDFPageObj_GetBounds)
+_fill = bare(raw.FPDFPageObj_GetFillColor)
+_NOT_TEXT = re.compile(b"[^%c]" % raw.FPDF_PAGEOBJ_TEXT)
 
 
 class Shape(NamedTuple):
-    address: int
+    pointer: int
     box: Box
 
     @property
     def handle(self) -> Any:
-        return cast(self.address, raw.FPDF_PAGEOBJECT)
+        return cast(self.pointer, raw.FPDF_PAGEOBJECT)
 
 
 class _Drawing(NamedTuple):
@@ -55,7 +45,8 @@ def apply(page: pdfium.PdfPage, text: PageText, left_out: set[str]) -> list[Shap
     """Changes what `text` shows. Gives the paths that the page itself draws."""
     drawing = _Drawing([], [], [])
     count = raw.FPDFPage_CountObjects(page)
-    objects = list(map(_object_on_page, repeat(cast(page.raw, c_void_p).value), range(count)))
+    own = address(cast(page.raw, c_void_p).value)
+    objects = list(map(_object_on_page, repeat(own), range(count)))
     own_paths = _collect(objects, text, [], drawing)
     _shift_marks(text)
     _show_symbols(text)
@@ -113,34 +104,35 @@ def _collect(
 ) -> list[Shape]:
     """`outer` has the matrices of the forms that these objects are in, innermost first."""
     edges = left, bottom, right, top = [c_float() for _ in range(4)]
-    to_edges = list(map(addressof, edges))
+    to_edges = list(map(byref, edges))
 
-    def box_of(address: int) -> Box:
-        _bounds(address, *to_edges)
+    def box_of(pointer: int) -> Box:
+        _bounds(address(pointer), *to_edges)
         bounds = left.value, bottom.value, right.value, top.value
         for matrix in outer:
             bounds = matrix.on_rect(*bounds)
         return text.turned(*bounds)
 
-    kinds = list(map(_kind, objects))
-    texts = list(compress(objects, map(raw.FPDF_PAGEOBJ_TEXT.__eq__, kinds)))
+    kinds = bytes(map(_kind, map(address, objects)))
     colour = [c_uint() for _ in range(4)]
-    to_colour = list(map(addressof, colour))
-    for address in texts[:: len(texts) // _SAMPLED_TEXTS + 1]:
-        if _fill(address, *to_colour) and colour[0].value > 250:
-            shape = Shape(address, box_of(address))
+    to_colour = list(map(byref, colour))
+    for at in range(0, len(objects), kinds.count(raw.FPDF_PAGEOBJ_TEXT) // _SAMPLED_TEXTS + 1):
+        is_text = kinds[at] == raw.FPDF_PAGEOBJ_TEXT
+        if is_text and _fill(address(objects[at]), *to_colour) and colour[0].value > 250:
+            shape = Shape(objects[at], box_of(objects[at]))
             is_drawn = raw.FPDFTextObj_GetTextRenderMode(shape.handle) == 0  # not a scan's text
             if is_drawn and _lightness(raw.FPDFPageObj_GetFillColor, shape.handle) > 250:
                 drawing.white_text.append(shape.box)
     paths = []
-    for at in compress(range(len(kinds)), map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):
+    for at in (found.start() for found in _NOT_TEXT.finditer(kinds)):
         shape = Shape(objects[at], box_of(objects[at]))
         if kinds[at] == raw.FPDF_PAGEOBJ_PATH:
             paths.append(shape)
         elif kinds[at] == raw.FPDF_PAGEOBJ_FORM and len(outer) < _DEEPEST_FORM:
             raw.FPDFPageObj_GetMatrix(shape.handle, matrix := raw.FS_MATRIX())
             count = raw.FPDFFormObj_CountObjects(shape.handle)
-            inner = list(map(_object_in_form, repeat(shape.address), range(count)))
+            handles = map(raw.FPDFFormObj_GetObject, repeat(shape.handle), range(count))
+            inner = [cast(handle, c_void_p).value or 0 for handle in handles]
             _collect(inner, text, [pdfium.PdfMatrix.from_raw(matrix), *outer], drawing)
         else:
             drawing.pictures.append(shape.box)
@@ -256,7 +248,7 @@ def _is_square(path: Shape) -> bool:
 
 def _struck(text: PageText, paths: list[Shape]) -> Iterator[int]:
     """Under a thin rule that begins and ends with the words, as a table's or a chart's doesn't."""
-    rules = [path for path in paths if path.box.height < 7 and path.box.width > 2.5]
+    rules = [path for path in paths if (box := path.box)[3] - box[1] < 7 and box[2] - box[0] > 2.5]
     if not rules:
         return
     middles = sorted((box.middle[1], box.height) for ends in text.line_ends() for box in ends)

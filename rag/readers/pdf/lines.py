@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -29,6 +29,20 @@ _AMOUNT = re.compile(r"[$€£]\s?\(?\d")
 _ENDS_IN_FIGURE = re.compile(r"[\d%)—–-]")
 _MARKER_THEN_TAB = re.compile(r"^([^\w\s]|\(?(?:\d{1,2}|[a-z])[.)]|\d+(?:\.\d+)+\.?)\t(?=[^\t]*$)")
 _TAB_INSIDE_FIGURE = re.compile(r"(?<=[$€£])\t|\t(?=[%)](?:\s|$))")
+
+
+def bare(function: Any, result: Any = ctypes.c_int) -> Any:
+    """The same function without checks of its arguments, which take longer than it does.
+
+    Give it only integers, `byref` values and what `address` makes.
+    """
+    unchecked = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
+    unchecked.argtypes = None  # type: ignore[assignment]
+    return unchecked
+
+
+address: Any = ctypes.c_void_p.from_param
+_char_box, _char_origin = bare(raw.FPDFText_GetLooseCharBox), bare(raw.FPDFText_GetCharOrigin)
 
 
 class Box(NamedTuple):
@@ -112,10 +126,12 @@ class PageText:
             codes = (raw.FPDFText_GetUnicode(self._textpage, index) for index in range(count))
             self.text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
         self._spans = [match.span() for match in _LINE.finditer(self.text)]
-        self._rect = raw.FS_RECTF()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._rect, self._origin = (ctypes.c_float * 4)(), (ctypes.c_double * 2)()
+        self._to_rect = ctypes.byref(self._rect)  # left, top, right, bottom
+        self._to_origin = ctypes.byref(self._origin), ctypes.byref(self._origin, 8)
         self._boxes: dict[int, Box] = {}
         self.handle = self._textpage.raw
+        self._address = address(ctypes.cast(self.handle, ctypes.c_void_p).value)
         self.shown: dict[int, str] = {}
         self.filled_in: set[int] = set()
 
@@ -140,14 +156,15 @@ class PageText:
 
     def box(self, index: int) -> Box:
         if (box := self._boxes.get(index)) is None:
-            raw.FPDFText_GetLooseCharBox(self.handle, index, rect := self._rect)
-            box = self._boxes[index] = self.turned(rect.left, rect.bottom, rect.right, rect.top)
+            _char_box(self._address, index, self._to_rect)
+            left, top, right, bottom = self._rect[:]
+            box = self._boxes[index] = self.turned(left, bottom, right, top)
         return box
 
     def baseline(self, index: int) -> float:
         """Only differences between these mean anything. They grow upwards."""
-        raw.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
-        along = self._x.value if self._turn % 180 else self._y.value
+        _char_origin(self._address, index, *self._to_origin)
+        along: float = self._origin[0 if self._turn % 180 else 1]
         return -along if self._turn in (90, 180) else along
 
     def font(self, index: int) -> str:
@@ -267,10 +284,11 @@ class PageText:
     def _is_wide(self, start: int, end: int, upright: bool) -> bool:
         """Whether the space at these offsets is wider than justified text would make it."""
         if upright and not self._turn:  # most of a page's reading time is spent here
-            raw.FPDFText_GetLooseCharBox(self.handle, start - 1, rect := self._rect)
-            right = rect.right
-            raw.FPDFText_GetLooseCharBox(self.handle, end, rect)
-            return bool(rect.left - right > 0.9 * (rect.top - rect.bottom))
+            _char_box(self._address, start - 1, self._to_rect)
+            right = self._rect[2]
+            _char_box(self._address, end, self._to_rect)
+            left, top, _, bottom = self._rect[:]
+            return bool(left - right > 0.9 * (top - bottom))
         before, after = self.box(start - 1), self.box(end)
         if upright:
             return after.left - before.right > 0.9 * after.height

@@ -14,7 +14,10 @@ _WORD = re.compile(f"[\\w{LINE_END_HYPHEN}-]+")
 
 
 def with_hyphens_resolved(pages: list[list[Line]]) -> list[list[Line]]:
-    words = {word for lines in pages for line in lines for word in _WORD.findall(line.text.lower())}
+    text = " ".join(line.text for lines in pages for line in lines)
+    if LINE_END_HYPHEN not in text:
+        return pages
+    words = set(_WORD.findall(" ".join(set(text.lower().split()))))
 
     def mend(match: re.Match[str]) -> str:
         head, tail = match.groups()
@@ -54,7 +57,10 @@ def with_splits_mended(pages: list[list[Line]]) -> list[list[Line]]:
     splits = Counter(match[1].lower() for match in found)
     if not splits:
         return pages
-    words = Counter(_LETTERS.findall(text.lower()))
+    words: Counter[str] = Counter()
+    for token, count in Counter(text.lower().split()).items():
+        for word in _LETTERS.findall(token):
+            words[word] += count
     mended = {
         match[0]: match[1] + match[2]
         for match in found

@@ -32,6 +32,13 @@ def test_an_email_gives_its_sender_date_subject_and_body(cte, charset):
     )
 
 
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b" \n"])
+def test_an_emails_line_ends_change_nothing(line_end):
+    data = bytes(mail("Fees", "Café " * 30, cte="quoted-printable"))
+    saved = data.replace(b"\n", line_end).replace(b"\n \n", b"\n\n")
+    assert read_here("a.eml", saved) == read_here("a.eml", data)
+
+
 def test_an_email_is_read_as_shown_with_its_attachments():
     message = mail("Fees", "It is 6021.")
     message.add_alternative("<p>It is <s>60</s>21.</p>", subtype="html")
