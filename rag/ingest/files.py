@@ -1,5 +1,6 @@
 """Adds files, folders and BEIR corpora from this machine."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -16,12 +17,12 @@ from rag.core.text.encoding import clean, detect_encoding
 from rag.engine import Engine
 from rag.ingest.intake import add_content, add_upload, failure
 from rag.readers import recordings
-from rag.readers.base import Upload
-from rag.readers.beir import read_record
+from rag.readers.base import Reading, Section, Upload
 from rag.store.documents import MEMBER_MARK, Identity
 
 NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 CORPUS_SUFFIX = ".jsonl"
+_FORM = 'Each line needs the form {"_id": "...", "title": "...", "text": "..."}.'
 
 
 class Listing(NamedTuple):
@@ -134,3 +135,18 @@ def origin_of(path: Path) -> str:
 def shown(name: str) -> str:
     """A file's name may hold bytes that are not text, and macOS takes its accents apart."""
     return clean(os.fsencode(name).decode(errors="replace"))
+
+
+def read_record(line: str) -> tuple[str, Reading]:
+    """The record's id and its text."""
+    try:
+        record = json.loads(line, strict=False)
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"it is not JSON ({error.msg}). {_FORM}") from None
+    if not isinstance(record, dict) or record.get("_id") in (None, ""):
+        raise UnreadableError(f"it has no _id. {_FORM}")
+    title, text = (clean(str(record.get(key) or "")).strip() for key in ("title", "text"))
+    if not title and not text:
+        raise UnreadableError(f"it holds no text. {_FORM}")
+    body = f"{title}\n\n{text}" if title and not text.startswith(title) else text
+    return clean(str(record["_id"])), Reading([Section(body.strip())], title=title or None)

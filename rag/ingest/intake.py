@@ -156,7 +156,8 @@ def store(
     result = partial(Addition, name=identity.name, message=warning)
     with engine.db.read() as session:
         settings = engine.retrieval_settings(vaults.get(session, vault_id))
-        held = earlier and session.scalar(select(DocumentRow.id).filter_by(version_id=earlier.id))
+        holder = select(DocumentRow.id).filter_by(version_id=earlier.id if earlier else None)
+        held = session.scalar(holder) if earlier else None
         rows = documents.sections(session, vault_id, held) if held else []
     is_same = list(map(documents.as_section, rows)) == reading.sections
     if earlier and is_same and earlier.title == reading.title:

@@ -24,8 +24,8 @@ _EMOJI_BOXES = {
     **dict.fromkeys(["white_large_square", "white_square_button"], marks.UNTICKED),
 }
 # What holds words, in the order in which a block shows them. Buttons and menus are no content.
-_PARTS = ("label", "title", "subtitle", "text", "body", "description", "details", "output")
-_PARTS += ("fields", "element", "elements", "tasks", "child_blocks", "accessory")
+_PARTS = ["label", "title", "subtitle", "text", "body", "description", "details", "output"]
+_PARTS += ["fields", "element", "elements", "tasks", "child_blocks", "accessory"]
 _MENTIONS = {"user": "@", "channel": "#", "usergroup": "!subteam^", "broadcast": "!"}
 
 

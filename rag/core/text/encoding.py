@@ -24,8 +24,9 @@ def detect_encoding(data: bytes, declared: str | None = None, western: str = "cp
     import chardet  # its models are slow to load
 
     label = webencodings.lookup(declared or "")  # as browsers take it: Latin-1 is Windows-1252
-    is_legacy = label and not label.name.startswith(("utf", "x-", "replacement"))
-    legacy = [label.codec_info.name] if is_legacy else [western, *_OTHER_SCRIPTS]
+    legacy = [western, *_OTHER_SCRIPTS]
+    if label and not label.name.startswith(("utf", "x-", "replacement")):
+        legacy = [label.codec_info.name]
     guesses = chardet.detect_all(
         data,
         ignore_threshold=True,

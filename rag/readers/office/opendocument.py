@@ -335,9 +335,12 @@ def _sheet_rows(
 ) -> tuple[sheets.Rows, list[int], set[int]]:
     """The rows, the numbers of those that are hidden, and of those that are bold."""
     rows: sheets.Rows = {}
-    hidden, bold, spans, number, size = [], set(), [], 1, 0
+    hidden: list[int] = []
+    bold: set[int] = set()
+    spans, number, size = [], 1, 0
     for row in _children(table, "table-row", _ROW_GROUPS):
-        cells, weights, at = {}, set(), 1
+        cells: dict[int, str] = {}
+        weights, at = set(), 1
         for cell in row:
             own = _settings(cell)
             repeats = min(int(own.get("number-columns-repeated", 1)), _LAST_COLUMN)

@@ -6,9 +6,8 @@ from reportlab.lib.utils import ImageReader
 
 from rag import readers
 from rag.core.errors import UnreadableError
-from rag.readers import image, ocr
+from rag.readers import image, ocr, pdf
 from rag.readers.base import NoTextError
-from rag.readers.pdf import pages
 from tests.rag.readers.reading import drawn, picture, read, read_here, saved, text_of
 
 needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
@@ -77,7 +76,7 @@ def test_a_text_layer_of_garbage_is_replaced(recognised):
 
 def test_a_long_scan_keeps_what_was_read_in_time(recognised, monkeypatch):
     clock = iter(range(10))
-    monkeypatch.setattr(pages, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(pdf, "time", SimpleNamespace(monotonic=lambda: next(clock)))
     reading = read_here("a.pdf", drawn(scan(), scan(), scan(), TYPED), ocr_seconds=2)
     assert [section.page for section in reading.sections] == [1, 4]
     assert reading.warnings[0].startswith(f"{ocr.OUT_OF_TIME} before pages 2-3.")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rag.core.errors import UnreadableError
 from rag.core.text.encoding import clean, decode
-from rag.readers.beir import read_record
+from rag.ingest.files import read_record
 from tests.rag.readers.reading import read, text_of
 
 GERMAN = "Jürgen öffnet das Café um acht.\nGrüße aus Köln"
