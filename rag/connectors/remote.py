@@ -310,7 +310,7 @@ def _link(engine: Engine, vault_id: int, document_id: int, content: Content) -> 
 
 def is_document(path: str) -> bool:
     """By the rules for a folder on this machine."""
-    return readers.suffix(path) in readers.FORMATS.keys() - {""} and not _is_hidden(path)
+    return files.is_readable(path) and not _is_hidden(path)
 
 
 def _is_hidden(path: str) -> bool:

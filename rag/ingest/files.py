@@ -38,10 +38,10 @@ def without_login(url: str) -> str:
     return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
 
 
-def _is_readable(name: str) -> bool:
+def is_readable(name: str) -> bool:
     if readers.is_recording(name):
         return recordings.is_installed()
-    return name == "corpus.jsonl" or readers.suffix(name) in readers.FORMATS.keys() - {""}
+    return readers.suffix(name) in readers.FORMATS.keys() - {""}
 
 
 def list_folder(folder: Path, skip: Path) -> Listing:
@@ -56,7 +56,7 @@ def list_folder(folder: Path, skip: Path) -> Listing:
             if not name.startswith(NOT_DOCUMENTS) and Path(parent, name).absolute() != skip
         )
         for name in sorted(name for name in names if not name.startswith(NOT_DOCUMENTS)):
-            if _is_readable(name):
+            if name == "corpus.jsonl" or is_readable(name):
                 files.append(Path(parent, name))
             else:
                 cause = "files of this type can't be read."
