@@ -22,6 +22,9 @@ from rag.tools.registry import check_installed
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
+    from rag.labels.questions import Question
+    from rag.learning.calibration import Report
+
 
 class Vault:
     """Get one from `Library.vault`. A `document` is a name or an id."""
@@ -245,6 +248,35 @@ class Vault:
                 vaults.set_model(session, row, model, "operator" if given else None)
             vaults.log_change(session, self._id, [])
         return replaced
+
+    def tune(
+        self,
+        questions: str | Path | None = None,
+        *,
+        wrong: float | None = None,
+        progress: Progress = silent,
+    ) -> "Report":
+        """Finds the vault's own terms, and fits the confidence from which it answers.
+
+        It learns from the documents, the votes in channels and a file of labelled `questions`.
+        `wrong` is the share of answers that may be wrong. Print the result to see what was kept.
+        """
+        from rag.labels.checks import read_for
+        from rag.operations import tuning
+
+        labelled: list[Question] = []
+        notes: list[str] = []
+        if questions is not None:
+            path = Path(questions).expanduser()
+            labelled, notes = read_for(path, self.name, self.documents(), self.read)
+        report = tuning.tune(self._engine, self._id, labelled, wrong=wrong, progress=progress)
+        return report.model_copy(update={"notes": notes})
+
+    def undo_tuning(self) -> None:
+        """Takes back the last `tune` that changed anything. Call it again to go further back."""
+        from rag.operations import tuning
+
+        tuning.undo(self._engine, self._id)
 
     def link(self, channel_id: str) -> None:
         """Lets a Slack channel ask this vault, and its full members add to it."""

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -190,3 +191,40 @@ def usage(vault: VaultName, as_json: AsJson = False) -> None:
         if records:
             out.print(f"\n{title}", style="bold")
             out.print("\n".join(f"  {line.format(**record)}" for record in records))
+
+
+@app.command()
+def tune(
+    vault: VaultName,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled questions, as CSV or JSON lines.")
+    ] = None,
+    wrong: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="The share of answers that may be wrong, such as 0.05."),
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the last tuning back.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find a vault's own terms, and fit the confidence from which it answers."""
+    if undo and (questions or wrong is not None):
+        raise typer.BadParameter("Give --undo without --questions and --wrong.")
+    if wrong is not None and not 0 < wrong < 1:
+        raise typer.BadParameter(
+            "Give a share between 0 and 1, such as 0.05.", param_hint="--wrong"
+        )
+    target = open_vault(vault)
+    if undo:
+        target.undo_tuning()
+        if as_json:
+            print_json({"undone": True})
+        else:
+            out.print(f"The last tuning of {target.name} is undone.")
+        return
+    with progress_bars() as progress:
+        target.index(progress=progress)
+        report = target.tune(questions, wrong=wrong, progress=progress)
+    if as_json:
+        print_json(report.model_dump() | {"questions_needed": report.questions_needed})
+    else:
+        out.print(str(report))

@@ -70,6 +70,8 @@ class Scope:
     private: Private | None = None
     """Set only if one person alone will read the reply."""
     may_ask_colleagues: bool = False
+    terms_on_trial: tuple[tuple[str, str], ...] = ()
+    """Terms and their meanings that count as in the glossary, while a vault is being tuned."""
 
     @property
     def vault_ids(self) -> list[int]:

@@ -15,6 +15,8 @@ from rag.core.errors import NotFoundError
 from rag.engine import Engine
 from rag.ingest import indexer
 from rag.jobs.queue import DRAFT_NOTE
+from rag.learning import calibration
+from rag.query import glossary
 from rag.store import conversations, locks, offers, vaults
 from rag.store.tables import (
     READING_IN_USE,
@@ -60,6 +62,8 @@ def _delete_leftovers(session: Session) -> None:
         job.notes = {name: note for name, note in job.notes.items() if name != DRAFT_NOTE}
     offers.withdraw_those_with_text(session)
     conversations.erase_removed_text(session)
+    glossary.erase_leftovers(session)
+    calibration.refit_without_the_removed(session)
 
 
 def _rebuild_keywords(engine: Engine, stale: Iterable[VaultRow]) -> None:

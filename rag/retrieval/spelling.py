@@ -1,4 +1,4 @@
-"""Mends a question's typos and clipped words, going by the words that its vaults really use."""
+"""Puts a question in the words that its vaults use: for typos, clipped words and glossary terms."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,7 @@ from rag.access import passages
 from rag.access.scopes import Scope
 from rag.core.text.terms import ENGLISH, terms
 from rag.engine import Engine
+from rag.query import glossary
 from rag.store.tables import VaultRow
 
 # Without a dictionary, "dog" would pass for a slip of "doc". Other languages are left as typed.
@@ -20,6 +21,8 @@ _SHORTEST_TYPO, _SHORTEST_WITH_A_WRONG_LETTER = 4, 6
 _LONGEST_CLIPPING, _LEAST_CLIPPED_OFF = 5, 3
 _MOST_WORDS = 60
 _CHUNKS_READ = 5
+# Where a vault uses both forms of a term about as often, the asker's own did better.
+_CLEARLY_MORE_USUAL = 2
 
 
 @cache
@@ -29,18 +32,40 @@ def dictionary(language: str) -> SpellChecker:
 
 def mended(engine: Engine, scope: Scope, question: str) -> tuple[str, dict[str, str]]:
     """The question, and what each changed word became."""
-    vocabulary, changes = _Vocabulary(engine, scope), {}
+    vocabulary = _Vocabulary(engine, scope)
+    question, explained = _by_the_glossary(engine, scope, vocabulary, question)
+    changes = {}
     words = list(_WORD.finditer(question))[:_MOST_WORDS] if vocabulary.languages else []
     for word in words:
         typed = word[0].lower()
-        if vocabulary.lacks(typed):
+        if vocabulary.lacks(typed) and typed not in " ".join(explained.values()).lower():
             following = re.match(r" (\w+)", question[word.end() :])
             meant = vocabulary.respelled(typed) or (
                 following and vocabulary.completed(typed, following[1].lower())
             )
             if meant:
                 changes[word[0]] = meant
-    return _WORD.sub(lambda word: changes.get(word[0], word[0]), question), changes
+    return _WORD.sub(lambda word: changes.get(word[0], word[0]), question), explained | changes
+
+
+def _by_the_glossary(
+    engine: Engine, scope: Scope, vocabulary: "_Vocabulary", question: str
+) -> tuple[str, dict[str, str]]:
+    with engine.db.read() as session:
+        held = [term for id_ in scope.vault_ids for term in glossary.in_force(session, id_)]
+    held += [glossary.Term(*each) for each in scope.terms_on_trial]
+    changes: dict[tuple[int, int], str] = {}
+    for entry in sorted(held, key=lambda each: (not each.is_owners, -len(each.term))):
+        if not (found := vocabulary.glossed(question, entry)):
+            continue
+        typed, meant = found
+        if not any(start < typed.end() and typed.start() < end for start, end in changes):
+            # A capital would make a name of it.
+            changes[typed.span()] = meant.lower() if typed[0].islower() and terms(meant) else meant
+    said = {question[start:end]: meant for (start, end), meant in changes.items()}
+    for (start, end), meant in sorted(changes.items(), reverse=True):
+        question = question[:start] + meant + question[end:]
+    return question, said
 
 
 class _Vocabulary:
@@ -62,6 +87,33 @@ class _Vocabulary:
             (stem := terms(word, language)) and not self._engine.keywords(vault).count(stem, None)
             for vault, language in self._vaults
         )
+
+    def glossed(self, question: str, entry: glossary.Term) -> tuple[re.Match[str], str] | None:
+        """Where the question has the term or its meaning, and what the vault calls that."""
+        short, long = (glossary.form_in(question, words) for words in (entry.term, entry.meaning))
+        has_both = short and long and short.start() not in range(*long.span())
+        typed, other = (long, entry.term) if long else (short, entry.meaning)
+        if not typed or has_both or (not long and self._is_another_word(typed[0], entry)):
+            return None
+        uses, other_uses = self._uses(typed[0]), self._uses(other)
+        is_told = entry.is_owners and not long
+        if other_uses > _CLEARLY_MORE_USUAL * uses or (is_told and not uses):
+            return typed, other
+        return (typed, f"{typed[0]} ({other})") if is_told and other_uses else None
+
+    def _uses(self, words: str) -> int:
+        """How many chunks hold them."""
+        return sum(
+            self._engine.keywords(vault).count(terms(words, language), self._scope.document_ids)
+            for vault, language in self._vaults
+        )
+
+    def _is_another_word(self, typed: str, entry: glossary.Term) -> bool:
+        """ "who" is not the WHO. An owner's term is meant as any word that can be searched for."""
+        if typed.startswith(entry.term.removesuffix("s")):
+            return False
+        books = [dictionary(language) for language in self.languages if not entry.is_owners]
+        return not terms(typed) or any(typed.lower() in book for book in books)
 
     def respelled(self, word: str) -> str | None:
         """One slip away: a letter missing, added, wrong, or swapped with the next."""

@@ -5,6 +5,7 @@ from bot.slack.home import (
     channels,
     conversations,
     documents,
+    learning,
     members,
     notes,
     offers,
@@ -24,6 +25,7 @@ FEATURE = Feature(
         OpenHome: tab.open_home,
         RedrawHome: tab.redraw,
         members.TellOfRole: members.tell_of_role,
+        learning.TuneVault: learning.tune,
     },
     offers={
         offers.Page: tab.navigate,
@@ -34,6 +36,8 @@ FEATURE = Feature(
         offers.CloseChannel: channels.close,
         offers.UnlinkChannel: channels.unlink,
         offers.RefreshNow: sources.refresh_now,
+        offers.SwitchTerm: learning.switch_term,
+        offers.UndoTuning: learning.undo_tuning,
     },
     # A form closes where Home shows the result, and nothing long was typed.
     modals={
@@ -45,6 +49,8 @@ FEATURE = Feature(
         ),
         offers.DeleteVault: Modal(vaults.show_deleting, vaults.delete),
         offers.NameExperts: Modal(members.show_experts, members.name_experts),
+        offers.Tune: Modal(learning.show_tuning, learning.begin_tuning),
+        offers.EditTerm: Modal(learning.show_term, learning.save_term),
         offers.AddMembers: Modal(members.show_adding, members.add),
         offers.ChangeMember: Modal(members.show_changing, members.change),
         offers.AddChannel: Modal(channels.show_linking, channels.link),

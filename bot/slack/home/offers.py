@@ -32,6 +32,7 @@ Section = Literal[
     "channels",
     "activity",
     "usage",
+    "tuning",
 ]
 
 
@@ -117,6 +118,27 @@ class TakeOver(OnVault):
 
 class NameExperts(OnVault):
     kind = "home-name-experts"
+
+
+class Tune(OnVault):
+    kind = "home-tune"
+
+
+class UndoTuning(OnVault):
+    kind = "home-undo-tuning"
+    tuning_id: int
+
+
+class EditTerm(OnVault):
+    kind = "home-edit-term"
+    term_id: int | None = None
+    """None for a new one."""
+
+
+class SwitchTerm(OnVault):
+    kind = "home-switch-term"
+    term_id: int
+    on: bool
 
 
 class AddMembers(OnVault):

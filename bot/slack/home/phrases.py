@@ -86,7 +86,51 @@ SECTIONS: dict[Section, Phrase] = {
     "channels": Phrase("Channels", "Channels"),
     "activity": Phrase("Recent activity", "Letzte Aktivität"),
     "usage": Phrase("Usage", "Nutzung"),
+    "tuning": Phrase("Glossary and tuning", "Glossar und Abstimmung"),
 }
+
+# The glossary and tuning
+TUNE = Phrase("Tune this vault", "Vault abstimmen")
+UNDO_TUNING = Phrase("Undo", "Rückgängig")
+TUNING_EXPLAINED = Phrase(
+    "Tuning finds the abbreviations in this vault and its channels' questions. From the votes on "
+    "answers it learns how sure I have to be before I answer. It never reads notes or DMs.",
+    "Die Abstimmung findet die Abkürzungen in diesem Vault und in den Fragen seiner Channels. Aus "
+    "den Bewertungen lernt sie, wie sicher ich für eine Antwort sein muss. Notizen und "
+    "Direktnachrichten liest sie nie.",
+)
+WRONG_ALLOWED = Phrase("How many answers may be wrong?", "Wie viele Antworten dürfen falsch sein?")
+FEWER_MEANS = Phrase(
+    "The fewer you allow, the more often I say “not found”.",
+    "Je weniger du erlaubst, desto öfter sage ich „nicht gefunden“.",
+)
+NO_MORE_THAN_NOW = Phrase("No more than now", "Nicht mehr als jetzt")
+ONE_IN = Phrase("One in {count}", "Eine von {count}")
+TUNING_BEGUN = Phrase(
+    "I'm tuning {vault}, and will send you the result in a few minutes.",
+    "Ich stimme {vault} ab und schicke dir in ein paar Minuten das Ergebnis.",
+)
+TUNING_OF = Phrase("Tuning {vault}:", "Abstimmung von {vault}:")
+LAST_TUNED = Phrase("Last tuned on {day}", "Zuletzt abgestimmt am {day}")
+TUNING_UNDONE = Phrase("That tuning is undone.", "Diese Abstimmung ist zurückgenommen.")
+ADD_TERM = Phrase("Add a term", "Begriff hinzufügen")
+EDIT_TERM = Phrase("Edit the term", "Begriff bearbeiten")
+TERM = Phrase("What people say", "Was die Leute sagen")
+MEANING = Phrase("What the documents call it", "Wie die Dokumente es nennen")
+NO_TERMS = Phrase("The glossary is empty.", "Das Glossar ist leer.")
+TERM_FROM = Phrase("From {name}", "Aus {name}")
+TERM_FROM_QUESTIONS = Phrase("From a reworded question", "Aus einer umformulierten Frage")
+TERM_BY_OWNER = Phrase("Written by an owner", "Von Eigentümer:innen eingetragen")
+TERM_GONE = Phrase(
+    "That term is no longer in the glossary.", "Dieser Begriff ist nicht mehr im Glossar."
+)
+TERM_IS_OFF = Phrase("switched off", "ausgeschaltet")
+SWITCH_TERM_ON = Phrase("Switch on", "Einschalten")
+SWITCH_TERM_OFF = Phrase("Switch off", "Ausschalten")
+TERM_IN_USE = Phrase(
+    "{term} is in use from the next question on.", "{term} gilt ab der nächsten Frage."
+)
+TERM_OUT_OF_USE = Phrase("{term} is no longer used.", "{term} wird nicht mehr benutzt.")
 
 # Usage
 USAGE = Phrase(

@@ -84,8 +84,9 @@ _LISTS = {
     "channels": channels.draw,
     "activity": _activity,
     "usage": learning.draw_usage,
+    "tuning": learning.draw_tuning,
 }
-_FOR_OWNERS = ("usage",)
+_FOR_OWNERS = ("usage", "tuning")
 _ONLY_IF_ANY = ("thread", "verified", "warnings")
 # Who may add to which lists, and by which form.
 _ADDING: list[tuple[type[OnVault], str, Role, tuple[Section, ...]]] = [

@@ -1,11 +1,12 @@
-"""What a vault learns from its channels: votes, experts and verified answers."""
+"""What a vault learns from its channels: votes, experts, verified answers, and its tuning."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import Double, ForeignKeyConstraint, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from rag.store.tables.base import Base, Key, Timestamp, part_of
+from rag.store.tables.base import NEVER_REUSE_IDS, Base, Id, Key, Timestamp, part_of
 
 
 class ChannelQuestionRow(Base):
@@ -61,3 +62,64 @@ class MutedDigestRow(Base):
     __tablename__ = "muted_digests"
     workspace: Mapped[Key]
     user_id: Mapped[Key]
+
+
+class TuningRow(Base):
+    """Deleting it takes its terms and cases away."""
+
+    __tablename__ = "tunings"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    vault_id: Mapped[int] = part_of("vaults.id", index=True)
+    threshold: Mapped[float | None] = mapped_column(Double)
+    replaced: Mapped[float | None] = mapped_column(Double)
+    """The vault's own threshold before it."""
+    cases: Mapped[int]
+    """How many the threshold was fitted to."""
+    report: Mapped[dict[str, Any]]
+    """Figures, and nobody's words."""
+    created_at: Mapped[Timestamp]
+
+
+class CaseRow(Base):
+    """One answer that a threshold was fitted to. It goes with its document, and with its vote."""
+
+    __tablename__ = "tuning_cases"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["turn_id", "workspace", "user_id"],
+            ["votes.turn_id", "votes.workspace", "votes.user_id"],
+            ondelete="CASCADE",
+        ),
+        NEVER_REUSE_IDS,
+    )
+    id: Mapped[Id]
+    tuning_id: Mapped[int] = part_of("tunings.id", index=True)
+    confidence: Mapped[float] = mapped_column(Double)
+    is_wrong: Mapped[bool]
+    document_id: Mapped[int | None] = part_of("documents.id", index=True)
+    turn_id: Mapped[int | None] = mapped_column(index=True)
+    workspace: Mapped[str | None]
+    user_id: Mapped[str | None]
+
+
+class TermRow(Base):
+    """A line of a glossary. It goes with the document, or the two questions, that it came from."""
+
+    __tablename__ = "terms"
+    __table_args__ = NEVER_REUSE_IDS
+    id: Mapped[Id]
+    vault_id: Mapped[int] = part_of("vaults.id", index=True)
+    term: Mapped[str]
+    meaning: Mapped[str]
+    is_on: Mapped[bool]
+    tuning_id: Mapped[int | None] = part_of("tunings.id", index=True)
+    """None once an owner has decided on it."""
+    document_id: Mapped[int | None] = part_of("documents.id", index=True)
+    version: Mapped[int | None]
+    turn_id: Mapped[int | None] = part_of("turns.id", index=True)
+    later_turn_id: Mapped[int | None] = part_of("turns.id", index=True)
+
+    @property
+    def is_owners(self) -> bool:
+        return not (self.document_id or self.turn_id)

@@ -268,3 +268,32 @@ def test_usage_shows_an_owner_only_what_was_asked_where_they_can_read(
     assert "showers" in gaps and "park" not in gaps
     assert not any(word in shown for word in ("merge", "salary", bo.id))
     assert "Usage" not in screen(bo).open("docs")
+
+
+def test_an_owner_tunes_edits_the_glossary_and_undoes(server, al, bo, linked, write, screen):
+    def reads_kettle_as_boiler():
+        notices = linked.ask("Who services the kettle?").notices
+        return any("kettle" in each and "boiler" in each for each in notices)
+
+    linked.add(write("terms.txt", "We pay for Professional Development (ProDev)."))
+    linked.add(write("budget.txt", "The professional development budget is 900 euros."))
+    linked.add(write("leave.txt", "Professional development takes up to five days."))
+    home = screen(al)
+    assert "The glossary is empty" in home.open("docs", "Glossary and tuning")
+    home.press("Tune this vault")
+    assert "I'm tuning docs" in home.fill(wrong="One in 20")
+    assert "1 switched on" in al.seen_text() and "labels in a file: 30" in al.seen_text()
+    assert "ProDev = Professional Development" in home.close()
+
+    assert not reads_kettle_as_boiler()
+    home.press("Add a term")
+    assert "have to differ" in home.fill(term="kettle", meaning="Kettle")
+    assert "in use" in home.fill(term="kettle", meaning="boiler")
+    assert reads_kettle_as_boiler()
+    home.close()
+    home.press("Undo")
+    shown = home.close()
+    assert "ProDev" not in shown and "kettle = boiler" in shown
+    home.press("Change", beside="kettle = boiler")
+    home.press("Remove")
+    assert not reads_kettle_as_boiler()

@@ -15,6 +15,7 @@ from rag.readers.base import Upload
 from rag.store import documents, membership, tokens, vaults
 from rag.store.tables import TurnRow
 from rag.store.tables.activity import PostedAnswerRow
+from rag.store.tables.learning import TermRow
 
 QUESTION = "Who services the boiler?"
 ROLES = ("owner", "author", "contributor", "viewer", "admin", "guest", "outsider")
@@ -40,7 +41,11 @@ def build(server, slack, library):
         membership.link(session, w.vault, slack.team_id, w.opened.id).open_to_guests = True
         w.token = tokens.issue(session, w.author.id, "script", read_only=True)[0].id
     _fill(w, server.engine, Person(slack.team_id, w.author.id))
+    vault.annotate("Call the Heating Contractor (HC).", author="operator")
     vault.index()
+    vault.tune()
+    with server.engine.db.read() as session:
+        w.term, w.tuning = session.execute(select(TermRow.id, TermRow.tuning_id)).one()
     _converse(w, server)
     _share(w, server.engine, slack.team_id)
     delivery.queue_waiting(server.bot)
