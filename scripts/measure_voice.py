@@ -8,14 +8,15 @@ than people, but they mispronounce names. CLIPS is a folder that keeps them betw
 """
 
 import argparse
+import os
 import random
 import time
 import wave
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
@@ -50,15 +51,23 @@ def _judged(vault: Vault, question: Question, words: str) -> Reply | None:
     return verdict(question, answer.text if answer.status == "answered" else None)
 
 
-def _heard(vault: Vault, clips: list[Path]) -> Iterator[tuple[str, float, float]]:
-    """The words, the clip's length, and the seconds from its bytes to the words."""
-    vault.session().hear(clips[0].read_bytes())  # loads the model
-    for path in clips:
-        with wave.open(str(path)) as file:
-            length = file.getnframes() / file.getframerate()
-        began = time.perf_counter()
-        words = vault.session().hear(path.read_bytes())
-        yield words, length, time.perf_counter() - began
+class Heard(NamedTuple):
+    words: str
+    length: float
+    seconds: float
+    cpu_seconds: float
+    """Of all cores together, with the decoder's process. A busy machine hardly changes it."""
+
+    def __str__(self) -> str:
+        return f"{self.length:.1f} s heard in {self.seconds:.2f} s, {self.cpu_seconds:.2f} CPU s"
+
+
+def _heard(vault: Vault, clip: Path) -> Heard:
+    with wave.open(str(clip)) as file:
+        length = file.getnframes() / file.getframerate()
+    began, used = time.perf_counter(), sum(os.times()[:4])
+    words = vault.session().hear(clip.read_bytes())
+    return Heard(words, length, time.perf_counter() - began, sum(os.times()[:4]) - used)
 
 
 def main() -> None:
@@ -76,20 +85,19 @@ def main() -> None:
         typed = [_judged(vault, each, each.question) for each in questions]
         print("typed:", dict(Counter(map(str, typed))), flush=True)
         for voice in VOICES:
-            heard = list(_heard(vault, [_clip(given.clips, voice, each) for each in questions]))
+            clips = [_clip(given.clips, voice, each) for each in questions]
+            _heard(vault, clips[0])  # loads the model
+            heard = [_heard(vault, clip) for clip in clips]
             spoken = []
-            for question, before, (words, _, _) in zip(questions, typed, heard, strict=True):
+            for question, before, (words, *_) in zip(questions, typed, heard, strict=True):
                 spoken.append(now := _judged(vault, question, words))
                 if now != before:
                     print(f"  {before} -> {now}: {question.question!r} heard as {words!r}")
             ratio = spoken.count(Reply.USEFUL) / max(typed.count(Reply.USEFUL), 1)
             print(f"{voice}: {dict(Counter(map(str, spoken)))}; useful against typed {ratio:.2f}")
-            _, lengths, seconds = zip(*heard, strict=True)
-            print(
-                f"  median clip {median(lengths):.1f} s, heard in {median(seconds):.2f} s; "
-                f"longest clip {max(lengths):.1f} s, slowest {max(seconds):.2f} s",
-                flush=True,
-            )
+            print("  median:", Heard("", *map(median, list(zip(*heard, strict=True))[1:])))
+            print("  nearest to 5 s:", min(heard, key=lambda each: abs(each.length - 5)))
+            print("  dearest:", max(heard, key=lambda each: each.cpu_seconds), flush=True)
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ class Sharing(RuleBasedStateMachine):
         self.people = {name: self.slack.user(name) for name in NAMES}
         self.people |= {kind: self.slack.user(kind, **{kind: True}) for kind in STRANGERS}
         self.rooms = [self.slack.channel(f"room{n}", private=True) for n in (0, 1)]
+        self.lobby = self.slack.channel("lobby", [self.people[kind] for kind in STRANGERS])
         self.world.start()
         self.library = Library(**self.world.settings)
         self.vaults = [self.library.vault(f"vault{n}", create=True) for n in (0, 1)]
@@ -208,7 +209,10 @@ class Sharing(RuleBasedStateMachine):
     def stranger_asks(self, kind, pick):
         self.step("a guest or outsider asks")
         topic = TOPICS[one_of(sorted(self.allowed.for_everyone), pick)]
-        self.people[kind].dm(f"What is the {topic} code?")
+        person = self.people[kind]
+        # Slack gives an outsider no direct message with the app.
+        place = person.dm_channel if kind == "guest" and pick % 4 else self.lobby
+        person.mention(place, f"What is the {topic} code?")
         assert self.check()
 
     @rule(name=people, room=rooms)
