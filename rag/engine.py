@@ -93,6 +93,7 @@ class Engine:
     def warm_up(self) -> None:
         """Loads and runs the default models, so that the first question doesn't wait for them."""
         self.embedder(self.models.default_embedding_model()).embed_query("ready")
+        self.embedder(self.models.likeness_model()).embed(["ready"])
         self.models.cross_encoder().score("ready", ["ready"])
         self.models.reader().read("ready", ["ready"])
         if judge := self.models.judge():

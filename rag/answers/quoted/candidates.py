@@ -14,54 +14,17 @@ from typing import NamedTuple
 from rag.answers.quoted.confidence import Kind, Signs, confidence, merit
 from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
 from rag.answers.quoted.rows import best_row, header_at
-from rag.core.text.synonyms import in_the_words_of
+from rag.answers.quoted.wording import Wanted, is_about_another, names_in, phrased_for
 from rag.core.text.terms import ENGLISH, terms, years_in
 from rag.core.text.units import LINK_ADDRESS, Span, is_row, units
 from rag.engine import Engine
-from rag.index.keyword import KeywordIndex
 from rag.learning import verified
 from rag.models.embedder import above_the_usual
 from rag.models.reranker import Reranker, logit
 from rag.retrieval.nodes import PassageNode, Window, node_of
-from rag.retrieval.plan import names_pattern, without_year
+from rag.retrieval.plan import without_year
 from rag.retrieval.reranking import as_read, body_of, context_of, is_a_table, path_of
 from rag.retrieval.search import Ranking
-
-_NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
-_ITSELF = re.compile(r"\b(?:([Ww]e|[Oo]ur)|[Tt]he (?:Company|Group|Corporation|Bank|Fund))\b")
-
-
-@dataclass(frozen=True)
-class Wanted:
-    text: str
-    language: str
-    weights: dict[str, float]
-    """Each term's share of the question. The rarer it is in the vault, the more it counts."""
-
-    @classmethod
-    def of(cls, text: str, language: str, index: KeywordIndex) -> "Wanted":
-        rarities = index.rarities(set(terms(text, language)))
-        total = sum(rarities.values())
-        return cls(text, language, {term: rarity / total for term, rarity in rarities.items()})
-
-    def share_in(self, text: str) -> float:
-        return sum(self.weights.get(term, 0) for term in set(terms(text, self.language)))
-
-
-def phrased_for(text: str, question: str, names: Sequence[str]) -> str:
-    """The question in the text's own words, since the reader takes both literally.
-
-    It would not know that "we" in Acme's report is Acme, or that a CEO is a chief executive.
-    """
-    question = in_the_words_of(text, question)
-    if not names or any(name.lower() in text.lower() for name in names):
-        return question
-    if not (itself := _ITSELF.search(text)):
-        return question
-    who, whose = ("we", "our") if itself[1] else (itself[0], f"{itself[0]}'s")
-    name = names_pattern(names)
-    return re.sub(rf"{name}(?!\w)", who, re.sub(rf"{name}['’]s?(?!\w)", whose, question))
-
 
 _MOST_JUDGED = 6
 _QUESTION_CHARACTERS = 400
@@ -331,11 +294,14 @@ class _Passage:
         place, span = node.stored.passage, shown.shifted(node.span.start)
         context = f"{context_of(node, span)} {header_at(node, shown.start)}"
         about = f"{place.document} {place.title} {path_of(node, span)} {context}"
+        index = self._engine.keywords(self._vault)
         signs = replace(
             signs,
             in_quote=wanted.share_in(f"{context} {quote.of(node.text)}"),
             nearby=wanted.share_in(f"{about} {shown.of(node.text)}"),
             unknown_name=self._lacks_a_name(about),
+            about_another=self.language == ENGLISH
+            and is_about_another(self._engine, wanted, index, f"{about} > {shown.of(node.text)}"),
             pointed_to=bool(question.page or question.places),
         )
         if words:
@@ -348,10 +314,7 @@ class _Passage:
             here = terms(f"{about} {node.text}", language)
             if not set(terms(" ".join(subject.words), language)) <= set(here):
                 return True
-        names = _NAME_OR_YEAR.findall(self._wanted.text)
-        if language == ENGLISH:
-            small = re.findall(r"\b[a-z]{3,}\b", self._wanted.text)
-            names += filter(self._engine.models.reader().is_a_name, small)
+        names = names_in(self._engine, self._wanted.text, language)
         index, labelled = self._engine.keywords(self._vault), terms(about, language)
         return any(
             name not in labelled and not index.count([name], [node.stored.passage.document_id])

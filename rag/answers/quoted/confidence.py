@@ -42,6 +42,8 @@ class Signs:
     """The share that is in the quote, around it, or in its headings."""
     unknown_name: bool = False
     """The question names someone, something or a year that the whole document doesn't."""
+    about_another: bool = False
+    """It asks about New York, say, and the text is about Colorado."""
     pointed_to: bool = False
     """The question says where to look."""
     is_open: bool = False
@@ -91,6 +93,8 @@ _ANY_BUT_PROSE = {
     "names known": 1.12,
     "pointed to": 0.5,
 }
+# Set by hand: too few labelled questions are of this sort to fit it.
+_IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
         "bias": -2.83,
@@ -121,7 +125,8 @@ def confidence(signs: Signs) -> float:
 
 def _weighed(weights: dict[str, float], signs: Signs) -> float:
     values = features(signs)
-    return sum(weight * values[name] for name, weight in weights.items())
+    total = sum(weight * values[name] for name, weight in weights.items())
+    return total - _IF_ABOUT_ANOTHER * signs.about_another
 
 
 def _within(value: float, least: float, most: float) -> float:

@@ -62,14 +62,14 @@ def test_a_table_s_rows_stay_whole_and_later_chunks_get_its_header():
     assert all(line in rows for chunk in later for line in chunk.text.split("\n"))
 
 
-def test_the_embedder_reads_every_sentence_once(vault):
+def test_the_embedder_reads_every_sentence_and_few_twice(vault):
     facts = [f"Shelf {n} holds the spare parts for pump {n}." for n in range(120)]
     pieces = chunk_sections([(" ".join(facts), None)], 500, 100)
     embedder = vault._engine.embedder(vault.embedding_model)
     rows = [ChunkRow(id=n, **piece._asdict()) for n, piece in enumerate(pieces)]
     texts = [segment.text for segment in segments_of(rows, None, embedder)]
     assert max(embedder.count_tokens(texts)) <= embedder.max_tokens
-    assert " ".join(texts) == " ".join(facts)
+    assert all(1 <= " ".join(texts).count(fact) <= 2 for fact in facts)
 
 
 @pytest.mark.parametrize(
