@@ -141,7 +141,7 @@ def _quote(engine: Engine, scope: Scope, query: Query) -> Answer:
     elif _goes_together(query, (first := ask(query.question)).passages):
         first = _on_the_new_subject(first, query)
     else:
-        first = _blended(ask(f"What about {query.own}?"), first)
+        first = _blended(ask(query.own), first)
     if first.citations and (query.leaning is Leaning.REPLACES or first.confidence >= _SURE_ALONE):
         return first
     second = ask(under_the_topic)

@@ -80,6 +80,10 @@ class Question(NamedTuple):
         asks_for_more = self.instructed or _ASKS_FOR_MORE.search(self.text) is not None
         return asks_for_more or not _ASKS_FOR_A_FACT.search(self.text)
 
+    @property
+    def is_careful(self) -> bool:
+        return self.text[:1].isupper() and self.text.endswith("?")
+
     def needs_working_out_from(self, quote: str) -> bool:
         """It asks for a ratio or the like, and the quote has figures but speaks of none."""
         asked, given = (_ASKS_FOR_A_RECKONING.search(text) for text in (self.text, quote))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rag.answers.quoted.confidence import Kind, Signs, confidence, merit
 from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
 from rag.answers.quoted.rows import best_row, header_at
-from rag.answers.quoted.wording import Wanted, is_about_another, names_in, phrased_for
+from rag.answers.quoted.wording import Wanted, is_about_another, names_in, phrased_for, tidied
 from rag.core.text.terms import ENGLISH, terms, years_in
 from rag.core.text.units import LINK_ADDRESS, Span, is_row, units
 from rag.engine import Engine
@@ -147,7 +147,7 @@ def _in_english(engine: Engine, ranking: Ranking, passages: list["_Passage"]) ->
         relevance = [*map(logit, scores)] or [None] * len(finalists)
     verdicts: Sequence[float | None] = [None] * len(read)
     if judge := models.judge():
-        question = finalists[0].passage.asked_of(read[0].quote).rstrip("?") + "?"
+        question = finalists[0].passage.asked_of(read[0].quote)
         verdicts = [*map(logit, judge.score(question, [_as_judged(each) for each in read]))]
     signs = [
         each.signs.with_scores(*scores)
@@ -246,7 +246,10 @@ class _Passage:
         by_words = max(units(body), key=lambda span: self._wanted.share_in(span.of(body)))
         quote = quote_around(body, words or by_words).shifted(paragraph.start)
         words = words.shifted(paragraph.start) if words else None
-        signs = replace(signs, margin=finding.margin, is_open=self._plan.question.is_open)
+        question = self._plan.question
+        signs = replace(
+            signs, margin=finding.margin, is_open=question.is_open, is_careful=question.is_careful
+        )
         words = None if is_a_table(node, window.span) else words
         return self._candidate(paragraph, quote, words, signs)
 
@@ -287,7 +290,7 @@ class _Passage:
         subject = self._plan.subject if self.is_of_the_subject else None
         if subject and subject.certain and str(subject.year) not in text:
             question = without_year(question, subject.year)
-        return phrased_for(text, question, subject.words if subject else ())
+        return tidied(phrased_for(text, question, subject.words if subject else ()))
 
     def _candidate(self, shown: Span, quote: Span, words: Span | None, signs: Signs) -> Candidate:
         node, wanted, question = self.node, self._wanted, self._plan.question

@@ -48,6 +48,8 @@ class Signs:
     """The question says where to look."""
     is_open: bool = False
     """No few words answer the question, so the reader's margin says little."""
+    is_careful: bool = False
+    """It was typed as a whole sentence, so a word that doesn't fit the text is likely meant."""
 
     def with_scores(self, relevance: float | None, verdict: float | None) -> "Signs":
         """A model that is missing or switched off has another stand in for it."""
@@ -71,12 +73,12 @@ def features(signs: Signs) -> dict[str, float]:
         "relevance": signs.relevance,
         "verdict": signs.verdict,
         "margin": margin,
-        "not literal": 1 - literal,
+        "not exact": 1 - literal * signs.is_careful,
         "margin if literal": margin * literal,
-        "lead unless literal": lead * (1 - literal),
+        "lead in merit": lead,
         "relevance unless literal": signs.relevance * (1 - literal),
         "closeness": signs.closeness,
-        "cosine": _within(signs.cosine, -0.04, 0.05),
+        "cosine": _within(signs.cosine, -0.08, 0.05),
         "row fit": signs.row_fit,
         "words in the quote": signs.in_quote,
         "words nearby": signs.nearby,
@@ -97,15 +99,15 @@ _ANY_BUT_PROSE = {
 _IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -2.83,
-        "score": 0.79,
-        "cosine": 17.47,
-        "verdict": 0.1,
-        "margin": 0.04,
-        "names known": 0.93,
-        "not literal": 1.11,
-        "margin if literal": 0.11,
-        "lead unless literal": 0.21,
+        "bias": -4.27,
+        "score": 1.08,
+        "cosine": 17.07,
+        "verdict": 0.11,
+        "margin": 0.02,
+        "names known": 0.9,
+        "not exact": 2.46,
+        "margin if literal": 0.12,
+        "lead in merit": 0.16,
         "relevance unless literal": 0.06,
     },
     Kind.ROW: {"bias": -2.65, "row fit": 1.06, **_ANY_BUT_PROSE},

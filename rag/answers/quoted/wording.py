@@ -56,6 +56,13 @@ def phrased_for(text: str, question: str, names: Sequence[str]) -> str:
     return re.sub(rf"{name}(?!\w)", who, re.sub(rf"{name}['’]s?(?!\w)", whose, question))
 
 
+def tidied(question: str) -> str:
+    """As the questions were written that the reader and the judge learnt from."""
+    text = re.sub(r"(?i)\b(what|who|how|where|when)s\b", r"\1 is", question)
+    text = re.sub(r"\bi(m?)\b", lambda word: "I'm" if word[1] else "I", text)
+    return f"{text[:1].upper()}{text[1:].rstrip('?')}?"
+
+
 def names_in(engine: Engine, question: str, language: str) -> list[str]:
     """Also those that were typed in small letters."""
     names = _NAME_OR_YEAR.findall(question)
