@@ -300,7 +300,8 @@ class Settings(BaseSettings):
     def load(cls, **overrides: Any) -> Self:
         """Overrides win over the environment, and the environment over `.env`."""
         env_file = Path(".env")
-        encoding = detect_encoding(env_file.read_bytes()) if env_file.is_file() else None
+        data = env_file.read_bytes() if env_file.is_file() else b""
+        encoding = None if data.isascii() else detect_encoding(data)  # which slows the start
         source: dict[str, Any] = {"_env_file": env_file, "_env_file_encoding": encoding}
         try:
             settings = cls(**overrides, **source)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rag.access.scopes import Scope
 from rag.answers.quoted.candidates import Candidate, candidates
 from rag.answers.quoted.confidence import Kind, merit
-from rag.answers.quoted.quotes import widest_quote
+from rag.answers.quoted.quotes import ticked_for, ticked_instead, widest_quote
 from rag.answers.quoted.rows import header_at
 from rag.citations.grounding.exact import numbers_in
 from rag.core import phrases
@@ -120,7 +120,9 @@ def _answering_words(candidate: Candidate) -> Span | None:
     """Words in bold are acted on, so the reader's guess is not enough."""
     signs = candidate.signs
     is_a_guess = signs.margin < _MARGIN_FOR_BOLD or signs.verdict < _VERDICT_FOR_BOLD
-    return None if signs.kind is Kind.PROSE and is_a_guess else candidate.highlight
+    if not candidate.highlight or (signs.kind is Kind.PROSE and is_a_guess):
+        return None
+    return ticked_instead(candidate.node.text, candidate.quote, candidate.highlight)
 
 
 def _is_within(one: Candidate, other: Candidate) -> bool:
@@ -151,10 +153,7 @@ def _cite(chosen: list[Candidate], question: str) -> list[Citation]:
     """Where their paragraphs are too long together, the last ones are cut down."""
     chosen = list(chosen)
     for at in reversed(range(len(chosen) + 1)):
-        citations = [
-            _citation(n, each, _link_in(each, question) or _answering_words(each))
-            for n, each in enumerate(chosen, 1)
-        ]
+        citations = [_answering(n, each, question) for n, each in enumerate(chosen, 1)]
         if at and len(_as_markdown(citations).replace("\\", "")) > LONGEST_REPLY:
             last = chosen[at - 1]
             shown = widest_quote(last.node.text, last.paragraph, last.quote)
@@ -162,6 +161,12 @@ def _cite(chosen: list[Candidate], question: str) -> list[Citation]:
         else:
             break
     return citations
+
+
+def _answering(n: int, candidate: Candidate, question: str) -> Citation:
+    if ticked := ticked_for(question, candidate.node.text, candidate.paragraph):
+        return _citation(n, replace(candidate, quote=ticked[0]), ticked[1])
+    return _citation(n, candidate, _link_in(candidate, question) or _answering_words(candidate))
 
 
 def _link_in(candidate: Candidate, question: str) -> Span | None:

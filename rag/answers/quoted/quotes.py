@@ -2,10 +2,17 @@
 
 import re
 
-from rag.core.text.units import LIST_MARKER, MAX_UNIT, Span, is_row, sentences, units
+from rag.core.text.units import LIST_MARKER, MAX_UNIT, Span, is_row, sentences, size, units
 
 MAX_QUOTE = MAX_UNIT
 
+_BOXES = frozenset("☑☒☐")
+_BOX_FIRST = re.compile(r"(?P<box>[☑☒☐]) (?P<label>[^☑☒☐\t\n]*[^\s☑☒☐.,;/])")
+_LABEL_FIRST = re.compile(r"(?P<label>[^\s☑☒☐:?,;/][^☑☒☐:?\n]*?) (?P<box>[☑☒☐])")
+_BOX_LIST = re.compile(r"(?m)^(?:(?:• )?[☑☒☐] [^☑☒☐\n]+(?:\n\n?|\Z)){2,}")
+_FIELD = re.compile(
+    r"(?m)^(\w[^☑☒☐:?\n]*)(?:[:?]\s+|\n+)((?:[☑☒☐] .+\n)+[☑☒☐] .+|[^\n:.]*[☑☒☐].*[☑☒☐].*)"
+)
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such)\b")
 
 
@@ -81,3 +88,33 @@ def trimmed(text: str, whole: Span, answer: Span) -> Span:
     if end < whole.end and (space := text.rfind(" ", min(answer.end, end - 30), end)) > start:
         end = space
     return Span(start, end)
+
+
+def ticked_instead(text: str, quote: Span, words: Span) -> Span | None:
+    """Among options with tick boxes, only the ticked one may be shown as the answer."""
+    start, end = text.rfind("\n", 0, words.start) + 1, (text + "\n").find("\n", words.end)
+    for listed in _BOX_LIST.finditer(text):
+        if Span(*listed.span()).overlap(words):
+            start, end = listed.span()
+    is_label_first = text[start:end].rstrip(" .")[-1:] in _BOXES and not is_row(text[start:end])
+    found = list((_LABEL_FIRST if is_label_first else _BOX_FIRST).finditer(text, start, end))
+    touched = [each for each in found if Span(*each.span("label")).overlap(words)]
+    # On a checklist, a part of a long item is as true before it is ticked as after.
+    is_detail = len(touched) == 1 and size(touched[0]["label"]) > size(words.of(text)) + 3
+    ticked = [Span(*each.span("label")) for each in found if each["box"] != "☐"]
+    if len(found) < 2 or is_detail or (not ticked and "\n" in text[start:end]):
+        return words
+    if len(ticked) > 1:
+        ticked = [label for label in ticked if label.overlap(words) and len(touched) == 1]
+    return next((label for label in ticked if label.overlap(quote) == label.length), None)
+
+
+def ticked_for(question: str, text: str, shown: Span) -> tuple[Span, Span] | None:
+    """The options that the question names the field of, and the one that is ticked."""
+    asked = set(re.findall(r"\w+", question.lower()))
+    for field in _FIELD.finditer(text, *shown) if not _BOXES.isdisjoint(text) else ():
+        quote, options = Span(field.start(), field.start() + len(field[0].rstrip())), field.span(2)
+        if set(re.findall(r"\w+", field[1].lower())) <= asked and quote.length <= MAX_QUOTE:
+            words = ticked_instead(text, quote, Span(*options))
+            return (quote, words) if words and words != options else None
+    return None

@@ -9,6 +9,7 @@ from rag.readers.pdf.lines import Line
 from rag.readers.tables import Cells, are_names, filled_cells, named_values, value_columns
 
 _CONTINUED = re.compile(r"\b(?:continued|cont\.|cont['’]d|fortsetzung|suite)", re.IGNORECASE)
+_OPTIONS = re.compile(r"[^\t]*(?:\t[☑☒☐] [^\t]+)+")
 _MOST_LINES_BETWEEN = 3
 _MOST_HEADER_ROWS = 3
 _FOOT_OF_PAGE = 200  # points
@@ -51,6 +52,7 @@ def _row_with_room(lines: list[Line], cell: Line) -> int | None:
 def with_empty_cells(lines: list[Line]) -> list[Line]:
     """Without rules, only its place says which column a cell of a short row is in."""
     mended: list[Line] = []
+    lines = list(map(_with_options_in_one_cell, lines))
     for has_cells, group in groupby(lines, key=lambda line: is_row(line.text) and not line.table):
         rows = list(group)
         if has_cells and any(row.is_filled_in for row in rows):
@@ -60,6 +62,13 @@ def with_empty_cells(lines: list[Line]) -> list[Line]:
             rows = [_padded(row, columns, is_header=at < first) for at, row in enumerate(rows)]
         mended += rows
     return mended
+
+
+def _with_options_in_one_cell(line: Line) -> Line:
+    """A question and its tick boxes are no table, however far apart they stand."""
+    if line.table or not _OPTIONS.fullmatch(line.text):
+        return line
+    return replace(line, text=line.text.replace("\t", " "), cells=())
 
 
 def _with_a_line_for_each_field(row: Line) -> Line:

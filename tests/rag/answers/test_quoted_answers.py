@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag import Library
-from rag.answers.quoted.quotes import MAX_QUOTE, quote_around
+from rag.answers.quoted.quotes import MAX_QUOTE, quote_around, ticked_for, ticked_instead
 from rag.core import phrases
 from rag.core.people import Person
 from rag.core.text.units import Span, units
@@ -213,3 +213,33 @@ def test_a_verified_answer_is_only_pointed_to_for_a_similar_question(
     assert (answer.status, answer.citations) == ("not_found", [])
     assert [(each.path, each.quote) for each in answer.closest] == [(answered, reply.text)]
     assert vault.ask("Who waters the plants?").closest == []
+
+
+@pytest.mark.parametrize(
+    ("text", "guess", "answer"),
+    [
+        ("Decision: ☐ Approved ☑ Rejected ☐ Deferred", "Approved", "Rejected"),
+        ("Insured: Yes ☐ No ☒", "Yes", "No"),
+        ("Send by\n☐ Courier\n☑ Post", "Courier", "Post"),
+        ("Priority: ☐ High ☐ Low", "High", None),
+        ("Days: ☑ Monday ☐ Tuesday ☑ Friday", "Tuesday", None),
+        ("☑ Sign\n☐ Send the form to the office by Friday", "Friday", "Friday"),
+        ("Tea\t2\t☐\t☑", "2", "2"),
+        ("It is due in May.", "May", "May"),
+    ],
+)
+def test_an_option_that_is_not_ticked_is_never_the_answer(text, guess, answer):
+    start = text.index(guess)
+    words = ticked_instead(text, Span(0, len(text)), Span(start, start + len(guess)))
+    assert (words and words.of(text)) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("What is the pass type?", "Month"), ("Is it insured?", "No"), ("Send by what?", "Post")],
+)
+def test_a_field_that_is_asked_for_gives_its_ticked_option(question, answer):
+    text = "Visit\n\nPass type: ☐ Day ☑ Month\nInsured? Yes ☐ No ☑\n\nSend by\n\n☐ Van\n☑ Post"
+    whole = Span(0, len(text))
+    assert ticked_for(question, text, whole)[1].of(text) == answer
+    assert ticked_for("Who visits?", text, whole) is None
