@@ -1,5 +1,10 @@
 """A citation's surroundings, loaded through the scope of whoever wants to see them."""
 
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, func, select
@@ -20,6 +25,7 @@ from rag.store.tables.notes import NoteRow, PieceRow
 _CHARACTERS_AROUND = 450
 _PDF_MARK = b"%PDF-"
 _BYTES_SNIFFED = 1024
+_FORMULA = re.compile(r"[=@]|[-+](?![\d.,\s$€£%]*$)")
 _KINDS_FROM_FILES = ("file", "source", "note")
 
 
@@ -32,6 +38,7 @@ class Cited(NamedTuple):
     start: int
     end: int
     highlight: tuple[int, int] | None
+    rows: dict[int, str] | None = None
 
     @classmethod
     def of(cls, citation: Citation) -> "Cited":
@@ -48,6 +55,14 @@ class Proof(NamedTuple):
     is_pdf: bool
     has_file: bool
     """Whether it came as a file, which can be handed out."""
+    rows: Mapping[int, Sequence[str]] = {}
+    """By section, all the rows that went into a computed figure."""
+
+    @property
+    def table(self) -> list[list[str]]:
+        """The cells of `rows`, under their header."""
+        header = (self.citation.table_header or "").splitlines()
+        return [line.split("\t") for lines in (header, *self.rows.values()) for line in lines]
 
 
 def look_up(session: Session, scope: Scope, cited: Cited) -> Proof | None:
@@ -55,14 +70,23 @@ def look_up(session: Session, scope: Scope, cited: Cited) -> Proof | None:
     if not (section := _section(session, scope, cited)):
         return None
     citation = Extract(section, Span(cited.start, cited.end)).cited(cited.n)
-    citation = citation.model_copy(update={"highlight": cited.highlight and tuple(cited.highlight)})
+    marks = {int(at): bits for at, bits in (cited.rows or {}).items()}  # JSON made the keys text
+    highlight = cited.highlight and tuple(cited.highlight)
+    citation = citation.model_copy(update={"highlight": highlight, "rows": marks or None})
+    rows = {}
+    for at, bits in marks.items():
+        holder = (
+            section if at == cited.section else inventory.section(session, scope, cited.version, at)
+        )
+        lines = holder.text.split("\n") if holder else []
+        rows[at] = list(compress(lines, map(int, f"{int(bits, 16):b}"[::-1])))
     vault_id = session.scalar(select(DocumentRow.vault_id).filter_by(id=section.document_id))
     pieces = _original(citation)
     head = pieces.with_only_columns(func.substr(pieces.selected_columns[0], 1, _BYTES_SNIFFED))
     opening = bytes(session.scalar(head.limit(1)) or b"")
     is_pdf = section.kind in _KINDS_FROM_FILES and bool(section.page) and _PDF_MARK in opening
     has_file = is_pdf or (section.kind in ("file", "note") and bool(opening))
-    return Proof(citation, *_around(section.text, cited), vault_id, is_pdf, has_file)
+    return Proof(citation, *_around(section.text, cited), vault_id, is_pdf, has_file, rows)
 
 
 def _section(session: Session, scope: Scope, cited: Cited) -> Passage | None:
@@ -105,11 +129,24 @@ def original(engine: Engine, proof: Proof) -> bytes:
     return data
 
 
+def rows_as_csv(proof: Proof) -> bytes:
+    """A spreadsheet program finds its encoding, and takes no cell for a formula."""
+    out = io.StringIO()
+    cells = (["'" * bool(_FORMULA.match(cell)) + cell for cell in row] for row in proof.table)
+    csv.writer(out).writerows(cells)
+    return out.getvalue().encode("utf-8-sig")
+
+
 def draw(engine: Engine, proof: Proof) -> pages.PageImage:
     citation = proof.citation
     if not proof.is_pdf or citation.page is None:
         raise NotFoundError(f"{citation.document} is not a PDF, so it has no page to draw.")
     marks = pages.Marks(
-        citation.quote, proof.before, proof.after, citation.highlight, citation.table_header or ""
+        citation.quote,
+        proof.before,
+        proof.after,
+        citation.highlight,
+        citation.table_header or "",
+        proof.rows.get(citation.section, ())[1:],
     )
     return pages.draw(original(engine, proof), citation.page, marks)

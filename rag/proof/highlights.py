@@ -263,7 +263,13 @@ def paint(request: dict[str, Any], pdf: bytes) -> tuple[dict[str, Any], bytes]:
         start = end = 0
     ink = Image.new("RGB", image.size, "white")
     pen = ImageDraw.Draw(ink)
-    for colour, found in ((TABLE_HEADER, header), (QUOTE, quote), (ANSWER, quote[start:end])):
+    rows = [(QUOTE, finder.find(without_addresses(row))) for row in marks.rows]
+    for colour, found in (
+        (TABLE_HEADER, header),
+        *rows,
+        (QUOTE, quote),
+        (ANSWER, quote[start:end]),
+    ):
         for box in _strokes(glyphs, _with_punctuation(glyphs, found)):
             pen.rectangle((box.left - 1, box.top, box.right + 1, box.bottom), fill=colour)
             _keep_visible(image, box)

@@ -1,5 +1,6 @@
 """A PDF's page as an image, with a quote highlighted."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ class Marks(NamedTuple):
     highlight: tuple[int, int] | None = None
     """Where the answering words are in `quote`."""
     table_header: str = ""
+    rows: Sequence[str] = ()
+    """Further rows to mark, in the page's order."""
 
 
 class PageImage(NamedTuple):

@@ -223,7 +223,7 @@ def _remarks(table: Table, result: Result) -> list[str]:
 def cited(source: Source, result: Result) -> list[Passage]:
     """A few rows one by one. Many by the first, on each of a few pages, which marks them all."""
     lines = [source.table.lines[row] for row in sorted(result.rows)]
-    if len(lines) <= _ROWS_CITED_SINGLY:
+    if len(lines) <= _ROWS_CITED_SINGLY and all(len(line.text) <= MAX_UNIT for line in lines):
         return [_passage(source, line, None) for line in lines]
     by_section = defaultdict(list)
     for line in lines:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from rag.core.errors import NotFoundError
 from rag.core.results import Document
 from rag.tools.base import Tool, ToolContext, ToolResult
-from rag.tools.calculator import CALCULATE
+from rag.tools.calculator import CALCULATE, COMPUTE
 
 _LISTED = 40
 _ROWS = 20
@@ -118,6 +118,7 @@ _TOOLS: list[Tool[Any]] = [
     Tool("read_page", "Gives the text of one page of a document.", Page, _read),
     Tool("find_rows", "Looks up table rows by the exact values of cells.", RowLookup, _find_rows),
     CALCULATE,
+    COMPUTE,
     REQUEST_KNOWLEDGE,
 ]
 BUILT_IN = {tool.name: tool for tool in _TOOLS}

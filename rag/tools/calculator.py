@@ -1,10 +1,11 @@
-"""Decimal arithmetic on numbers that the sources or the asker gave."""
+"""Arithmetic for a model: on numbers that the sources or the asker gave, and on whole tables."""
 
 import ast
 import operator
 import re
 from collections.abc import Callable
 from decimal import Decimal, DecimalException, localcontext
+from difflib import get_close_matches
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +14,10 @@ from rag.citations.grounding.exact import numbers_in
 from rag.core.errors import SyncBotError
 from rag.core.results import Passage
 from rag.core.text.units import units
+from rag.tables import catalog, working
+from rag.tables.plan import Filter, Plan, column_named, run
+from rag.tables.table import Table
+from rag.tables.values import amount, folded, moment
 from rag.tools.base import Tool, ToolContext, ToolResult
 
 _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
@@ -105,4 +110,61 @@ CALCULATE = Tool(
     "Does arithmetic exactly. Use it for every sum, difference, product, share or average.",
     Calculation,
     _calculate,
+)
+
+
+class Computation(Plan):
+    document: str = Field(description="Its whole name.")
+    page: int | None = Field(default=None, description="A page that the table is on.")
+    heading: str | None = Field(default=None, description="The table's sheet or heading.")
+
+
+def _compute(context: ToolContext, plan: Computation) -> ToolResult:
+    results, problems = [], []
+    for source in catalog.sources(context._engine, context._narrowed(plan.document), ""):
+        places = [source.places[at] for at in {line.section for line in source.table.lines}]
+        if not any(
+            plan.page in (None, e.page) and plan.heading in (None, e.heading) for e in places
+        ):
+            continue
+        try:
+            for each in (*plan.filters, *plan.this.filters, *plan.base.filters):
+                _check_values(source.table, each)
+            if not (result := run(source.table, plan)).entries:
+                raise SyncBotError(working.why_empty(source, result))
+            results.append((source, result, working.working(source.table, result)))
+        except SyncBotError as error:
+            problems.append(str(error))
+    if not results:
+        raise SyncBotError(
+            " ".join(list(dict.fromkeys(problems))[:3]) or "There is no table there."
+        )
+    if len({(said.result, *said.lines) for *_, said in results}) > 1:
+        where = "; ".join(each.place.source for each, *_ in results[:10])
+        raise SyncBotError(f"Several tables fit. Give the page or heading of one: {where}.")
+    source, result, said = results[0]
+    lines = [" ".join([f"{said.how}: {said.result}.", *said.remarks]), *said.lines]
+    return ToolResult("\n".join(lines), working.cited(source, result))
+
+
+def _check_values(table: Table, wanted: Filter) -> None:
+    """The working repeats them, and counts as evidence. So they must be the table's own words."""
+    column = column_named(table, wanted.column)
+    cells = set(map(folded, column.distinct))
+    for value in wanted.values:
+        is_figure = re.fullmatch(r"[-\d.,:% ]+", value) and (amount(value) or moment(value))
+        is_held = folded(value) in cells or (
+            wanted.test == "contains" and any(folded(value) in cell for cell in cells)
+        )
+        if not is_held and not (is_figure and column.kind != "text"):
+            near = get_close_matches(value, column.distinct[:2000], 5, 0) or ["nothing"]
+            raise SyncBotError(f"{column.name} has no such cell. The nearest: {'; '.join(near)}.")
+
+
+COMPUTE = Tool(
+    "compute_table",
+    "Looks up, lists, counts, sums, ranks or compares over ALL rows of a table. Passages show only "
+    "some rows, so use it for every question about many. Name columns as the header does.",
+    Computation,
+    _compute,
 )

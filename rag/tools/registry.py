@@ -5,6 +5,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
 
+from rag.access import rows
 from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.settings import NO_TOOLS
 from rag.tools.base import Tool
@@ -66,12 +67,15 @@ def plugin_tools(engine: "Engine", scope: "Scope") -> list[Tool[Any]]:
 def enabled_tools(engine: "Engine", scope: "Scope") -> list[Tool[Any]]:
     """The built-in tools, unless every vault says "none", and then the plug-ins."""
     from rag.tools.builtin import BUILT_IN, REQUEST_KNOWLEDGE
+    from rag.tools.calculator import COMPUTE
 
     if all(engine.retrieval_settings(vault).tools == NO_TOOLS for vault in scope.vaults):
         return []
     plugins = [tool for tool in plugin_tools(engine, scope) if tool.name not in BUILT_IN]
-    unusable = None if scope.may_ask_colleagues else REQUEST_KNOWLEDGE
-    return [*(tool for tool in BUILT_IN.values() if tool is not unusable), *plugins]
+    with engine.db.read() as session:
+        has_tables = bool(rows.documents(session, scope))
+    usable = {REQUEST_KNOWLEDGE.name: scope.may_ask_colleagues, COMPUTE.name: has_tables}
+    return [*(tool for name, tool in BUILT_IN.items() if usable.get(name, True)), *plugins]
 
 
 def find_tool(engine: "Engine", scope: "Scope", name: str) -> Tool[Any]:

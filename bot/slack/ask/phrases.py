@@ -33,6 +33,10 @@ PAGE_IS_COMING = Phrase(
 FILE_IS_COMING = Phrase(
     "I'm sending you {file} as a direct message.", "Ich schicke dir {file} als Direktnachricht."
 )
+ROWS_ARE_COMING = Phrase(
+    "That is only a part. I'm sending you the {rows} as a CSV file, in a direct message.",
+    "Das ist nur ein Teil. Ich schicke dir die {rows} als CSV-Datei in einer Direktnachricht.",
+)
 NO_FILES_FOR_GUESTS = Phrase(
     "Pages and files go to full members of the workspace only. Ask one of them for it.",
     "Seiten und Dateien gehen nur an Vollmitglieder des Workspace. Bitte eines von ihnen darum.",

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from bot.slack import phrases as common
@@ -26,8 +27,10 @@ from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater, describe
 from rag.proof import citations
 from rag.proof.citations import Proof
+from rag.tables.working import ROWS
 
 _SOURCES_AT_A_TIME = 3
+_LINES_SHOWN, _COLUMNS_SHOWN, _CELL_SHOWN = 13, 8, 24
 
 
 def show(bot: Bot, click: Click, offer: ShowProof) -> Window:
@@ -42,7 +45,16 @@ def show(bot: Bot, click: Click, offer: ShowProof) -> Window:
             parts.append(say(phrases.SOURCE_GONE, n=cited.n))
             continue
         parts += [Paragraph([Run(f"[{cited.n}] "), *source_line(proof.citation, zone)])]
-        parts.append(_in_context(proof))
+        parts.append(_as_a_table(proof) if proof.rows else _in_context(proof))
+        if proof.rows and not _fits(proof.table):
+            count = ROWS.counted(sum(map(len, proof.rows.values())))
+            parts.append(
+                say(phrases.ROWS_ARE_COMING, rows=count)
+                if member
+                else say(phrases.NO_FILES_FOR_GUESTS)
+            )
+            if member:
+                bot.enqueue(SendFile(**_who(click), answer_id=row.id, n=cited.n, what="rows"))
         if proof.is_pdf:
             said = phrases.PAGE_IS_COMING if member else phrases.NO_FILES_FOR_GUESTS
             parts.append(Paragraph([Run(spoken(said), "italic")]))
@@ -92,6 +104,24 @@ def _in_context(proof: Proof) -> Paragraph:
     quote = [run for line in citation.quote.split("\n") for run in (Run("\n"), bold(line))][1:]
     runs = [Run(above + proof.before), *quote, Run(proof.after)]
     return Paragraph([Run(run.text.replace("\t", " | "), run.style) for run in runs], quoted=True)
+
+
+def _fits(table: list[list[str]]) -> bool:
+    return _beginning(table) == table
+
+
+def _beginning(table: list[list[str]]) -> list[list[str]]:
+    def cut(cell: str) -> str:
+        return cell if len(cell) <= _CELL_SHOWN else f"{cell[: _CELL_SHOWN - 1]}…"
+
+    return [list(map(cut, row[:_COLUMNS_SHOWN])) for row in table[:_LINES_SHOWN]]
+
+
+def _as_a_table(proof: Proof) -> Paragraph:
+    rows = _beginning(proof.table)
+    widths = [max(map(len, cells)) for cells in zip_longest(*rows, fillvalue="")]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return Paragraph([Run("\n".join(lines))], preformatted=True)
 
 
 log = logging.getLogger(__name__)
@@ -161,5 +191,7 @@ def _content(bot: Bot, task: SendFile, proof: Proof) -> tuple[str, bytes, bool]:
     if task.what == "page":
         image = citations.draw(bot.engine, proof)
         return f"{stem}-{proof.citation.page}.png", image.png, image.highlighted
+    if task.what == "rows":
+        return f"{stem}-rows.csv", citations.rows_as_csv(proof), True
     suffix = ".pdf" if proof.is_pdf else name.suffix[:10]
     return stem + suffix, citations.original(bot.engine, proof), True

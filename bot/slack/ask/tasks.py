@@ -57,7 +57,7 @@ class SendFile(Interaction):
     lane = Lane.READ  # a scan is read again to be highlighted, which must hold up no question
     answer_id: str
     n: int
-    what: Literal["page", "original"]
+    what: Literal["page", "original", "rows"]
 
     @property
     def key(self) -> str:

@@ -28,6 +28,7 @@ from rag.tools import forms
 from rag.tools.arguments import fields_of, read_arguments, run_tool, schema_of, validated
 from rag.tools.base import Tool, ToolContext, ToolResult
 from rag.tools.builtin import BUILT_IN, REQUEST_KNOWLEDGE
+from rag.tools.calculator import COMPUTE
 from rag.tools.registry import enabled_tools
 
 MOST_CALLS_A_ROUND = 8
@@ -99,7 +100,9 @@ class Toolbox:
             note = "" if is_whole else "This is only the beginning. Search for the rest."
             return Reply(call, note if result.passages else "Nothing.", [e.material for e in added])
         finding = self._shelf.add_result(tool.name, result, budget)
-        if tool.name != "calculate":  # its working stands in the sentence
+        if tool is COMPUTE:
+            self.inputs[finding.key] = without_addresses(result.text.partition("\n")[0])
+        elif tool.name != "calculate":  # its working stands in the sentence
             self.inputs[finding.key] = _notice(tool, arguments)
         return Reply(call, "", [finding.material])
 

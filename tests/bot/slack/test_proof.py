@@ -177,3 +177,26 @@ def test_the_asker_or_an_owner_retracts_and_an_owner_supersedes(
     assert "building.txt (superseded)" in press(server, bo, answer, "Show proof").all_text
     press(server, al, marked, "Search it again")
     assert "Warmhaus" in server.reply_to(bo.mention(channel, QUESTION)).text
+
+
+def test_proof_of_a_computed_figure_is_the_rows_that_went_in(
+    vault, write, server, slack, channel, bo
+):
+    rows = "".join(f"=Van{n},{'North' if n <= 5 else 'South'},{n}\n" for n in range(1, 31))
+    vault.add(write("fleet.csv", f"Van,Depot,Miles\n{rows}"))
+    vault.link(channel.id)
+
+    answer = server.reply_to(bo.mention(channel, "total miles for the north depot?"))
+    assert "Sum of Miles over the 5 rows where Depot is North" in answer.text
+    proof = press(server, bo, answer, "Show proof")
+    assert "=Van5  North  5" in proof.all_text and "South" not in proof.all_text
+    assert not sent_files(slack)
+
+    answer = server.reply_to(bo.mention(channel, "total miles for the south depot?"))
+    assert "25 rows as a CSV file" in press(server, bo, answer, "Show proof").all_text
+    [sent] = sent_files(slack)
+    assert sent.conversation is bo.dm_channel
+    assert sent.files[0].data.decode("utf-8-sig").splitlines() == [
+        "Van,Depot,Miles",
+        *(f"'=Van{n},South,{n}" for n in range(6, 31)),
+    ]

@@ -124,3 +124,18 @@ def test_the_command_line_saves_the_page_and_supersedes(
     assert not (tmp_path / "none.png").exists()
     assert syncbot("supersede", "docs", "manual.pdf", "--undo").ok
     assert not vault.document("manual.pdf").superseded
+
+
+def test_every_row_of_a_computed_figure_is_marked():
+    rows = [("Oslo", "120"), ("Lima", "45"), ("Bergen", "80")]
+    texts = [
+        (x, 100 + 20 * n, cell)
+        for n, row in enumerate(rows)
+        for x, cell in zip((50, 200), row, strict=True)
+    ]
+    assert marked(page_of(*texts), texts, "Oslo\t120", "", "", None, "", ["Bergen\t80"]) == [
+        0,
+        1,
+        4,
+        5,
+    ]

@@ -101,6 +101,40 @@ def test_tools_stay_within_one_document_when_the_scope_does(desk):
     assert "canteen.txt" in listing and "leave.txt" not in listing
 
 
+def test_a_model_fills_in_a_plan_and_only_the_computed_figure_passes(desk):
+    plan = {"document": "hotels.csv", "operation": "sum", "column": "hotel limit"}
+    desk.llm.call(("compute_table", plan))
+    written = desk.says(
+        "The hotel limits of the 2 rows sum to 310 euros [[Sum of]]. "
+        "The hotel limits sum to 320 euros [[Sum of]]."
+    )
+    assert written.text == "The hotel limits of the 2 rows sum to 310 euros. [1][2]"
+    assert "Sum of Hotel limit over the 2 rows: 310 euros." in written.notices
+
+
+def test_a_plan_is_neither_sql_nor_evidence_of_its_own(desk):
+    def counting(column, test, value, document="hotels.csv"):
+        filters = [{"column": column, "test": test, "values": [value]}]
+        return "compute_table", {"document": document, "operation": "count", "filters": filters}
+
+    desk.add({"pay.csv": "Role,Salary\nChief,9\n"}, desk.library.vault("board", create=True))
+    desk.llm.call(
+        counting("City; DROP TABLE cells", "is", "London"),
+        counting("City", "is not", "The canteen is closed for good"),
+        counting("Salary", ">", "1", "pay.csv"),
+        counting("Hotel limit", ">", "150"),
+    )
+    desk.write(passages=[])
+    said = [
+        "It has: City, Hotel limit.",
+        "no such cell",
+        "no such document",
+        "Hotel limit > 150: 1.",
+    ]
+    for words, reply in zip(said, desk.llm.tool_replies, strict=True):
+        assert words in reply and "closed" not in reply
+
+
 def test_the_rounds_are_bounded(desk):
     for _ in range(10):
         desk.llm.call(("list_documents", {}))
@@ -153,9 +187,10 @@ def test_plug_ins_are_enabled_for_each_vault(desk, syncbot):
     def names():
         return [tool.name for tool in enabled_tools(desk.engine, desk.scope)]
 
-    assert names() == ["search", "list_documents", "read_page", "find_rows", "calculate"]
+    built_in = ["search", "list_documents", "read_page", "find_rows", "calculate", "compute_table"]
+    assert names() == built_in
     desk.vault.configure(tools="Trip, trip")
-    assert (desk.vault.settings.tools, names()[5:]) == ("trip", ["trip"])
+    assert (desk.vault.settings.tools, names()[6:]) == ("trip", ["trip"])
     desk.vault.configure(tools="none")
     desk.write()
     assert "tools" not in desk.llm.requests[0]
