@@ -285,7 +285,8 @@ def _names(heads: list[list[str]], width: int) -> list[str]:
     rows = [[""] * (width - len(row)) + row for row in heads if width - len(row) in (0, 1)]
     names: list[str] = []
     for at in range(width):
-        name = " ".join(dict.fromkeys(row[at] for row in rows if row[at])) or f"Column {at + 1}"
+        name = " ".join(dict.fromkeys(row[at] for row in rows if row[at]))
+        name = name or (f"Column {at + 1}" if at else "Label")
         names.append(f"{name} ({at + 1})" if name in names else name)
     return names
 

@@ -1,5 +1,6 @@
 """A result in words: the figure, how it was worked out, and the rows to cite."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -63,6 +64,7 @@ SKIPPED = Phrase(
     "Wegen einer leeren oder unlesbaren Zelle übergangen: {rows}.",
 )
 TOTALS_LEFT_OUT = Phrase("Left out as totals: {rows}.", "Als Summen ausgelassen: {rows}.")
+SCALED = Phrase("The table says “{words}”.", "In der Tabelle steht „{words}“.")
 MONTH_FIRST = Phrase(
     "The dates in {column} were read month first.",
     "Die Daten in {column} wurden mit dem Monat zuerst gelesen.",
@@ -70,6 +72,9 @@ MONTH_FIRST = Phrase(
 _PERIODS = {"year": Phrase("year", "Jahr"), "month": Phrase("month", "Monat")}
 _PERIODS |= {"day": Phrase("day", "Tag")}
 
+_SCALE = re.compile(
+    r"\bin (?:thousands|millions|billions|tausend|tsd|mio|mrd)\b[^()\n\t]{0,40}", re.I
+)
 _VALUES_NAMED = 4
 _ROWS_CITED_SINGLY = 3
 _PAGES_CITED_SINGLY = 4
@@ -213,6 +218,13 @@ def _remarks(table: Table, result: Result) -> list[str]:
     if result.totals_left_out:
         remarks.append(TOTALS_LEFT_OUT.filled(rows=ROWS.counted(result.totals_left_out)))
     plan = result.plan
+    is_amount = not plan.operation.startswith("count") and plan.compare in (
+        None,
+        "difference",
+        "gap",
+    )
+    if is_amount and (scale := _SCALE.search(f"{table.header}\n{table.caption}")):
+        remarks.append(SCALED.filled(words=scale[0]))
     names = [plan.group_by, plan.order_by, *(e.column for e in plan.filters + plan.this.filters)]
     for column in dict.fromkeys(column_named(table, name) for name in names if name):
         if column.kind == "date" and column.day_first is None:

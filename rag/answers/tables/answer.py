@@ -63,23 +63,26 @@ _HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
 _WITHOUT = "all but: "
 _MOST_LEFT_OUT = 2
 _LONGEST_QUESTION = 300
-_TABLES_TRIED = 6
+_TABLES_TRIED = 10
 _MOST_OPTIONS = 6
 _MOST_COLUMNS_NAMED = 25
 _AS_GOOD = 0.15
 _ROWS_OF_A_SHORT_LIST = 30
 _ABOUT_MANY = {"sum", "average", "median", "highest", "lowest", "most", "least", "commonest"}
-_ABOUT_MANY |= {"difference", "change", "ratio", "earliest", "latest"}
+_COMPARES = {"difference", "change", "ratio"}
+_ABOUT_MANY |= _COMPARES | {"earliest", "latest"}
 _PERHAPS_MANY = _ABOUT_MANY | {"count", "list", "percent", "each", "more", "less", "first", "last"}
 
 
-@dataclass
+@dataclass(eq=False)
 class _Outcome:
     """A result; or options to choose from; or else why there is none."""
 
     wording: Wording
     result: Result | None = None
     options: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """For options that are tables, each with what it gives."""
     problem: str = ""
     could_do_without: str = ""
     """Words that match nothing, and without which there would be a result."""
@@ -151,8 +154,12 @@ def _best_outcome(request: Request, sources: Sequence[Source]) -> _Outcome | Non
     solved = [each for each in outcomes if each.solution]
     outcome = next(iter(solved or [each for each in outcomes if each.options] or outcomes))
     if len({each.solution for each in solved}) > 1:
-        titles = list(dict.fromkeys(_title(each.wording.source) for each in solved))
-        return _Outcome(outcome.wording, options=titles if titles[1:] else [])
+        by_solution = {each.solution: each for each in reversed(solved)}
+        found = {
+            _title(e.wording.source): e.solution[0] for e in solved if e in by_solution.values()
+        }
+        labels = {title: f"{title} ({result})" for title, result in found.items()}
+        return _Outcome(outcome.wording, options=list(found), labels=labels)
     return outcome
 
 
@@ -160,7 +167,8 @@ def _title(source: Source) -> str:
     place, name = source.place, source.document.name
     if place.page:
         return IN_PAGE.filled(document=name, page=place.page)
-    return ", ".join(filter(None, [name, place.heading]))
+    row = place.first_row and place.first_row > 1 and phrases.ROW.filled(row=place.first_row)
+    return ", ".join(filter(None, [name, place.heading, row or None]))
 
 
 def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]:
@@ -176,7 +184,18 @@ def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]
     meaning = Meaning(request.engine.models)
     wordings = [_wording(request, e, meaning) for e in nearest if shared(e) or e.is_the_document]
     best = max((each.fit for each in wordings), default=0)
-    return [e for e in wordings if e.fit >= best - _AS_GOOD and _may_be_about(request, e)]
+    chosen = [e for e in wordings if e.fit >= best - _AS_GOOD and _may_be_about(request, e)]
+    if chosen and not chosen[0].source.is_the_document:
+        # A report gives "Marketing" in several tables, and a caption is too little to choose by.
+        rivals = [
+            e
+            for e in wordings
+            if e not in chosen and e.cells_named == chosen[0].cells_named != set()
+        ]
+        for mention in (mention for each in rivals for mention in each.unknown):
+            mention.kind = "subject"
+        chosen += rivals
+    return chosen
 
 
 def _is_all_there_is(request: Request, source: Source) -> bool:
@@ -191,7 +210,9 @@ def _may_be_about(request: Request, wording: Wording) -> bool:
         return True
     known, unknown = wording.known, len(wording.unknown)
     if not source.is_the_document:
-        return not unknown and any(each.kind != "subject" for each in known)
+        # "Revenue" is not "Unearned revenue".
+        is_loose = any(each.kind == "value" and not each.is_exact for each in known)
+        return not unknown and not is_loose and any(each.kind != "subject" for each in known)
     return sum(len(each.stems - LIGHT) for each in known) >= max(1, unknown - 1)
 
 
@@ -239,6 +260,8 @@ def _is_about_the_table(request: Request, outcome: _Outcome) -> bool:
     if "why" in cues:
         return False
     if not result or not result.entries:
+        if outcome.labels and cues & _COMPARES:
+            return True
         is_telling = len(wording.known) >= max(2, len(wording.unknown) + 1)
         return is_data and is_telling and bool(cues & _PERHAPS_MANY or outcome.options)
     # "How much is a laptop?" shares one word with a sheet of sales, and may be about a policy.
@@ -274,7 +297,10 @@ def _declined(request: Request, outcome: _Outcome) -> Response:
         retry = _choice(request, source, LEAVE_OUT.filled(words=words), _WITHOUT + words)
         text = outcome.problem or _no_match(source, [])
         return Response(listed(escaped(text)), [retry] if words else [])
-    labels = [_HINTS[each].filled() if each in _HINTS else each for each in outcome.options]
+    labels = [
+        _HINTS[each].filled() if each in _HINTS else outcome.labels.get(each, each)
+        for each in outcome.options
+    ]
     choices = [
         _choice(request, source, *each) for each in zip(labels, outcome.options, strict=True)
     ]

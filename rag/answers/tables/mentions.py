@@ -13,6 +13,7 @@ from rag.answers.tables.vocabulary import (
     FILLERS,
     KINDRED,
     LIGHT,
+    LONGEST_NAME,
     ROW_NOUNS,
     Meaning,
     is_form_of,
@@ -39,7 +40,6 @@ _CUE_WORDS = {word for phrase in CUES for word in phrase.split()}
 _UNITS = vocabulary.CONCEPTS["dollars"] | vocabulary.CONCEPTS["euros"]
 _LONGEST_PHRASE = 4
 _LONGEST_VALUE = 14
-_LONGEST_NAME = 80
 _FEW_VALUES = 12
 _SAME_THING = 0.6
 _SAME_ROOT = 0.65
@@ -86,6 +86,12 @@ class Wording:
         self.source, self.table, self.meaning = source, source.table, meaning
         titles = [line for line in self.table.caption.split("\n") if len(line) < 100]
         self.subject = frozenset(stems(" ".join([source.name, *titles]))) - FILLERS
+        # A table with a "Notice date" or a "Ticket ID" is one of notices or tickets.
+        self._rows_are = {
+            column.words[0]
+            for column in self.table.columns
+            if len(column.words) == 2 and (column.is_key or column.kind == "date")
+        }
         labels = self.table.label.distinct[:100]
         question = in_the_words_of("\n".join([self.table.header, *labels]), question)
         self._capitals = {word.lower() for word in re.findall(r"\b[A-Z]{1,4}\b", question)} - {"i"}
@@ -93,6 +99,13 @@ class Wording:
             lambda found: f"q{_QUARTERS.index(found[1][:2]) % 4 + 1}",
             vocabulary.plainly(folded(spaced(question) if "_" in question else question)),
         )
+        for a, b in pairwise(re.findall("[a-z]+", text)):
+            if (
+                len(a + b) > 5
+                and stem(a + b) in self.table.words
+                and stem(a) not in self.table.words
+            ):
+                text = text.replace(f"{a} {b}", a + b)  # "lay off" for Layoff
         self.tokens = [self._token(found) for found in _TOKEN.finditer(text)]
         candidates = [
             *self._periods(text, today),
@@ -105,7 +118,7 @@ class Wording:
             tokens = self.tokens[mention.start : mention.end]
             mention.text = text[tokens[0].start : tokens[-1].end]
             mention.stems = frozenset(token.stem for token in tokens)
-            mention.is_subject = bool(mention.stems & self.subject)
+            mention.is_subject = mention.kind == "subject" or bool(mention.stems & self.subject)
 
     @property
     def unknown(self) -> list[Mention]:
@@ -115,6 +128,10 @@ class Wording:
     def known(self) -> list[Mention]:
         kinds = ("column", "value", "subject")
         return [each for each in self.mentions if each.kind in kinds and not each.stems <= LIGHT]
+
+    @property
+    def cells_named(self) -> set[str]:
+        return {each.text for each in self.mentions if each.kind == "value" and each.is_exact}
 
     def wants_several(self, column: str | None) -> bool:
         """Whether it asks for a list, or names what it asks for in the plural."""
@@ -233,7 +250,7 @@ class Wording:
         for start, end, words in self._spans(8):
             whole = {c: 2.0 for c in self.table.columns if c.words == words and not _is_a_period(c)}
             said = [token.text for token in self.tokens[start:end]]
-            whole |= {c: 2.0 for c in self.table.columns if _is_run_together(c, said)}
+            whole |= {c: 2.0 for c in self.table.columns if vocabulary.is_short_for(c.name, said)}
             telling = [word for word in words if word not in FILLERS]
             if words[0] in FILLERS or words[-1] in FILLERS:
                 if whole and (len(words) > 1 or self.tokens[start].text in self._capitals):
@@ -244,7 +261,8 @@ class Wording:
             has_cue = len(words) > 1 and any(word in CUES for word in said)
             if fits and (whole or not has_cue or max(fits.values()) >= 2):
                 yield Mention("column", start, end, columns=fits, is_exact=max(fits.values()) >= 2)
-            if set(words) <= self.subject and not has_cue and not _YEAR.search(" ".join(said)):
+            is_named = set(words) <= self.subject or (not words[1:] and words[0] in self._rows_are)
+            if is_named and not has_cue and not _YEAR.search(" ".join(said)):
                 yield Mention("subject", start, end)
 
     def _values(self) -> Iterator[Mention]:
@@ -274,7 +292,9 @@ class Wording:
                 said = [t for t in tokens[start:end] if t.text[0].isalnum()]
                 words = [token.stem for token in said]
                 exact = (
-                    [cell for cell in cells if _spells(cell, words)] if len(cells) < 2000 else []
+                    [cell for cell in cells if vocabulary.spells(cell, words)]
+                    if len(cells) < 2000
+                    else []
                 )
                 is_plain = all(t.stem in FILLERS or t.text in CUES for t in said)
                 if exact and is_plain and len(said) == 1:
@@ -285,7 +305,7 @@ class Wording:
                         after = end < len(tokens) and tokens[end].stem in column.words
                         yield start - before, end + after, sorted(exact), True
                 elif exact:
-                    among_others = [cell for cell in cells if _lists(cell, words)]
+                    among_others = [cell for cell in cells if vocabulary.lists(cell, words)]
                     yield start, end, sorted({*exact, *among_others}), True
                 elif self._may_be_part(said) and (parts := sorted(self._named_by(said, cells))):
                     yield start, end, parts, False
@@ -295,10 +315,10 @@ class Wording:
         if not all(self.meaning.is_a_word(token.text) for token in said):
             return cells
         if said[1:]:
-            return cells if min(map(len, cells)) < 2 * _LONGEST_NAME else set()
+            return cells if min(map(len, cells)) < 2 * LONGEST_NAME else set()
         form = f"{re.escape(re.sub('(?:ies|es|s|y|e)$', '', said[0].text))}(?:ies|es|s|y|e)?"
         at_an_edge = re.compile(rf"(?:^|[^\w\s] ?){form}\b|\b{form}(?:$| ?[^\w\s]| \d)")
-        names = (folded(cell) for cell in cells if len(cell) < _LONGEST_NAME)
+        names = (folded(cell) for cell in cells if len(cell) < LONGEST_NAME)
         return cells if any(map(at_an_edge.search, names)) else set()
 
     def _may_be_part(self, said: list[Token]) -> bool:
@@ -340,7 +360,7 @@ class Wording:
                     if following[0].stems - FILLERS:
                         found.append(cell)
                         following[0].kind = "light"
-                elif stem(low) in kindred or (is_few and _is_weekday(word, low)):
+                elif stem(low) in kindred or (is_few and vocabulary.is_weekday(word, low)):
                     found.append(cell)
                 elif is_few and len(low) < 4 and any(each.startswith(low) for each in kindred):
                     is_of_it = self.meaning.likeness(word, column.name) >= _OF_THAT_SORT
@@ -352,38 +372,8 @@ class Wording:
         return mention.kind == "value"
 
 
-def _is_weekday(word: str, cell: str) -> bool:
-    return len(cell) > 2 and word.startswith(cell) and word.endswith(("day", "days"))
-
-
-def _is_run_together(column: Column, said: Sequence[str]) -> bool:
-    """Whether it is these words, as "callsign" is; or their beginnings, as "lifeExp" is."""
-    own = values.WORD.findall(folded(spaced(column.name)))
-    if len(said) < 2 or len(own) != len(said):
-        initials = "".join(word[0] for word in own)
-        return own == ["".join(said)] if said[1:] else len(own) > 3 and said[0] == initials
-    return all(
-        len(a) > 2 and b.startswith(a) and a.isalpha() for a, b in zip(own, said, strict=True)
-    )
-
-
 def _is_a_period(column: Column) -> bool:
     return column.period is not None and len(column.words) == 1
-
-
-def _spells(cell: str, words: Sequence[str]) -> bool:
-    """Whether the words are the whole cell, but for a remark in brackets or a leading "Total"."""
-    if len(cell) > 200:
-        return False
-    forms = {cell, re.sub(r" ?[(\[].*?[)\]]", "", cell), re.sub(r"^(?:Total|The) ", "", cell)}
-    wanted = [word for word in words if word != "and"]
-    return any([word for word in stems(form) if word != "and"] == wanted for form in forms)
-
-
-def _lists(cell: str, words: Sequence[str]) -> bool:
-    """As "Ann, Bob" lists Bob."""
-    parts = re.split(r" ?[,;/&] ?| and ", cell)
-    return len(cell) < _LONGEST_NAME and any(stems(part) == words for part in parts)
 
 
 def _fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
@@ -396,6 +386,7 @@ def _fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
     written = values.WORD.findall(folded(spaced(column.name)))
     # "Units" are not a "Unit price", and "salary" is not "Low wage jobs".
     only_describes = len(words) == 1 and words[0] != own[-1] and len(written) == len(own)
+    only_describes &= "/" not in column.name
     if only_describes and literal and said[0].endswith("s") and said[0][:-1] in written[:-1]:
         return 0
     if (

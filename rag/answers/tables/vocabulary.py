@@ -6,7 +6,7 @@ All is lower case, without accents.
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from string import ascii_lowercase
@@ -15,9 +15,12 @@ from rag.core.errors import ModelError
 from rag.models.embedder import Embedder
 from rag.models.encoder import Array
 from rag.models.registry import Models
-from rag.tables.values import folded, spaced, stems
+from rag.tables.values import WORD, folded, spaced, stems
 
 log = logging.getLogger(__name__)
+
+LONGEST_NAME = 80
+"""A longer cell is a remark, and names nothing."""
 
 
 def _listed(text: str) -> dict[str, list[str]]:
@@ -312,3 +315,32 @@ def slips(word: str) -> Iterator[str]:
     yield from (a + b[1:] for a, b in cuts if b)
     if len(word) > 5:
         yield from (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)
+
+
+def is_weekday(word: str, cell: str) -> bool:
+    return len(cell) > 2 and word.startswith(cell) and word.endswith(("day", "days"))
+
+
+def is_short_for(name: str, said: Sequence[str]) -> bool:
+    """As "lifeExp" is for life expectancy, or "cogs" for Cost of goods sold."""
+    own = WORD.findall(folded(spaced(name)))
+    if len(said) == 1:
+        return len(own) > 3 and said[0] == "".join(word[0] for word in own)
+    return len(own) == len(said) and all(
+        len(a) > 2 and a.isalpha() and b.startswith(a) for a, b in zip(own, said, strict=True)
+    )
+
+
+def spells(cell: str, words: Sequence[str]) -> bool:
+    """Whether the words are the whole cell, but for a remark in brackets or a leading "Total"."""
+    if len(cell) > 200:
+        return False
+    forms = {cell, re.sub(r" ?[(\[].*?[)\]]", "", cell), re.sub(r"^(?:Total|The) ", "", cell)}
+    wanted = [word for word in words if word != "and"]
+    return any([word for word in stems(form) if word != "and"] == wanted for form in forms)
+
+
+def lists(cell: str, words: Sequence[str]) -> bool:
+    """As "Ann, Bob" lists Bob."""
+    parts = re.split(r" ?[,;/&] ?| and ", cell)
+    return len(cell) < LONGEST_NAME and any(stems(part) == words for part in parts)

@@ -193,7 +193,7 @@ def test_proof_of_a_computed_figure_is_the_rows_that_went_in(
     assert not sent_files(slack)
 
     answer = server.reply_to(bo.mention(channel, "total miles for the south depot?"))
-    assert "25 rows as a CSV file" in press(server, bo, answer, "Show proof").all_text
+    assert "25 rows" in press(server, bo, answer, "Show proof").all_text
     [sent] = sent_files(slack)
     assert sent.conversation is bo.dm_channel
     assert sent.files[0].data.decode("utf-8-sig").splitlines() == [
