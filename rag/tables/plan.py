@@ -18,7 +18,7 @@ from rag.core.errors import SyncBotError
 from rag.core.i18n import Phrase
 from rag.tables.catalog import MAX_CHARACTERS
 from rag.tables.table import Column, Table
-from rag.tables.values import NO_YEAR, amount, folded, is_blank, is_currency, moment, stems
+from rag.tables.values import NO_YEAR, amount, folded, is_blank, moment
 
 NO_COLUMN = Phrase(
     "The table has no such column. It has: {columns}.",
@@ -152,6 +152,8 @@ def run(table: Table, plan: Plan) -> Result:
     too_large = SyncBotError(TOO_LARGE.filled(characters=MAX_CHARACTERS // 10**6, seconds=_SECONDS))
     if not table.is_whole:
         raise too_large
+    for name in filter(None, [plan.column, plan.times, plan.order_by, plan.group_by, *plan.plus]):
+        column_named(table, name)
     if plan.compare:
         return _compared(plan, run(table, plan.of(plan.this)), run(table, plan.of(plan.base)))
     if plan.each_column:
@@ -347,23 +349,12 @@ def _unit(table: Table, column: Column, rows: Sequence[int]) -> str:
         return ""
     cells = {column.cells[row] for row in rows}
     units = {column.amounts[cell].unit for cell in cells if cell in column.amounts} - {""}
-    if beside := currencies_of(table, column):
+    if beside := table.currencies_of(column):
         units = {beside.cells[row] for row in rows} - {""}
     if len({unit.lower().rstrip("s.") for unit in units}) > 1:
         some = ", ".join(sorted(units)[:5]) + ", …" * (len(units) > 5)
         raise SyncBotError(MIXED_UNITS.filled(column=column.name, units=some))
     return min(units, default="")
-
-
-def currencies_of(table: Table, column: Column) -> Column | None:
-    """The column that says, row by row, which currency this one's amounts are in."""
-    if any(is_currency(word.upper()) for word in column.words):
-        return None
-    at, naming = table.columns.index(column), {*stems("currency währung ccy")}
-    for other in table.columns[max(at - 1, 0) : at + 2]:
-        if other.kind == "text" and naming & set(other.words):
-            return other
-    return None
 
 
 def _for_each_column(table: Table, plan: Plan) -> Result:

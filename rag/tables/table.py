@@ -18,6 +18,7 @@ _PROSE_IN_A_CELL = 40
 _MOST_HEADER_ROWS = 3
 _LONGEST_SUMMED_RUN = 60
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,.]?\d)")
+_HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt"
 _ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|average|durchschnitt)\W*(?:\(.*\))?", re.IGNORECASE)
 _WITH_TOTAL = re.compile(rf"^(?:{_TOTAL})\b|\b(?:{_TOTAL})\W*$", re.IGNORECASE)
@@ -102,7 +103,7 @@ class Column:
         """For each word, the cells that have it. Numbers and dates have no words."""
         found = defaultdict(list)
         for cell in self.distinct:
-            if self.kind == "text" or cell not in self.typed:
+            if self.kind == "text" or (_HAS_A_WORD.search(cell) and cell not in self.typed):
                 for word in set(stems(cell)):
                     found[word].append(cell)
         return dict(found)
@@ -151,6 +152,16 @@ class Table:
         named = [each for each in texts if len(each.distinct) > 0.6 * len(self.lines)]
         keys = [each for each in self.columns[:1] if not each.is_measure and each.is_unique]
         return [*(each for each in named if not each.is_key), *keys, *texts, *self.columns][0]
+
+    def currencies_of(self, column: Column) -> Column | None:
+        """The column that says, row by row, which currency this one's amounts are in."""
+        if any(values.is_currency(word.upper()) for word in column.words):
+            return None
+        at, naming = self.columns.index(column), {*stems("currency währung ccy")}
+        beside = self.columns[max(at - 1, 0) : at + 2]
+        return next(
+            (each for each in beside if each.kind == "text" and naming & {*each.words}), None
+        )
 
 
 @dataclass
@@ -225,7 +236,9 @@ def _figures(row: str) -> set[int]:
 def _goes_on(before: _Block, block: _Block) -> bool:
     first = block.lines[0].text
     if first == before.lines[0].text:
-        return True
+        # A report's statements all have the same years above them, and differ in their titles.
+        titles = set(block.caption.split("\n")) - {"", *before.caption.split("\n")}
+        return not _YEAR.search(first) or not titles or "continued" in block.caption.lower()
     if before.width != block.width or first.count("\t") + 1 != block.width:
         return False
     above = set[int]().union(*(_figures(line.text) for line in before.lines[1:][-5:]))
@@ -298,8 +311,9 @@ def _totals(columns: list[Column], lines: list[Line]) -> frozenset[int]:
     found: set[int] = set()
     doubtful = {len(lines) - 1} if len(lines) > 3 else set()
     for column in labels:
-        plain = {cell for cell in column.distinct if _ONLY_TOTAL.fullmatch(cell)}
-        worded = {cell for cell in column.distinct if _WITH_TOTAL.search(cell)}
+        texts = list(filter(_HAS_A_WORD.search, column.distinct))
+        plain = set(filter(_ONLY_TOTAL.fullmatch, texts))
+        worded = set(filter(_WITH_TOTAL.search, texts))
         for row, cell in enumerate(column.cells if plain or worded else ()):
             is_a_grade = cell.lower() == "average" and column is not columns[0]
             if cell in plain and not is_a_grade:
@@ -309,6 +323,8 @@ def _totals(columns: list[Column], lines: list[Line]) -> frozenset[int]:
     for row in sorted(doubtful - found)[-200:]:
         said = [column.cells[row] for column in labels if column.cells[row]]
         is_marked = not said or any(map(_WITH_TOTAL.search, said))
+        if not is_marked and len(lines) > _SAMPLE:
+            continue  # a long list's total is labelled, or has no label at all
         sums = [_sums_up(column, row, found, whole=not is_marked) for column in measures[:8]]
         if sum(sums) >= (1 if is_marked else 2):
             found.add(row)

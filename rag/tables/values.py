@@ -50,6 +50,7 @@ _NUMBER = re.compile(
     r" ?(?P<unit>[%$€£¥₹]|°?[^\W\d_]{1,8}(?:/[a-z]{1,2}|[²³])?\.?)?\)?(?P<minus>-?)"
 )
 _FOOTNOTE = re.compile(r"(?<=[\w%)])(?: ?\[\w{1,3}\]|[*†‡]| \([^()]*\))+$|(?<=[\d%)])[⁰¹²³⁴-⁹]+$")
+_PLAIN = re.compile(r"[0-9]{1,18}(?:\.([0-9]+))?")
 _WITH_POINT = re.compile(r"(?:\d{1,3}(?:,\d\d)*(?:,\d{3})+|\d*)(?:\.\d+)?")
 _SWAPPED = str.maketrans(",.", ".,")
 _ORDINALS = ("st", "nd", "rd", "th")
@@ -63,6 +64,8 @@ class Amount(NamedTuple):
 
 
 def amount(text: str, *, decimal_comma: bool = False) -> Amount | None:
+    if not decimal_comma and (plain := _PLAIN.fullmatch(text)):
+        return Amount(float(text), "", len(plain[1] or ""))
     if len(text) > _LONGEST_NUMBER or not (found := _NUMBER.fullmatch(_FOOTNOTE.sub("", text))):
         return None
     digits = re.sub("[ '’]", "", found["digits"])

@@ -61,7 +61,7 @@ class SendFile(Interaction):
 
     @property
     def key(self) -> str:
-        return f"{super().key}:{self.n}"
+        return f"{super().key}:{self.n}:{self.what}"
 
 
 class SuggestPrompts(Task):

@@ -56,7 +56,7 @@ _HINTS = {
     SUM: Phrase("the sum", "die Summe"),
     AVERAGE: Phrase("the average", "den Durchschnitt"),
     EACH_ROW: Phrase("single rows", "einzelne Zeilen"),
-    ALL_ROWS: Phrase("all rows", "alle Zeilen"),
+    ALL_ROWS: Phrase("the number of rows", "die Zahl der Zeilen"),
     DIFFERENT: Phrase("different values", "verschiedene Werte"),
 }
 _HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
@@ -190,7 +190,7 @@ def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]
         rivals = [
             e
             for e in wordings
-            if e not in chosen and e.cells_named == chosen[0].cells_named != set()
+            if e not in chosen and e.cells_named >= chosen[0].cells_named > set()
         ]
         for mention in (mention for each in rivals for mention in each.unknown):
             mention.kind = "subject"
@@ -330,7 +330,7 @@ def _answered(request: Request, wording: Wording, result: Result) -> Response:
     shown = said.lines[request.skip : request.skip + request.page_size]
     last = request.skip + len(shown)
     cut = phrases.THESE_ARE.filled(first=request.skip + 1, last=last)
-    text = f"**{escaped(said.result)}**\n\n{escaped(said.how)}."
+    text = f"**{escaped(said.result)}**\n\n{escaped(said.how.removesuffix('.'))}."
     text += cut * (len(shown) < len(said.lines)) + marks + "\n" * bool(shown)
     text += "".join(f"\n- {escaped(line)}" for line in shown)
     more = Choice(phrases.SHOW_MORE.filled(), request.question, last)

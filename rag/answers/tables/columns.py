@@ -3,7 +3,14 @@
 from rag.answers.tables import vocabulary
 from rag.answers.tables.conditions import Conditions
 from rag.answers.tables.mentions import Mention
-from rag.answers.tables.reading import Unaccounted, has_currency, is_the_total, may_be_money
+from rag.answers.tables.reading import (
+    ALL_ROWS,
+    SUM,
+    Unaccounted,
+    has_currency,
+    is_the_total,
+    may_be_money,
+)
 from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, PERIOD_NOUNS
 from rag.tables.table import Column
 
@@ -108,14 +115,16 @@ class Columns(Conditions):
         self._check_unknown()
         return self.unnamed_measure()
 
-    def _bare_count(self) -> Column | None:
-        """A column called just "Count" counts whatever people the question speaks of."""
+    def _bare_count(self, noun: Mention | None = None) -> Column | None:
+        """A column called just "Count" counts the people that are spoken of, and maybe `noun`."""
         bare = [c for c in self.table.measures if {*c.words} <= vocabulary.BARE_COUNTS]
         people = [m for m in self.mentions if m.stems & CONCEPTS["people"] and not m.is_exact]
-        if len(bare) != 1 or not people:
+        if len(bare) != 1:
             return None
-        people[0].used = True
-        return bare[0]
+        for mention in people:
+            mention.used = True
+        is_vague = noun and noun.kind == "column" and not noun.is_exact and not noun.is_subject
+        return bare[0] if people or (is_vague and self._hint(SUM, ALL_ROWS) == SUM) else None
 
     def _tally(self, noun: Mention) -> Column | None:
         """In a table of counts, with a total for each row, the things counted are not its rows."""

@@ -148,7 +148,7 @@ class Comparisons(Columns):
             not measure and (end.cue in ("most", "least", "more", "less") or count)
         )
         if counts and noun and not is_frequency:
-            if measure := self._bare_count() or self._tally(noun):
+            if measure := self._bare_count(noun) or self._tally(noun):
                 counts = False
             elif noun.kind == "unknown":
                 self._take_for_rows(noun)

@@ -18,7 +18,7 @@ from rag.answers.tables.reading import (
     may_be_money,
 )
 from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, PERIOD_NOUNS, ROW_NOUNS
-from rag.tables.plan import Filter, Operation, Plan, currencies_of
+from rag.tables.plan import Filter, Operation, Plan
 from rag.tables.table import Column
 from rag.tables.values import spaced, stems
 
@@ -165,7 +165,7 @@ class _Planner(Comparisons):
         is_goods = about == self.table.label.name or {*stems(spaced(about))} & vocabulary.GOODS
         if is_goods and quantities:
             return self.choose(dict.fromkeys(quantities, 1.0))
-        return self._bare_count() or self._tally(noun)
+        return self._bare_count(noun) or self._tally(noun)
 
     def _read_lookup(self) -> None:
         draft, ask = self.draft, self.has(*ASKS)
@@ -245,7 +245,7 @@ class _Planner(Comparisons):
         names = (self.draft.column, self.draft.order_by, *self._filtered)
         return any(
             may_be_money(column)
-            and not currencies_of(self.table, column)
+            and not self.table.currencies_of(column)
             and {each.unit for each in column.amounts.values()} <= {"", "$", "USD"}
             and not {*column.words} & CONCEPTS["euros"]
             for column in self.table.measures

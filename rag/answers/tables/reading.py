@@ -8,7 +8,7 @@ from itertools import pairwise
 from rag.answers.tables import vocabulary
 from rag.answers.tables.mentions import Mention, Wording
 from rag.answers.tables.vocabulary import FILLERS, MONEY, ROW_NOUNS
-from rag.tables.plan import Filter, Plan, currencies_of
+from rag.tables.plan import Filter, Plan
 from rag.tables.table import Column
 from rag.tables.values import is_currency, spaced, stems
 
@@ -161,7 +161,7 @@ class Reading:
 
         def leaning(column: Column) -> float:
             is_total = "total" in column.words
-            is_mixed = (beside := currencies_of(self.table, column)) and len(beside.distinct) > 1
+            is_mixed = (beside := self.table.currencies_of(column)) and len(beside.distinct) > 1
             is_set = beside and any(each.about == beside.name for each in self.conditions)
             return 0.05 * is_total * (-1 if is_single else 1) - 0.9 * bool(is_mixed and not is_set)
 

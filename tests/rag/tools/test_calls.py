@@ -102,7 +102,7 @@ def test_tools_stay_within_one_document_when_the_scope_does(desk):
 
 
 def test_a_model_fills_in_a_plan_and_only_the_computed_figure_passes(desk):
-    plan = {"document": "hotels.csv", "operation": "sum", "column": "hotel limit"}
+    plan = {"document": "hotels.csv", "operation": "sum", "column": "Hotel limit"}
     desk.llm.call(("compute_table", plan))
     written = desk.says(
         "The hotel limits of the 2 rows sum to 310 euros [[Sum of]]. "
