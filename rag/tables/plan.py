@@ -394,8 +394,6 @@ def _compared(plan: Plan, this: Result, base: Result) -> Result:
     else:
         figure, unit = 100 * (a / b - (plan.compare == "percentage change")), "%"
     rows = sorted({*this.rows, *base.rows})
-    skipped = (
-        max(this.skipped, base.skipped) if not plan.base.filters else this.skipped + base.skipped
-    )
+    skipped = (sum if plan.base.filters else max)([this.skipped, base.skipped])
     totals = max(this.totals_left_out, base.totals_left_out)
     return Result(plan, [Entry("", figure)], rows, len(rows), skipped, totals, unit, [this, base])

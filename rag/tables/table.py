@@ -336,7 +336,7 @@ def _sums_up(column: Column, row: int, totals: set[int], *, whole: bool) -> bool
     if not (own := column.amounts.get(column.cells[row])) or not own.value:
         return False
     above = (column.amounts.get(column.cells[at]) for at in range(row)[::-1] if at not in totals)
-    total, slack = 0.0, 0.51 * 10**-own.decimals
+    total, slack = 0.0, 0.51 * 0.1**own.decimals
     for count, found in enumerate(above, 1):
         total += found.value if found else 0
         if not whole and count <= _LONGEST_SUMMED_RUN and abs(total - own.value) < slack:

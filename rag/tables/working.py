@@ -73,7 +73,7 @@ _PERIODS = {"year": Phrase("year", "Jahr"), "month": Phrase("month", "Monat")}
 _PERIODS |= {"day": Phrase("day", "Tag")}
 
 _SCALE = re.compile(
-    r"\bin (?:thousands|millions|billions|tausend|tsd|mio|mrd)\b[^()\n\t]{0,40}", re.I
+    r"[^\t\n.]*\bin (?:thousands|millions|billions|tausend|tsd|mio|mrd)\b[^\t\n:]{0,40}", re.I
 )
 _VALUES_NAMED = 4
 _ROWS_CITED_SINGLY = 3
@@ -224,7 +224,7 @@ def _remarks(table: Table, result: Result) -> list[str]:
         "gap",
     )
     if is_amount and (scale := _SCALE.search(f"{table.header}\n{table.caption}")):
-        remarks.append(SCALED.filled(words=scale[0]))
+        remarks.append(SCALED.filled(words=scale[0].strip()))
     names = [plan.group_by, plan.order_by, *(e.column for e in plan.filters + plan.this.filters)]
     for column in dict.fromkeys(column_named(table, name) for name in names if name):
         if column.kind == "date" and column.day_first is None:

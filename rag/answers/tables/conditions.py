@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from rag.answers.tables import vocabulary
 from rag.answers.tables.mentions import Mention
-from rag.answers.tables.reading import Condition, Reading, Unaccounted, is_flag
+from rag.answers.tables.reading import (
+    Condition,
+    Reading,
+    Unaccounted,
+    is_flag,
+    scale_of_a_percentage,
+)
 from rag.answers.tables.vocabulary import CONCEPTS, FILLERS, LIGHT, ROW_NOUNS
 from rag.tables.plan import Filter, Test
 from rag.tables.table import Column
@@ -81,6 +87,9 @@ class Conditions(Reading):
 
     def _value(self, mention: Mention) -> None:
         others = [each for each in self.mentions if each.kind == "value" and each is not mention]
+        touching = [
+            each for each in others if mention.start == each.end or mention.end == each.start
+        ]
         asked = [
             m for m in self.mentions if (w := self.beside(m, -1, within=0)) and w.cue == "which"
         ]
@@ -91,7 +100,8 @@ class Conditions(Reading):
             return (
                 2 * self._label_of(mention, column)
                 + 0.1 * self.named(column)
-                + 0.5 * any(column in each.columns for each in others)
+                + 0.5 * any(column in each.columns for each in others if each not in touching)
+                - any(column in each.columns and each.is_exact for each in touching)
                 - 3 * any(column in each.columns and each.kind == "column" for each in asked)
                 + (0 if mention.is_exact else min(share, 1))
             )
@@ -139,7 +149,7 @@ class Conditions(Reading):
         else:
             column = self._holder_of(mention)
         if (sign := self.cue_beside(upper or mention, 1, "percent")) and sign.text != "share":
-            sign.used, scale = True, _scale_of_a_percentage(column, mention)
+            sign.used, scale = True, scale_of_a_percentage(column, mention)
         if upper:
             self._add(mention, column, ">=", [_digits(mention, scale)])
             self._add(upper, column, "<=", [_digits(upper, scale)])
@@ -365,18 +375,6 @@ def _lacks_years(column: Column) -> bool:
 
 def _digits(mention: Mention, scale: float) -> str:
     return f"{(mention.number or 0) * scale:.15g}"
-
-
-def _scale_of_a_percentage(column: Column, mention: Mention) -> float:
-    """A rate may be written as 0.1 or as 10. Anything else can't be tested against 10%."""
-    amounts = column.amounts.values()
-    if "%" in column.name or any(each.unit == "%" for each in amounts):
-        return 1
-    if all(abs(each.value) <= 1 for each in amounts):
-        return 0.01
-    if not {*column.words} & vocabulary.RATES:
-        raise Unaccounted(mention)
-    return 1
 
 
 def _is_within(period: str, bounds: list[tuple[Test, str]]) -> bool:

@@ -1,7 +1,7 @@
 """What each word of a question refers to, in one table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
@@ -16,7 +16,6 @@ from rag.answers.tables.vocabulary import (
     LONGEST_NAME,
     ROW_NOUNS,
     Meaning,
-    is_form_of,
     share_a_root,
     slips,
 )
@@ -37,7 +36,6 @@ _YEAR = re.compile(r"\b(?:fy ?|fiscal (?:year )?)?(1[6-9]\d\d|20\d\d)(s?)\b(?![.
 _QUARTER = re.compile(r"\b(first|second|third|fourth|1st|2nd|3rd|4th) quarter\b")
 _QUARTERS = ["fi", "se", "th", "fo", "1s", "2n", "3r", "4t"]
 _CUE_WORDS = {word for phrase in CUES for word in phrase.split()}
-_UNITS = vocabulary.CONCEPTS["dollars"] | vocabulary.CONCEPTS["euros"]
 _LONGEST_PHRASE = 4
 _LONGEST_VALUE = 14
 _FEW_VALUES = 12
@@ -256,7 +254,7 @@ class Wording:
                 if whole and (len(words) > 1 or self.tokens[start].text in self._capitals):
                     yield Mention("column", start, end, columns=whole, is_exact=True)
                 continue
-            fits = {column: _fit(column, telling, said) for column in self.table.columns}
+            fits = {column: vocabulary.fit(column, telling, said) for column in self.table.columns}
             fits = whole | {c: fit for c, fit in fits.items() if fit and not _is_a_period(c)}
             has_cue = len(words) > 1 and any(word in CUES for word in said)
             if fits and (whole or not has_cue or max(fits.values()) >= 2):
@@ -374,32 +372,3 @@ class Wording:
 
 def _is_a_period(column: Column) -> bool:
     return column.period is not None and len(column.words) == 1
-
-
-def _fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
-    """2 for the whole name, from 1 for a part of it, and below 1 for words that mean the same."""
-    own = [word for word in column.words if word not in FILLERS] or column.words
-    literal = [word for word in words if any(is_form_of(word, each) for each in own)]
-    kindred = [word for word in words if word not in literal and KINDRED.get(word, set()) & {*own}]
-    if len(literal) + len(kindred) < len(words) or len({*words}) > len(own):
-        return 0
-    written = values.WORD.findall(folded(spaced(column.name)))
-    # "Units" are not a "Unit price", and "salary" is not "Low wage jobs".
-    only_describes = len(words) == 1 and words[0] != own[-1] and len(written) == len(own)
-    only_describes &= "/" not in column.name
-    if only_describes and literal and said[0].endswith("s") and said[0][:-1] in written[:-1]:
-        return 0
-    if (
-        only_describes
-        and kindred
-        and own[-1] in KINDRED
-        and own[-1] not in KINDRED[words[0]] | _UNITS
-    ):
-        return 0
-    if set(words) <= vocabulary.THE_TABLE and list(words) != own:
-        return 0
-    share = len({*words}) / len([word for word in own if word != "name" or word in words] or own)
-    if not literal:
-        return 0.5 + 0.2 * min(share, 1)
-    as_written = set(said) <= set(folded(spaced(column.name)).split())
-    return 1 + min(share, 1) - 0.3 * len(kindred) + 0.02 * as_written

@@ -254,3 +254,15 @@ def may_be_money(column: Column) -> bool:
         or bool({*column.words} & MONEY)
         or has_currency(column)
     )
+
+
+def scale_of_a_percentage(column: Column, mention: Mention) -> float:
+    """A rate may be written as 0.1 or as 10. Anything else can't be tested against 10%."""
+    amounts = column.amounts.values()
+    if "%" in column.name or any(each.unit == "%" for each in amounts):
+        return 1
+    if all(abs(each.value) <= 1 for each in amounts):
+        return 0.01
+    if not {*column.words} & vocabulary.RATES:
+        raise Unaccounted(mention)
+    return 1

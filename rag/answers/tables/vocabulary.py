@@ -15,6 +15,7 @@ from rag.core.errors import ModelError
 from rag.models.embedder import Embedder
 from rag.models.encoder import Array
 from rag.models.registry import Models
+from rag.tables.table import Column
 from rag.tables.values import WORD, folded, spaced, stems
 
 log = logging.getLogger(__name__)
@@ -246,6 +247,7 @@ for _words in CONCEPTS.values():
         KINDRED[_word] |= _words - {_word}
 
 MONEY = CONCEPTS["price"] | CONCEPTS["pay"] | CONCEPTS["revenue"]
+_CURRENCIES = CONCEPTS["dollars"] | CONCEPTS["euros"]
 PLACES = frozenset(stems("location venue site place city town country region address ort stadt"))
 PERSONS = frozenset(stems("name person owner author manager lead contact assignee winner"))
 OF_A_PERSON = frozenset(stems("salary age gender sex gehalt alter geschlecht"))
@@ -344,3 +346,32 @@ def lists(cell: str, words: Sequence[str]) -> bool:
     """As "Ann, Bob" lists Bob."""
     parts = re.split(r" ?[,;/&] ?| and ", cell)
     return len(cell) < LONGEST_NAME and any(stems(part) == words for part in parts)
+
+
+def fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
+    """2 for the whole name, from 1 for a part of it, and below 1 for words that mean the same."""
+    own = [word for word in column.words if word not in FILLERS] or column.words
+    literal = [word for word in words if any(is_form_of(word, each) for each in own)]
+    kindred = [word for word in words if word not in literal and KINDRED.get(word, set()) & {*own}]
+    if len(literal) + len(kindred) < len(words) or len({*words}) > len(own):
+        return 0
+    written = WORD.findall(folded(spaced(column.name)))
+    # "Units" are not a "Unit price", and "salary" is not "Low wage jobs".
+    only_describes = len(words) == 1 and words[0] != own[-1] and len(written) == len(own)
+    only_describes &= "/" not in column.name
+    if only_describes and literal and said[0].endswith("s") and said[0][:-1] in written[:-1]:
+        return 0
+    if (
+        only_describes
+        and kindred
+        and own[-1] in KINDRED
+        and own[-1] not in KINDRED[words[0]] | _CURRENCIES
+    ):
+        return 0
+    if set(words) <= THE_TABLE and list(words) != own:
+        return 0
+    share = len({*words}) / len([word for word in own if word != "name" or word in words] or own)
+    if not literal:
+        return 0.5 + 0.2 * min(share, 1)
+    as_written = set(said) <= set(folded(spaced(column.name)).split())
+    return 1 + min(share, 1) - 0.3 * len(kindred) + 0.02 * as_written
