@@ -170,17 +170,6 @@ def _on_the_new_subject(answer: Answer, query: Query) -> Answer:
     own = telling_terms(query.own)
     if own & _quoted_terms(answer):
         return answer
-    kept = telling_terms(query.question) - own
-    options = [
-        extract
-        for passage in answer.passages[:3]
-        for extract in extracts.on_topic(passage, query.own)
-    ]
-    best = max(options, key=lambda each: len(kept & set(terms(each.text))), default=None)
-    if best and 2 * len(kept & set(terms(best.text))) >= len(kept):
-        citation = best.cited(1)
-        found = {"status": "answered", "citations": [citation], "closest": []}
-        return answer.model_copy(update=found | {"text": extracts.as_markdown(citation)})
     # A figure for another year, or from another report, need not repeat what sets it apart.
     if any(own & set(terms(f"{each.document} {each.heading}")) for each in answer.citations):
         return answer

@@ -26,6 +26,10 @@ SIMILAR = Phrase(
     "A similar question was answered. Check that it is the same as yours:",
     "Eine ähnliche Frage wurde beantwortet. Prüf bitte, ob es dieselbe ist wie deine:",
 )
+NEVER_USED = Phrase(
+    "No document has the word “{word}”, so check that this is what you meant.",
+    "In keinem Dokument steht das Wort „{word}“. Prüf bitte, ob du das hier gemeint hast.",
+)
 NOTHING_FOR = Phrase("Nothing found for: {part}", "Nichts gefunden zu: {part}")
 NOT_WORKED_OUT = Phrase(
     "This is only a quote. I haven't calculated or compared anything.",

@@ -9,6 +9,7 @@ from rag.answers.quoted.candidates import Candidate, candidates
 from rag.answers.quoted.confidence import Kind, merit
 from rag.answers.quoted.quotes import ticked_for, ticked_instead, widest_quote
 from rag.answers.quoted.rows import header_at
+from rag.answers.quoted.wording import word_never_used
 from rag.citations.grounding.exact import numbers_in
 from rag.core import phrases
 from rag.core.results import Answer, Citation, Place
@@ -22,8 +23,8 @@ from rag.retrieval.search import Ranking, rank
 
 LONGEST_REPLY = 1190
 _MOST_CLOSEST = 2
-_MAY_HELP = 0.1
-"""The confidence from which a passage is offered under "not found"."""
+_MAY_HELP, _ROW_MAY_HELP = 0.1, 0.25
+"""The confidence from which a passage is offered under "not found". A row needs only a word."""
 NEARLY_AS_GOOD = 1.5
 """In merit. Such a second paragraph is shown too, as it may as well be the answer."""
 _MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = 0.0, 1.0
@@ -60,6 +61,9 @@ def quoted_answer(engine: Engine, scope: Scope, question: str) -> Answer:
             for part, options in by_part.items()
             if not any(_is_within(each, other) for each in options[:1] for other in chosen)
         ]
+        is_vague = all(c.signs.kind is Kind.PROSE and not _answering_words(c) for c in chosen)
+        if is_vague and (word := word_never_used(engine, scope, ranking.query)):
+            ranking.notices.append(phrases.NEVER_USED.filled(word=word))
         if question_in(question).needs_working_out_from(text):
             ranking.notices.append(phrases.NOT_WORKED_OUT.filled())
     else:
@@ -141,7 +145,8 @@ def _distinct(options: list[Candidate]) -> list[Candidate]:
 
 
 def _closest(options: list[Candidate]) -> list[Citation]:
-    helpful = _distinct([each for each in options if each.confidence >= _MAY_HELP])
+    least = {Kind.ROW: _ROW_MAY_HELP}
+    helpful = _distinct([c for c in options if c.confidence >= least.get(c.signs.kind, _MAY_HELP)])
     citations = []
     for n, each in enumerate(helpful[:_MOST_CLOSEST], 1):
         quote = widest_quote(each.node.text, each.paragraph, each.quote)

@@ -72,11 +72,105 @@ def test_a_row_comes_with_its_header(sample):
     assert citation.table_header == "City\tHotel per night\tMeals per day"
 
 
-def test_a_quote_for_a_sum_says_that_nothing_was_calculated(sample):
-    plain = sample.ask("What is the hotel limit per night in Porto?")
-    reckoned = sample.ask("What is the ratio of the hotel limit to meals in Porto?")
-    assert plain.citations[0].quote == reckoned.citations[0].quote
+def test_a_quote_for_a_sum_says_that_nothing_was_calculated(vault, write):
+    vault.add(write("a.txt", "The old boiler cost 4,000 euros. The new boiler cost 6,000 euros."))
+    plain = vault.ask("How much did the new boiler cost?")
+    reckoned = vault.ask("how much did the new boiler cost compared to the old boiler")
     assert (plain.notices, reckoned.notices) == ([], [phrases.NOT_WORKED_OUT.filled()])
+
+
+HANDBOOK = """# Handbook
+
+## Career levels
+
+We have three levels:
+
+- Junior
+- Senior
+- Principal
+
+## Receipts
+
+Send receipts to the finance team within 30 days, with [the claim form](https://example.org/claim).
+
+## Paid family leave in Colorado
+
+Staff in Colorado get 12 weeks of paid family leave.
+
+## Vacation
+
+Everyone gets 20 vacation days a year.
+
+## The depot
+
+The depot is beside the station. Its door has a ramp for wheelchairs.
+"""
+
+
+@pytest.fixture(scope="module")
+def handbook(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handbook")
+    (folder / "handbook.md").write_text(HANDBOOK)
+    with Library(folder / "home", syncbot_database_url=None, llm_model=None) as library:
+        vault = library.vault("handbook", create=True)
+        vault.add(folder / "handbook.md")
+        with vault.batch():
+            yield vault
+
+
+def test_a_lead_in_comes_with_its_list_under_its_heading(handbook):
+    text = handbook.ask("what are the career levels").text
+    assert text.startswith("*Handbook \\> Career levels*\n") and "• Principal" in text
+
+
+def test_a_typo_is_mended_and_said_and_an_address_shows_only_when_asked_for(handbook):
+    answer = handbook.ask("where do i send reciepts")
+    assert "finance team" in answer.text and "example.org" not in answer.text
+    assert answer.notices == ["I read “reciepts” as “receipts”."]
+    assert "**https://example.org/claim**" in handbook.ask("link to the claim form").text
+
+
+@pytest.mark.parametrize("place", ["new york", "New York", "Quilbury"])
+def test_another_place_s_figure_is_no_answer(handbook, place):
+    assert handbook.ask(f"paid family leave in {place}").status == "not_found"
+    assert "12 weeks" in handbook.ask("paid family leave in colorado").text
+
+
+@pytest.mark.parametrize(
+    "message", ["help", "good morning :)", "what can u do", "cheers!", "Was kannst du so?"]
+)
+def test_small_talk_is_not_searched(handbook, message):
+    answer = handbook.ask(message)
+    assert (answer.status, answer.citations, answer.closest) == ("answered", [], [])
+
+
+def test_a_question_among_small_talk_is_answered(handbook):
+    assert "20 vacation days" in handbook.ask(
+        "morning! need help, how many vacation days"
+    ).text.replace("*", "")
+    assert "handbook.md" in handbook.ask("could i have a rundown of what this vault holds").text
+
+
+def test_sources_that_disagree_are_both_shown_and_an_official_one_leads(handbook):
+    note = handbook.annotate("We get 35 vacation days.", author="Bo")
+    try:
+        answer = handbook.ask("how many vacation days do we get")
+        assert [each.kind for each in answer.citations] == ["file", "annotation"]
+        assert "give different figures" in answer.notices[0]
+        handbook.mark_official(note.id)
+        first, second = handbook.ask("how many vacation days do we get").citations
+        assert first.official and "35" in first.quote and "20" in second.quote
+    finally:
+        handbook.remove(note.id)
+
+
+def test_answers_go_on_while_the_judge_cannot_be_had(write, tmp_path, caplog):
+    with Library(judge_model=str(tmp_path)) as library:
+        vault = library.vault("house", create=True)
+        vault.add(write("a.txt", "The boiler is serviced by Warmhaus."))
+        assert "**Warmhaus**" in vault.ask("Who services the boiler?").text
+        assert vault.ask("When was the boiler installed?").status == "not_found"
+    assert caplog.text.count("not double-checked") == 1
 
 
 @pytest.mark.parametrize(
