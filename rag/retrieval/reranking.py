@@ -174,7 +174,8 @@ def path_of(node: PassageNode, span: Span) -> str:
     """The title and headings that it stands under."""
     passage, above = node.stored.passage, Layout(node.text).at(span.start - node.span.start)
     heading = passage.heading or (None if above.heading else node.stored.context.split("\n")[0])
-    title = passage.title if passage.page is None else None
+    # An annotation's title is its own first words.
+    title = passage.title if passage.page is None and passage.kind != "annotation" else None
     return heading_path(title, None if is_row(heading or "") else heading, above.heading)
 
 

@@ -27,7 +27,7 @@ _MAY_HELP, _ROW_MAY_HELP = 0.1, 0.25
 """The confidence from which a passage is offered under "not found". A row needs only a word."""
 NEARLY_AS_GOOD = 1.5
 """In merit. Such a second paragraph is shown too, as it may as well be the answer."""
-_MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = 0.0, 1.0
+_MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = -3.0, 1.0
 _LONGEST_PATH = 90
 _ASKS_FOR_A_LINK = re.compile(r"\b(?:links?|urls?|web ?address)\b", re.IGNORECASE)
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>]")

@@ -86,7 +86,7 @@ def test_a_batch_gives_one_line_each_and_goes_on_after_a_bad_one(write):
         json.dumps({"id": "d", "claim": "No evidence given."}),
     ]
     path = write("claims.jsonl", "\r\n".join(lines))
-    result = CliRunner().invoke(app, ["--batch", str(path), "--json"])
+    result = CliRunner().invoke(app, ["check", "--batch", str(path), "--json"])
     records = [json.loads(line) for line in result.stdout.splitlines()]
     verdicts = [(record["id"], record.get("supported")) for record in records]
     assert verdicts == [("a", True), (2, None), (7, False), ("d", None)]
