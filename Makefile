@@ -8,7 +8,7 @@ ON_SERVERS := tests/rag/replicas tests/rag/operations tests/rag/notes/test_shari
 	tests/rag/jobs tests/rag/test_vault.py tests/rag/ingest/test_contents.py \
 	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
 
-.PHONY: demo test test-slow test-servers lint notebooks docs catalogues pins
+.PHONY: demo test test-slow test-servers lint notebooks notebook-outputs docs catalogues pins
 
 demo: .venv/.product
 	$(BIN)/syncbot demo
@@ -31,6 +31,10 @@ lint: .venv/.development
 
 notebooks: .venv/.development
 	$(BIN)/pytest -q --nbval-lax notebooks
+
+# They are kept with their outputs, which a code host shows.
+notebook-outputs: .venv/.development
+	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
 
 docs: .venv/.development
 	$(BIN)/python scripts/write_references.py

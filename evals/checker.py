@@ -17,8 +17,8 @@ from rag.citations.grounding.checker import Signals, check, examine
 from rag.core.errors import SyncBotError
 from rag.core.progress import Progress, silent
 from rag.core.text.terms import terms
-from rag.labels.files import LineError, json_lines
 from rag.labels.intervals import Figure, Series, average, figure
+from rag.labels.questions import LineError, json_lines
 
 _POINTER = re.compile(
     r"(?i)(?:passages?|step|source)s? \d(?:(?:,| and|, and) \d)*|^\W*\d+[.)]|\[\d+\]"

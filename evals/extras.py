@@ -6,7 +6,7 @@ from rag.core.errors import SyncBotError
 
 _MODULES = {
     "eval": ("ir_measures", "matplotlib", "jinja2", "pypdf", "bm25s", "openai"),
-    "notebooks": ("ir_measures", "matplotlib", "pypdf", "pandas"),
+    "notebooks": ("ir_measures", "matplotlib", "pypdf", "pandas", "IPython"),
 }
 
 

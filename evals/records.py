@@ -10,9 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from evals.files import write_text
 from rag.core.errors import SyncBotError
-from rag.labels.files import read_text
 from rag.labels.intervals import Figure
-from rag.labels.questions import Question
+from rag.labels.questions import Question, read_text
 from rag.labels.verdicts import Reply
 
 STAGES = ("keyword", "vector", "fused", "reranked")
@@ -38,6 +37,8 @@ class Cited(Hit):
     """A citation, whose `text` is the quote."""
 
     table_header: str = ""
+    context: str = ""
+    """The quote in the paragraph that the answer shows, under its headings."""
     computed: bool = False
     """It stands for the rows of a computed figure."""
     right: bool = False

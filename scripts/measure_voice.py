@@ -22,8 +22,7 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
 from rag import Library, Vault
-from rag.labels.files import read_questions
-from rag.labels.questions import Question
+from rag.labels.questions import Question, read_questions
 from rag.labels.verdicts import Reply, verdict
 
 VOICES = ("john", "ljspeech")

@@ -18,7 +18,7 @@ from rag import Document, Section, Vault, readers
 from rag.core.errors import UnreadableError
 from rag.core.text.encoding import clean
 from rag.labels.checks import is_record
-from rag.labels.files import LineError, json_lines
+from rag.labels.questions import LineError, json_lines
 from rag.readers import archive
 from rag.readers.base import Upload
 

@@ -10,17 +10,18 @@ from pathlib import Path
 
 from evals.files import write_text
 from rag.core.errors import SyncBotError
-from rag.labels.files import (
+from rag.labels.questions import (
     COLUMNS,
     FORMULA,
     PENDING,
+    Evidence,
     LineError,
+    Question,
     collected,
     json_lines,
     named,
     read_text,
 )
-from rag.labels.questions import Evidence, Question
 
 
 class Split(StrEnum):

@@ -8,8 +8,7 @@ from evals.data.questions import read_beir
 from rag import Vault
 from rag.core.errors import SyncBotError
 from rag.labels import checks
-from rag.labels.files import read_questions
-from rag.labels.questions import Question
+from rag.labels.questions import Question, read_questions
 
 _QUESTION_FILES = ("questions.jsonl", "questions.csv")
 _QRELS = ("test", "dev", "train")

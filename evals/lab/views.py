@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+from IPython.display import display
 
 from evals.comparison import Comparison
 from evals.metrics.measures import threshold_for
@@ -19,8 +20,14 @@ pd.set_option("display.html.use_mathjax", False)
 
 
 class ProgressLine:
+    """It is redrawn in place, so a saved notebook holds only its last state."""
+
+    def __init__(self) -> None:
+        self._line = display({"text/plain": ""}, raw=True, display_id=True)  # type: ignore[no-untyped-call]
+
     def __call__(self, stage: str, done: int, total: int) -> None:
-        print(f"\r{stage}: {done} of {total}", end="\n" if done == total else "", flush=True)
+        if self._line:  # there is none outside a notebook
+            self._line.update({"text/plain": f"{stage}: {done} of {total}"}, raw=True)
 
 
 def _frame(table: tables.Table) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from evals.systems.product import APART, live_product
 from rag import Library, RetrievalSettings
 from rag.core.errors import SyncBotError
 from rag.labels.questions import Question
+from rag.learning.calibration import Report
 from rag.sample import SAMPLE_DOCS
 
 SAMPLE_QUESTIONS = Path(__file__).parent / "sample_questions.csv"
@@ -66,6 +67,10 @@ class Workbench:
         for note in notes:
             print(note)
         return run
+
+    def tune(self, wrong: float | None = None) -> Report:
+        """Changes the live vault. `vault.undo_tuning()` is the way back."""
+        return self.vault.tune(self._questions, wrong=wrong, progress=ProgressLine())
 
     def sweep(self, options: Mapping[str, Sequence[Any]], **limits: Any) -> Sweep:
         return Sweep(self.vault, self.questions, options, **limits)

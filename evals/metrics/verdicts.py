@@ -12,7 +12,7 @@ from rag.labels.verdicts import Reply, is_right, places_hit, verdict
 
 _PREVIEW_CHARACTERS = 240
 _MARKERS = re.compile(r"((?:\s*(?<!\\)\[\d+\])+[.,;]?)")
-_MARKDOWN = re.compile(r"\\(.)|\*\*")
+_MARKDOWN = re.compile(r"\\(.)|\*")
 
 
 def judge(outcome: Outcome, originals: Originals) -> Outcome:
@@ -31,7 +31,10 @@ def judge(outcome: Outcome, originals: Originals) -> Outcome:
     # The checker does no arithmetic, so it can't speak for a computed figure.
     is_computed = any(citation.computed for citation in outcome.citations)
     if outcome.status == "answered" and outcome.reply is not Reply.GREETED and not is_computed:
-        quotes = {n: f"{c.table_header}\n{c.text}" for n, c in enumerate(outcome.citations, 1)}
+        quotes = {
+            n: f"{cited.table_header}\n{cited.context or cited.text}"
+            for n, cited in enumerate(outcome.citations, 1)
+        }
         outcome.sentences = [
             (sentence, check(sentence, [quotes[n] for n in cited if n in quotes]).supported)
             for sentence, cited in cited_sentences(outcome.text)

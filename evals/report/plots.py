@@ -14,6 +14,8 @@ from evals.metrics.verdicts import fate_of
 from evals.records import STAGES, Run
 from evals.report.tables import column_names, label
 from rag.labels.intervals import Figure
+from rag.labels.verdicts import Reply
+from rag.learning.calibration import Report
 from rag.proof import pages
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#555555")
@@ -103,6 +105,42 @@ def confidences(run: Run) -> Plot:
         axes.axvline(threshold, color="black", linestyle="--", label=f"threshold: {threshold:.2f}")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)
+    return plot
+
+
+def useful_against_wrong(run: Run) -> Plot:
+    """What a stricter threshold would have given."""
+    plot, axes = canvas("Useful and wrong, as the threshold rises", "threshold", "share")
+    start = run.settings["answer_threshold"]
+    steps = [step / 100 for step in range(int(100 * start), 100)]
+    judged = [each for each in run.outcomes if each.reply and not each.question.is_small_talk]
+    given = [each for each in judged if each.status == "answered"]
+    answerable = max(sum(each.question.answerable for each in judged), 1)
+    kept = [[each.reply for each in given if (each.confidence or 0) >= step] for step in steps]
+    useful = [replies.count(Reply.USEFUL) / answerable for replies in kept]
+    wrong = [replies.count(Reply.WRONG) / max(len(replies), 1) for replies in kept]
+    axes.plot(steps, useful, color=GOOD, label="useful, of the answerable questions")
+    axes.plot(steps, wrong, color=BAD, label="wrong, of the answers given")
+    axes.set_ylim(0, 1.03)
+    axes.legend(frameon=False)
+    return plot
+
+
+def tuning(report: Report) -> Plot:
+    plot, axes = canvas("On held-out questions, with 95% intervals", y="share")
+    tried = {
+        "before": report.before,
+        "with the new terms": report.with_glossary,
+        "with a fitted threshold": report.with_threshold,
+        "after": report.after,
+    }
+    for name, shift, colour in (("useful", -0.2, GOOD), ("wrong", 0.2, BAD)):
+        shares = (score and getattr(score, name) for score in tried.values())
+        found = {at + shift: share for at, share in enumerate(shares) if share}
+        heights, whiskers = [each.value for each in found.values()], _whiskers([*found.values()])
+        axes.bar(list(found), heights, 0.4, yerr=whiskers, capsize=3, color=colour, label=name)
+    axes.set_xticks(range(len(tried)), list(tried))
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
     return plot
 
 

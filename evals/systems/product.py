@@ -18,6 +18,7 @@ from evals.systems.scores import MeteredLibrary, weights_key
 from rag import Answer, Citation, Passage, RetrievalSettings, Vault
 from rag.core.errors import SyncBotError
 from rag.core.progress import Progress, silent
+from rag.core.text.units import LINK_ADDRESS
 from rag.labels.questions import Question
 from rag.models.registry import Models
 
@@ -26,6 +27,7 @@ MODEL_SETTINGS = (
     "rerank_model",
     "multilingual_rerank_model",
     "reader_model",
+    "judge_model",
     "co_rerank_model",
 )
 
@@ -138,12 +140,12 @@ def _system(
             (search_only, cache),
         ),
         build=build,
-        respond=partial(_respond, library, vault, search_only, cache),
+        respond=partial(respond, library, vault, search_only, cache),
         original=lambda name: [vault.original(each.id) for each in documents if each.name == name],
     )
 
 
-def _respond(
+def respond(
     library: MeteredLibrary, vault: Vault, search_only: bool, cache: bool, question: Question
 ) -> Outcome:
     text = question.question
@@ -191,10 +193,12 @@ def _hit(passage: Passage) -> Hit:
 
 
 def _cited(citation: Citation) -> Cited:
+    paragraph = LINK_ADDRESS.sub("", citation.before + citation.quote + citation.after)
     return Cited(
         document=citation.document,
         page=citation.page,
         text=citation.quote,
         table_header=citation.table_header or "",
+        context=f"{citation.path}\n{paragraph}" if citation.path else paragraph,
         computed=bool(citation.rows),
     )

@@ -100,6 +100,9 @@ class _CachedReader:
         rows = self.cache.through(self.key, question, texts, self.model.read)
         return [Finding(*row) for row in rows]
 
+    def is_a_name(self, word: str) -> bool:
+        return self.model.is_a_name(word)
+
 
 class _CachedModels(Models):
     def __init__(self, settings: "Settings", cache: ScoreCache) -> None:
@@ -108,6 +111,7 @@ class _CachedModels(Models):
         code = source_digest("rag.models.registry", following="rag.models")
         self._rerank_key = digest(code, weights_key(settings.rerank_model))
         self._multilingual_key = digest(code, weights_key(settings.multilingual_rerank_model))
+        self._judge_key = digest(code, weights_key(settings.judge_model))
         self._reader_key = digest(code, weights_key(settings.reader_model))
         self._cohere_key = digest(code, settings.co_api_url, settings.co_rerank_model)
 
@@ -117,6 +121,10 @@ class _CachedModels(Models):
     def multilingual_cross_encoder(self) -> Reranker | None:
         model = super().multilingual_cross_encoder()
         return CachedReranker(model, self._multilingual_key, self._cache) if model else None
+
+    def judge(self) -> Reranker | None:
+        model = super().judge()
+        return CachedReranker(model, self._judge_key, self._cache) if model else None
 
     def reader(self) -> Reader:
         return _CachedReader(super().reader(), self._reader_key, self._cache)

@@ -9,8 +9,7 @@ from pathlib import Path, PurePath
 
 from rag.core.errors import SyncBotError
 from rag.core.results import Document
-from rag.labels.files import LineError, named, read_questions
-from rag.labels.questions import Evidence, Question
+from rag.labels.questions import Evidence, LineError, Question, named, read_questions
 from rag.labels.wording import holds, overlaps, without_addresses
 from rag.readers.base import Section
 from rag.store.documents import MEMBER_MARK

@@ -24,6 +24,7 @@ _PRIOR = np.array([0.0, -1.0])
 _FIRMNESS = np.diag([0.5, 4.0])
 _THRESHOLDS = np.arange(0.05, 1, 0.01).round(2)
 _STEPS = 25
+_MOST_TERMS_SHOWN = 25
 
 
 class Case(NamedTuple):
@@ -101,8 +102,8 @@ class Score(BaseModel):
 
 
 _TERMS = Phrase(
-    "New in the glossary: {on} switched on, {off} left off for an owner to decide.",
-    "Neu im Glossar: {on} eingeschaltet, {off} ausgeschaltet bis zu eurer Entscheidung.",
+    "New in the glossary: {on} switched on (=), {off} left off for an owner to decide (?).",
+    "Neu im Glossar: {on} eingeschaltet (=), {off} noch zu entscheiden (?).",
 )
 _NO_TERMS = Phrase("No new term was found.", "Es wurde kein neuer Begriff gefunden.")
 _HELD_OUT = Phrase(
@@ -149,12 +150,18 @@ class Report(BaseModel):
     old_threshold: float
     threshold: float | None = None
     """None if it was left as it was."""
+    terms: list[str] = []
+    """The new ones. Like the notes, they are not stored with the report."""
     notes: list[str] = []
     """On labels that could not be used."""
 
     @property
     def questions_needed(self) -> int:
         return max(FEWEST_QUESTIONS - self.questions, 0)
+
+    @property
+    def has_changed_the_vault(self) -> bool:
+        return bool(self.terms_on or self.terms_off or self.threshold is not None)
 
     def __str__(self) -> str:
         return "\n".join([*self._scores(), *self._decisions(), *self.notes])
@@ -176,6 +183,8 @@ class Report(BaseModel):
     def _decisions(self) -> Iterator[str]:
         counts = {"on": self.terms_on, "off": self.terms_off}
         yield (_TERMS if any(counts.values()) else _NO_TERMS).filled(**counts)
+        yield from (f"  {line}" for line in self.terms[:_MOST_TERMS_SHOWN])
+        yield from ["  …"] * (len(self.terms) > _MOST_TERMS_SHOWN)
         aim = {"old": f"{self.old_threshold:g}", "allowed": f"{100 * self.wrong_allowed:g}%"}
         if self.questions_needed:
             yield _TOO_FEW.filled(count=self.questions_needed)

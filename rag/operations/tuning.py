@@ -76,7 +76,10 @@ def tune(
         found = _new_terms(engine, vault, asked)
         with engine.vectors.hold():
             report, cases = _tried(trial, found, wrong)
-        return _store(engine, vault_id, report, found, cases)
+        lines = [f"{row.term} {'=' if row.is_on else '?'} {row.meaning}" for row in found]
+        if report.has_changed_the_vault:
+            _store(engine, vault_id, report, found, cases)
+        return report.model_copy(update={"terms": sorted(lines, key=str.casefold)})
 
 
 def undo(engine: Engine, vault_id: int, tuning_id: int | None = None) -> None:
@@ -339,9 +342,7 @@ def _wins(old: Score, new: Score, allowed: float | None) -> bool:
 
 def _store(
     engine: Engine, vault_id: int, report: Report, found: list[TermRow], cases: list[CaseRow]
-) -> Report:
-    if not found and report.threshold is None:
-        return report
+) -> None:
     try:
         with engine.db.write() as session:
             vault = vaults.get(session, vault_id)
@@ -362,4 +363,3 @@ def _store(
             "Something that was learnt from has been removed meanwhile, so nothing was changed. "
             "Tune the vault again."
         ) from None
-    return report

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rag.core.people import Person
-from rag.labels.files import read_questions
+from rag.labels.questions import read_questions
 from rag.learning import feedback, questions
 from rag.store import conversations
 from tests.standins.llm import FakeLLM

@@ -8,8 +8,7 @@ import pytest
 from evals.data.questions import Split, select, within_own_documents, write_sheet
 from evals.data.sets import questions_for, read_folder
 from rag import SyncBotError
-from rag.labels.files import read_questions
-from rag.labels.questions import Evidence, Question
+from rag.labels.questions import Evidence, Question, read_questions
 
 GOOD = '{"id": "a", "question": "Why?", "answers": ["So"]}\n'
 

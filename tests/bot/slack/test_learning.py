@@ -9,7 +9,7 @@ from sqlalchemy import text, update
 
 from bot.slack.feedback import digest, experts
 from bot.slack.ops.catch_up import CatchUp
-from rag.labels.files import read_questions
+from rag.labels.questions import read_questions
 from rag.query import equivalence
 from rag.store.tables import Base, SourceRow, now
 from rag.store.tables.learning import VerifiedRow

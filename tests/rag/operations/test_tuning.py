@@ -78,7 +78,7 @@ def test_a_found_term_is_used_undone_and_goes_with_its_document(handbook, librar
 
     assert not is_understood()
     printed = syncbot("tune", "docs").out
-    assert "2 switched on" in printed and "labels in a file: 30" in printed
+    assert "ProDev = professional development" in printed and "labels in a file: 30" in printed
     assert is_understood() and "professional development" in handbook.ask(BUDGET).notices[0]
     assert not handbook.ask("who services the boiler?").notices
     assert handbook.tune().terms_on == 0
