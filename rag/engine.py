@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from cachetools import LRUCache
 
@@ -16,8 +17,9 @@ from rag.models.registry import Models
 from rag.store import folder
 from rag.store.database import Database
 from rag.store.tables import FactRow, VaultRow
+from rag.store.vectors import Matrix
 
-_OPEN_VAULTS = 128
+_OPEN_VAULTS, _KNOWN_VAULTS = 128, 4096
 _LONGEST_YIELD_SECONDS = 5.0
 
 
@@ -35,8 +37,11 @@ class Engine:
         self.vectors = VectorIndex(self.db, self.home / "chroma", settings.syncbot_chroma_url)
         self.stalled: set[int] = set()
         """The vaults whose indexing failed when this process last tried."""
-        self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_OPEN_VAULTS)
-        self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(8 * _OPEN_VAULTS)
+        self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_KNOWN_VAULTS)
+        self._open_keywords: dict[str, None] = {}
+        """Their tokens, the last used last."""
+        self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(_KNOWN_VAULTS)
+        self._query_vectors: LRUCache[tuple[str, str], Matrix] = LRUCache(64)
         self._checked_models: set[str] = set()
         self._lock = threading.Lock()
         self._questions = 0
@@ -53,8 +58,21 @@ class Engine:
     def keywords(self, vault: VaultRow) -> KeywordIndex:
         with self._lock:
             if vault.token not in self._keywords:
-                self._keywords[vault.token] = KeywordIndex(self.db, self.keyword_root, vault)
+                on_use = partial(self._close_the_least_used, vault.token)
+                self._keywords[vault.token] = KeywordIndex(
+                    self.db, self.keyword_root, vault, on_use
+                )
             return self._keywords[vault.token]
+
+    def _close_the_least_used(self, just_used: str) -> None:
+        with self._lock:
+            self._open_keywords[just_used] = self._open_keywords.pop(just_used, None)
+            if len(self._open_keywords) <= _OPEN_VAULTS:
+                return
+            del self._open_keywords[token := next(iter(self._open_keywords))]
+            index = self._keywords.get(token)
+        if index:
+            index.rest()
 
     def close_keywords_except(self, tokens: Collection[str]) -> None:
         """An open index keeps its deleted files on the disk."""
@@ -90,6 +108,17 @@ class Engine:
             self._checked_models.add(name)
         return embedder
 
+    def query_vector(self, model: str, query: str) -> Matrix:
+        """Made once for all the vaults that are asked, and kept only while `answering`."""
+        with self._no_questions:
+            vector = self._query_vectors.get((model, query))
+        if vector is None:
+            vector = self.embedder(model).embed_query(query)
+            with self._no_questions:
+                if self._questions:
+                    self._query_vectors[model, query] = vector
+        return vector
+
     def warm_up(self) -> None:
         """Loads and runs the default models, so that the first question doesn't wait for them."""
         self.embedder(self.models.default_embedding_model()).embed_query("ready")
@@ -110,6 +139,8 @@ class Engine:
         finally:
             with self._no_questions:
                 self._questions -= 1
+                if not self._questions:
+                    self._query_vectors.clear()
                 self._no_questions.notify_all()
 
     def yield_to_questions(self) -> None:

@@ -2,13 +2,16 @@
 
     python scripts/benchmark_scale.py timing FOLDER [--chunks 10000 100000] [--vaults 500]
     python scripts/benchmark_scale.py recall VAULT QUESTIONS.jsonl
+    python scripts/benchmark_scale.py across FOLDER [--vaults 5 200 1000]
 
 `timing` fills FOLDER once with generated text and synthetic vectors; the queries go through the
 real model, since that is part of their cost. `recall` reads a vault of real documents.
+`across` puts each question to all of so many one-file vaults, under 1,024 open files.
 """
 
 import argparse
 import json
+import resource
 import time
 import zlib
 from collections import Counter
@@ -19,9 +22,11 @@ from typing import Any
 import numpy as np
 
 from rag import Library, Vault
+from rag.access.scopes import Operator
 from rag.core.settings import Settings
 from rag.models.embedder import Embedder, normalized
 from rag.models.registry import Models
+from rag.session import Session
 from rag.store import vectors
 
 WORDS_PER_CHUNK = 90
@@ -130,6 +135,33 @@ def time_many_vaults(folder: Path, count: int) -> None:
             )
 
 
+def usage() -> str:
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    files, megabytes = len(list(Path("/proc/self/fd").iterdir())), int(status["VmRSS"][:-2]) // 1024
+    return f"{megabytes} MB, {files} open files, {int(status['Threads'])} threads"
+
+
+def time_across_vaults(folder: Path, count: int) -> None:
+    """The vaults stay, so go from few to many."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, most))
+    with SyntheticLibrary(folder / "home") as library, library._engine.vectors.hold():
+        for n in range(len(library.vaults()), count):
+            filled(library, folder, f"small-{n}", 5)
+        print(f"{len(library.vaults())} vaults, filled: {usage()}")
+    with SyntheticLibrary(folder / "home") as library, library._engine.vectors.hold():
+        library._engine.warm_up()
+        seconds = []
+        for n in range(6):
+            text = next((folder / f"small-{n % count}").iterdir()).read_text()
+            question = f"what is {' '.join(text.split()[20:26])}?"
+            started = time.process_time()
+            Session(library._engine, Operator()).ask(question)
+            seconds.append(time.process_time() - started)
+        first, usual = seconds[0], np.median(seconds[1:])
+        print(f"  CPU seconds: {first:.2f} for the first answer, then {usual:.2f}; {usage()}")
+
+
 def recall(name: str, questions: Path) -> None:
     with Library() as library, library.vault(name).batch():
         engine, row = library._engine, library.vault(name)._row()
@@ -166,7 +198,14 @@ def main() -> None:
     timing.add_argument("--vaults", type=int, default=500)
     recalling.add_argument("vault")
     recalling.add_argument("questions", type=Path)
+    across = commands.add_parser("across")
+    across.add_argument("folder", type=Path)
+    across.add_argument("--vaults", type=int, nargs="*", default=[5, 200, 1000])
     arguments = parser.parse_args()
+    if arguments.command == "across":
+        for count in arguments.vaults:
+            time_across_vaults(arguments.folder, count)
+        return
     if arguments.command == "recall":
         recall(arguments.vault, arguments.questions)
         return

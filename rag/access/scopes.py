@@ -98,7 +98,7 @@ def scope_for(session: Session, audience: Audience) -> Scope:
             found = [vault for vault, link in links if full_members_only or link.open_to_guests]
             attached = vaults.of_thread(session, workspace, channel_id, thread)
         case Member(person, _, direct_thread):
-            found = [vaults.get(session, vault_id) for vault_id in roles(session, audience)]
+            found = vaults.get_all(session, roles(session, audience))
             attached, private = None, _private(session, audience)
             if direct_thread:
                 attached = vaults.of_thread(session, person.workspace, *direct_thread)

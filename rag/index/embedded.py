@@ -4,6 +4,9 @@ That is unsafe across processes, so only the holder of a file lock opens it.
 
 Until a collection's first flush, each opening of it fills its graph's files with memory that was
 never initialised. That may hold the text and vectors of erased documents, so it is blanked.
+
+A client keeps four files and some megabytes for each collection that it has ever opened, and
+can't close one. So it is replaced after a few dozen.
 """
 
 import logging
@@ -61,6 +64,7 @@ log = logging.getLogger(__name__)
 
 _ERASE_SECONDS = 300.0
 _BETWEEN_HEALINGS_SECONDS = 600.0
+_OPEN_COLLECTIONS = 48
 NOT_CHROMAS = (SyncBotError, SQLAlchemyError)
 
 
@@ -78,6 +82,8 @@ class EmbeddedChroma:
         self._state, self._writing = threading.Lock(), threading.Lock()
         self._client: Any = None
         self._holders = self._calls = 0
+        self.opened: set[str] = set()
+        """The collections that the client has been asked for."""
         # Any process may leave this file. Whoever holds the lock then deletes the folder.
         self._condemned = folder.with_suffix(".erase")
         self._no_healing_until = 0.0
@@ -104,6 +110,10 @@ class EmbeddedChroma:
     @property
     def is_condemned(self) -> bool:
         return self._condemned.exists()
+
+    @property
+    def is_crowded(self) -> bool:
+        return bool(self._client) and 2 * len(self.opened) >= _OPEN_COLLECTIONS
 
     @contextmanager
     def writer(self) -> Iterator[Any]:
@@ -173,7 +183,7 @@ class EmbeddedChroma:
             if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
                 raise
             log.warning("Chroma failed (%r); searching SQL's vectors.", error)
-            may_be_damage = not isinstance(error, NOT_CHROMAS)
+            may_be_damage = not isinstance(error, NOT_CHROMAS) and "open files" not in str(error)
             if may_be_damage and time.monotonic() > self._no_healing_until:
                 log.warning("Chroma's folder will be rebuilt from SQL.")
                 self._no_healing_until = time.monotonic() + _BETWEEN_HEALINGS_SECONDS
@@ -184,10 +194,15 @@ class EmbeddedChroma:
         if self.erase_if_asked():
             return None
         with self._state:
-            if not self._client:
-                if not self._try_lock():
+            if self._client and self._calls and len(self.opened) >= 2 * _OPEN_COLLECTIONS:
+                return None  # it is never idle, so it could not be replaced
+            if not self._client or (not self._calls and len(self.opened) >= _OPEN_COLLECTIONS):
+                spent, self._client, self.opened = self._client, None, set()
+                if not spent and not self._try_lock():
                     return None
                 try:
+                    if spent:
+                        spent.close()
                     self._client = self._connect()
                 finally:
                     if not self._client:

@@ -13,11 +13,12 @@ import struct
 import threading
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import tantivy
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -132,6 +133,7 @@ def _term(field: str, term: str) -> Query:
 # Raise this when the schema or the analysis changes. Each index then rebuilds itself.
 _FORMAT = 1
 _DOCUMENTS_PER_QUERY = 500
+_CHUNKS_OF_A_SMALL_INDEX = 1000
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SEGMENT_PARTS = ("term", "idx", "pos", "fast", "fieldnorm", "store")
 _FOOTER_END = struct.Struct("<II")  # the length of the footer's JSON, and a magic number
@@ -167,9 +169,31 @@ def _matches_checksum(file: Path) -> bool:
     return bool(json.loads(bytes(data[start:end]))["crc"] == zlib.crc32(data[:start]))
 
 
+class _Lexicon:
+    """How many chunks hold each term, in twelve bytes a term."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        listed = sorted((hash(term), n) for term, n in searcher.terms_with_prefix("terms", ""))
+        self._hashes = np.array([hashed for hashed, _ in listed], dtype=np.int64)
+        self._counts = np.array([n for _, n in listed], dtype=np.int32)
+
+    def frequencies(self, wanted: Collection[str]) -> dict[str, int]:
+        if not len(self._hashes):
+            return {}
+        hashes = np.array([hash(term) for term in wanted], dtype=np.int64)
+        at = self._hashes.searchsorted(hashes) % len(self._hashes)
+        counts = (self._counts[at] * (self._hashes[at] == hashes)).tolist()
+        return {term: n for term, n in zip(wanted, counts, strict=True) if n}
+
+
 class KeywordIndex:
-    def __init__(self, db: Database, root: Path, vault: VaultRow) -> None:
-        self._db, self._vault_id = db, vault.id
+    """While it is open it has a thread and mapped files, so `on_use` may have others `rest`."""
+
+    def __init__(
+        self, db: Database, root: Path, vault: VaultRow, on_use: Callable[[], None] = lambda: None
+    ) -> None:
+        self._db, self._vault_id, self._on_use = db, vault.id, on_use
+        self._lexicon: _Lexicon | None = None
         self._folder = root / vault.token
         self._marker = self._folder / f"revision.v{_FORMAT}"
         self._lock_file = root / f"{vault.token}.lock"
@@ -188,13 +212,26 @@ class KeywordIndex:
 
     def count(self, run: Sequence[str], document_ids: Collection[int] | None) -> int:
         """How many chunks hold these terms in a row."""
-        return self._read(lambda searcher: count(searcher, phrase(run), document_ids)) if run else 0
+        if not run or self._is_known_to_lack(run):
+            return 0
+        return self._read(lambda searcher: count(searcher, phrase(run), document_ids))
 
     def held(self, wanted: Collection[str]) -> set[str]:
-        return self._read(lambda searcher: {t for t in wanted if searcher.doc_freq("terms", t)})
+        return set(self.frequencies(wanted))
+
+    def frequencies(self, wanted: Collection[str]) -> dict[str, int]:
+        """How many chunks hold each term that any does. Removed ones may count for a while."""
+        if lexicon := self._lexicon:
+            return lexicon.frequencies(wanted)
+        return self._read(lambda held: {t: n for t in wanted if (n := held.doc_freq("terms", t))})
+
+    def _is_known_to_lack(self, run: Sequence[str]) -> bool:
+        return bool(self._lexicon) and self.held(run) != set(run)
 
     def matching(self, patterns: Sequence[str], limit: int) -> list[int]:
         """Chunks with terms in a row that match these regular expressions."""
+        if self._is_known_to_lack([pattern for pattern in patterns if pattern.isalnum()]):
+            return []
         if patterns[1:]:
             query = Query.regex_phrase_query(SCHEMA, "terms", list(patterns))
         else:
@@ -210,6 +247,22 @@ class KeywordIndex:
             self._checked = set()
             return not self._marker.exists() or self._new_files_are_whole()
 
+    def rest(self) -> None:
+        """Closes it until it is next searched. A small one still knows which terms it holds."""
+        if self._threads.acquire(blocking=False):  # else it is in use
+            try:
+                searcher, self._searcher = self._searcher, None
+                if searcher and not self._lexicon and searcher.num_docs <= _CHUNKS_OF_A_SMALL_INDEX:
+                    with suppress(ValueError):  # damage is mended when it is next opened
+                        self._lexicon = _Lexicon(searcher)
+            finally:
+                self._threads.release()
+
+    def keep_up(self, revision: int) -> None:
+        """As `catch_up`, but it is not opened if it is that far already."""
+        if self._revision < revision:
+            self.catch_up(revision)
+
     def catch_up(self, revision: int) -> tantivy.Searcher:
         with self._threads:
             if self._searcher is None or self._revision < revision:
@@ -220,7 +273,9 @@ class KeywordIndex:
                     except (ValueError, OSError):  # damaged files; SQL has all that they held
                         self._marker.unlink(missing_ok=True)
                         self._searcher = self._update(session)
-            return self._searcher
+            searcher = self._searcher
+        self._on_use()
+        return searcher
 
     def _read(self, reading: Callable[[Searcher], T]) -> T:
         searcher = self.catch_up(0)
@@ -266,7 +321,8 @@ class KeywordIndex:
             draft = self._folder / "revision.new"
             draft.write_text(str(target))
             draft.replace(self._marker)
-        self._revision = target
+        if self._revision != target:
+            self._lexicon, self._revision = None, target
         return index.searcher()
 
     def _write(self, session: Session, index: tantivy.Index, document_ids: list[int]) -> None:

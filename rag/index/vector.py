@@ -1,7 +1,8 @@
 """Nearest vectors: from Chroma when it is at hand and up to date, else exactly, from SQL.
 
 The hidden vault of a thread's files is always searched from SQL. There is no end to them, and
-Chroma keeps some megabytes of memory for each collection that it has ever opened.
+Chroma keeps some megabytes of memory for each collection that it has ever opened. So are small
+vaults where there are many, as reading their vectors costs less than opening a collection.
 """
 
 import threading
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 from sqlalchemy import select
 
 from rag.core.errors import SyncBotError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from rag.index.chroma import VaultCollection
 
 _CACHED_VECTORS, _CACHED_SECONDS = 400_000, 600
+_VECTORS_OF_A_SMALL_VAULT = 2000
 
 
 class VectorIndex:
@@ -36,6 +38,7 @@ class VectorIndex:
         self._chroma = self.server or self._embedded
         self._state = threading.Lock()
         self._lagging: set[int] = set()
+        self._small: LRUCache[tuple[str, int], bool] = LRUCache(8192)
         self._loaded: TTLCache[tuple[str, int], Vectors] = TTLCache(
             _CACHED_VECTORS,
             _CACHED_SECONDS,
@@ -51,9 +54,15 @@ class VectorIndex:
         return self._embedded.hold()
 
     def search(
-        self, vault: VaultRow, query: Matrix, document_ids: Collection[int] | None, limit: int
+        self,
+        vault: VaultRow,
+        query: Matrix,
+        document_ids: Collection[int] | None,
+        limit: int,
+        *,
+        among_many: bool = False,
     ) -> list[tuple[SegmentKey, float]]:
-        if vault.hidden:
+        if vault.hidden or self._is_one_of_many_small(vault, among_many):
             return self._search_exactly(vault, query, document_ids, limit)
         with self._chroma.reader() as client:
             if (
@@ -155,7 +164,21 @@ class VectorIndex:
     def _collection(self, client: Any, vault: VaultRow) -> "VaultCollection":
         from rag.index.chroma import VaultCollection  # Chroma takes seconds to import
 
-        return VaultCollection(client, vault, self._owner())
+        collection = VaultCollection(client, vault, self._owner())
+        if not self.server:
+            self._embedded.opened.add(collection.name)
+        return collection
+
+    def _is_one_of_many_small(self, vault: VaultRow, among_many: bool) -> bool:
+        key = (vault.token, vault.revision)
+        with self._state:
+            is_small = self._small.get(key)
+        if is_small is None and (among_many or self._embedded.is_crowded):
+            with self._db.read() as session:
+                is_small = not vectors.has_more_than(session, vault, _VECTORS_OF_A_SMALL_VAULT)
+            with self._state:
+                self._small[key] = is_small
+        return bool(is_small)
 
     def _note_lag(self, vault_id: int) -> None:
         with self._state:

@@ -122,9 +122,10 @@ def form_in(text: str, words: str) -> re.Match[str] | None:
     return re.search(rf"(?<![\w@/.&-]){pattern}s?(?![\w@/&-]|\.\w)", text, re.IGNORECASE)
 
 
-def in_force(session: Session, vault_id: int) -> list[Term]:
+def in_force(session: Session, *vault_ids: int) -> list[Term]:
     query = select(TermRow.term, TermRow.meaning, TermRow.document_id, TermRow.turn_id)
-    rows = session.execute(query.where(TermRow.vault_id == vault_id, TermRow.is_on, _still_asked()))
+    query = query.where(TermRow.vault_id.in_(vault_ids), TermRow.is_on, _still_asked())
+    rows = session.execute(query.order_by(TermRow.vault_id))
     return [Term(term, meaning, not any(origin)) for term, meaning, *origin in rows]
 
 

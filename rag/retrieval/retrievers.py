@@ -131,7 +131,7 @@ class VectorRetriever(_VaultRetriever):
     def _search(self, query: str, document_ids: frozenset[int] | None, limit: int) -> list[_Hit]:
         engine, vault = self._engine, self._vault
         query = self._plan.question.under_its_places(query)
-        vector = engine.embedder(vault.embedding_model).embed_query(query)
+        vector = engine.query_vector(vault.embedding_model, query)
         floor = engine.retrieval_settings(vault).similarity_threshold
         segments = limit * _SEGMENTS_PER_CHUNK
         found = engine.vectors.search(vault, vector, document_ids, segments)

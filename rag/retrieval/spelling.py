@@ -52,7 +52,7 @@ def _by_the_glossary(
     engine: Engine, scope: Scope, vocabulary: "_Vocabulary", question: str
 ) -> tuple[str, dict[str, str]]:
     with engine.db.read() as session:
-        held = [term for id_ in scope.vault_ids for term in glossary.in_force(session, id_)]
+        held = glossary.in_force(session, *scope.vault_ids)
     held += [glossary.Term(*each) for each in scope.terms_on_trial]
     changes: dict[tuple[int, int], str] = {}
     for entry in sorted(held, key=lambda each: (not each.is_owners, -len(each.term))):
@@ -74,7 +74,7 @@ class _Vocabulary:
     def __init__(self, engine: Engine, scope: Scope) -> None:
         self._engine, self._scope = engine, scope
         for vault in scope.vaults:
-            engine.keywords(vault).catch_up(vault.revision)
+            engine.keywords(vault).keep_up(vault.revision)
         self._vaults: list[tuple[VaultRow, str]] = [
             (vault, language)
             for vault in scope.vaults
@@ -125,9 +125,10 @@ class _Vocabulary:
             slips = [s for s in slips if len(s) != len(word) or sorted(s) == sorted(word)]
         near = {slip for slip in slips if slip.isalpha() and len(slip) >= _SHORTEST_TYPO}
         found = []
+        spoken = {language for _, language in self._vaults}
+        stemmed = {each: {slip: "".join(terms(slip, each)) for slip in near} for each in spoken}
         for vault, language in self._vaults:
-            index = self._engine.keywords(vault)
-            stems = {slip: "".join(terms(slip, language)) for slip in near}
+            index, stems = self._engine.keywords(vault), stemmed[language]
             held = index.held(set(stems.values()))
             known = [slip for slip in near if stems[slip] in held]
             found += [slip for slip in known if any(slip in book for book in books)]

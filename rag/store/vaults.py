@@ -3,7 +3,7 @@
 import difflib
 import secrets
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum, auto
 
 from sqlalchemy import delete, insert, select, update
@@ -56,6 +56,13 @@ def get(session: Session, vault_id: int) -> VaultRow:
     if vault := session.get(VaultRow, vault_id):
         return vault
     raise NotFoundError("That vault has been deleted.")
+
+
+def get_all(session: Session, vault_ids: Collection[int]) -> list[VaultRow]:
+    """In that order, with one query."""
+    rows = session.scalars(select(VaultRow).where(VaultRow.id.in_(vault_ids)))
+    found = {vault.id: vault for vault in rows}
+    return [found.get(vault_id) or get(session, vault_id) for vault_id in vault_ids]
 
 
 def visible(session: Session) -> list[VaultRow]:

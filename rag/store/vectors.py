@@ -71,6 +71,13 @@ def save(session: Session, model: str, hashes: Sequence[str], matrix: Matrix) ->
         session.execute(insert(VectorRow), rows)
 
 
+def has_more_than(session: Session, vault: VaultRow, count: int) -> bool:
+    query = select(SegmentRow.chunk_id).filter_by(model=vault.embedding_model)
+    query = query.join(DocumentRow, DocumentRow.version_id == SegmentRow.version_id)
+    beyond = query.where(DocumentRow.vault_id == vault.id).offset(count).limit(1)
+    return session.scalar(beyond) is not None
+
+
 def load(
     session: Session, vault_id: int, model: str, document_ids: Collection[int] | None = None
 ) -> Vectors:
