@@ -1,7 +1,11 @@
 """The two first-stage retrievers, which load text through the scope, and their fusion."""
 
+import math
 from abc import abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import zip_longest
 from typing import NamedTuple
 
 from llama_index.core.retrievers import BaseRetriever
@@ -9,6 +13,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle
 
 from rag.access import passages
 from rag.access.scopes import Scope
+from rag.core.errors import ModelError
 from rag.core.text.synonyms import related_terms
 from rag.core.text.terms import terms
 from rag.core.text.units import Span
@@ -17,6 +22,7 @@ from rag.index.keyword import KeywordQuery
 from rag.retrieval.nodes import Match, PassageNode, node_of
 from rag.retrieval.plan import Plan
 from rag.retrieval.pointers import place_names
+from rag.store import summaries
 from rag.store.tables import VaultRow
 
 _SEGMENTS_PER_CHUNK = 3
@@ -144,6 +150,62 @@ class VectorRetriever(_VaultRetriever):
                 match = Match(Span(key.start, key.end), closeness, cosine)
                 best[key.chunk_id] = hit._replace(matches=(*hit.matches, match))
         return list(best.values())[:limit]
+
+
+_MOST_VAULTS = 12
+
+
+def promising(
+    engine: Engine, scope: Scope, vaults: list[VaultRow], query: str, top_k: int
+) -> list[VaultRow]:
+    """Of many vaults, those worth searching in full. The best by words and by meaning alternate."""
+    most = max(_MOST_VAULTS, top_k)
+    if len(vaults) > most and scope.document_ids is not None:
+        with engine.db.read() as session:
+            holding = summaries.vaults_holding(session, list(scope.document_ids))
+        vaults = [vault for vault in vaults if vault.id in holding] or vaults[:1]
+    if len(vaults) <= most:
+        return vaults
+    scores = [_by_words(engine, vaults, query), *_by_meaning(engine, scope, vaults, query)]
+    turns = zip_longest(*(sorted(each, key=each.__getitem__, reverse=True) for each in scores))
+    attached = [vault.id for vault in vaults if vault.hidden]
+    chosen = list(dict.fromkeys([*attached, *(id_ for turn in turns for id_ in turn if id_)]))
+    return [vault for vault in vaults if vault.id in chosen[:most]]
+
+
+def _by_words(engine: Engine, vaults: list[VaultRow], query: str) -> dict[int, float]:
+    """BM25 with each vault as one document, since scores from different indexes don't compare."""
+    related = {term for run in related_terms(query) for term in run}
+    held = {}
+    for vault in vaults:
+        asked = {term for each in engine.catalog(vault).languages for term in terms(query, each)}
+        held[vault.id] = engine.keywords(vault).frequencies(asked | related)
+    holders = Counter(term for counts in held.values() for term in counts)
+    return {
+        id_: sum(math.log(len(held) / holders[term]) * n / (n + 1) for term, n in counts.items())
+        for id_, counts in held.items()
+    }
+
+
+def _by_meaning(
+    engine: Engine, scope: Scope, vaults: list[VaultRow], query: str
+) -> list[dict[int, float]]:
+    """Each vault's best cosine. Those of different models don't compare, and are kept apart."""
+    by_model = defaultdict(list)
+    for vault in vaults:
+        if engine.retrieval_settings(vault).vector_weight:
+            by_model[vault.embedding_model].append(vault)
+    scores = []
+    for model, users in by_model.items():
+        with suppress(ModelError):  # the search itself reports it
+            vector, within = engine.query_vector(model, query), scope.document_ids
+            best = {
+                vault.id: cosine
+                for vault in users
+                for _, cosine in engine.vectors.search(vault, vector, within, 1, among_many=True)
+            }
+            scores.append(best)
+    return scores
 
 
 _RANK_OFFSET = 10

@@ -21,7 +21,7 @@ from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
 from rag.retrieval.plan import Plan, plan_for
 from rag.retrieval.pointers import FavourPointedPlaces, with_pointed_page
 from rag.retrieval.reranking import Rerank, choose_scorer, uses_cohere
-from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse
+from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse, promising
 from rag.retrieval.spelling import mended
 from rag.store import documents
 from rag.store.tables import VaultRow
@@ -68,13 +68,16 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
         return ranking
     settings = [engine.retrieval_settings(vault) for vault in vaults]
     top_k = top_k or max(each.top_k for each in settings)
-    # Each further vault's best two get a hearing as well.
-    depth = max(each.rerank_depth for each in settings) + 2 * (len(vaults) - 1)
     with engine.answering():
         with ranking.stopwatch.stage("keyword"):
             query, changes = mended(engine, scope, query)
         ranking.notices += [phrases.READ_AS.filled(typed=a, meant=b) for a, b in changes.items()]
         question = question_in(query)
+        for vault in vaults:
+            ranking.notices += _still_indexing(engine.catalog(vault).without_vectors, scope)
+        vaults = promising(engine, scope, vaults, query, top_k)
+        # Each further vault's best two get a hearing as well.
+        depth = max(each.rerank_depth for each in settings) + 2 * (len(vaults) - 1)
         for vault in vaults:
             _first_stage(
                 engine, scope, vault, question, max(_FIRST_STAGE_HITS, 2 * top_k, depth), ranking
@@ -124,7 +127,6 @@ def _first_stage(
     ranking.stages["keyword"] += by_keyword
     ranking.stages["vector"] += by_vector
     ranking.stages["fused"] += FavourPointedPlaces(plan=plan).postprocess_nodes(fused)
-    ranking.notices += _still_indexing(catalog.without_vectors, scope)
 
 
 def _catalog(engine: Engine, scope: Scope, vault: VaultRow) -> Catalog:

@@ -6,6 +6,7 @@ from rag import Vault, engine
 from rag.access.scopes import Operator
 from rag.index import embedded
 from rag.index.keyword import KeywordIndex
+from rag.retrieval import retrievers
 from rag.session import Session
 from rag.store import vaults
 from tests.standins.models import WordEmbedder
@@ -61,6 +62,22 @@ def test_open_indexes_are_bounded_and_all_vaults_are_still_searched(
         assert all(len(library._engine.vectors.held(v._row())) == 1 for v in library.vaults())
     assert sum(bool(index._searcher) for index in library._engine._keywords.values()) == 2
     assert not library._engine.vectors.erasures
+
+
+def test_of_many_vaults_only_the_promising_are_searched_in_full(library, write, monkeypatch):
+    monkeypatch.setattr(retrievers, "_MOST_VAULTS", 2)
+    fill(library, write, THINGS[:4])
+    codes = write("codes.txt", "Fault XJ4412 means low pressure.")
+    library.vault("unembedded", create=True).add(codes, wait=False)
+    everything = Session(library._engine, Operator())
+    searches = calls_of(monkeypatch, KeywordIndex, "search")
+    found = everything.search("who services the printer", top_k=2)
+    assert found.passages[0].document == "printer.txt"
+    assert len(searches) == 2
+    assert "1 document" in found.notices[0]
+    assert everything.search("XJ4412", top_k=2).passages[0].document == "codes.txt"
+    named = everything.within_named("garage.txt").search("boiler elevator service", top_k=2)
+    assert [passage.document for passage in named.passages] == ["garage.txt"]
 
 
 def test_a_closed_index_knows_its_terms_until_they_change(library, write, monkeypatch):
