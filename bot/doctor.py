@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy.exc import DBAPIError
 
-from bot.slack.app.transports import NO_APP_TOKEN
+from bot.slack.app.server import NO_APP_TOKEN
 from bot.slack.client.api import Client, SlackRefused, header
 from bot.slack.client.manifest import SCOPES
 from bot.slack.ops.trial import Trial
-from rag.citations.grounding import checker
+from rag.citations import checker
 from rag.connectors import sync
 from rag.core.errors import SyncBotError
 from rag.core.settings import Settings

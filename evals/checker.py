@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from scipy.optimize import minimize  # type: ignore[import-untyped,unused-ignore]
 
 from evals.data.questions import Split
-from rag.citations.grounding.checker import Signals, check, examine
+from rag.citations.checker import Signals, check, examine
 from rag.core.errors import SyncBotError
 from rag.core.progress import Progress, silent
 from rag.core.text.terms import terms

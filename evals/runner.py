@@ -37,9 +37,7 @@ def run(
 ) -> Run:
     started = datetime.now(UTC)
     asked = [question.model_dump() for question in questions]
-    key = digest(
-        system.fingerprint, source_digest("evals", "rag.labels", "rag.citations.grounding"), asked
-    )
+    key = digest(system.fingerprint, source_digest("evals", "rag.labels", "rag.citations"), asked)
     journal = cache_folder("unfinished") / f"{key}.jsonl"
     done, originals = _recovered(journal), Originals(system.original)
     stage = f"{system.name.capitalize()}: questions"

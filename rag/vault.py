@@ -12,9 +12,10 @@ from rag.core.progress import Progress, silent
 from rag.core.results import Addition, Answer, Citation, Document, SearchResult, Source
 from rag.core.settings import RetrievalSettings
 from rag.engine import Engine
+from rag.holdings import Author
 from rag.ingest import indexer
 from rag.readers.base import Section
-from rag.session import Author, Session
+from rag.session import Session
 from rag.store import documents, membership, sources, vaults, vectors
 from rag.store.tables import VaultRow
 from rag.tools.registry import check_installed

@@ -18,7 +18,14 @@ from rag.core.i18n import BETWEEN_SENTENCES, BLANK, CAUSE, COUNTED, LOCALES
 
 ROOT = Path(__file__).parents[1]
 _WITH_CAUSES = (
-    *("bot/slack/ask/", "bot/slack/client/api", "bot/slack/runtime/", "rag/access/", "rag/session"),
+    *(
+        "bot/slack/ask/",
+        "bot/slack/client/api",
+        "bot/slack/runtime/",
+        "rag/access/",
+        "rag/session",
+        "rag/holdings",
+    ),
     *(
         "rag/answers/forms",
         "rag/connectors/",

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, backup, documents, people, serve, sources, vaults
+from bot.cli import ask, backup, documents, people, serve, vaults
 from bot.cli.output import configure_logging, print_error
 from rag.core.errors import SyncBotError
 
@@ -16,11 +16,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _HEADINGS = {
-    "Trying and serving": (serve, serve),
-    "What a vault holds": (documents, documents, sources),
-    "Asking": (ask, ask, ask),
-    "Access and settings": (vaults, vaults),
-    "Backups and people's data": (backup, people, people),
+    "Trying and serving": (serve,),
+    "What a vault holds": (documents,),
+    "Asking": (ask,),
+    "Access and settings": (vaults,),
+    "Backups and people's data": (backup, people),
 }
 for heading, modules in _HEADINGS.items():
     for module in modules:

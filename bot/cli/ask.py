@@ -277,8 +277,8 @@ def _check_batch(path: Path, settings: "Settings") -> bool:
 
 
 def _checked(fields: object, settings: "Settings") -> dict[str, Any]:
-    from rag.citations.grounding import checker
-    from rag.citations.grounding.checker import configured_judge
+    from rag.citations import checker
+    from rag.citations.checker import configured_judge
 
     if not isinstance(fields, dict):
         raise SyncBotError(f"It is not a JSON object. {_FORM}")

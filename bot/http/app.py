@@ -15,7 +15,7 @@ from bot import monitoring
 from bot.http import problems
 from bot.http.callers import Backend, Reader
 from bot.http.problems import Problem, explained
-from bot.http.routes import account, documents, files, questions, requests
+from bot.http.routes import documents, files, questions, requests
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ MAX_BODY_BYTES = 2 * 2**20
 _POLLED = {"/healthz", "/readyz", "/metrics", "/slack/events"}
 _CLIENT_LEFT = 499
 _ROUTERS = (
-    account.router,
+    documents.account_router,
     questions.router,
     questions.history_router,
     documents.router,

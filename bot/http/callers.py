@@ -17,7 +17,8 @@ from rag.access.scopes import Member
 from rag.core.errors import SyncBotError
 from rag.core.people import Person
 from rag.engine import Engine
-from rag.session import Profile, Session
+from rag.holdings import Profile
+from rag.session import Session
 from rag.store import tokens
 from rag.store.tables import now
 from rag.store.tables.vaults import TokenRow

@@ -25,9 +25,10 @@ from rag.answers.pipeline import has_material
 from rag.core.errors import NotFoundError
 from rag.core.people import Role
 from rag.engine import Engine
+from rag.holdings import Author
 from rag.ingest import annotations, indexer
 from rag.query.message import MAX_QUERY_CHARACTERS, checked_query
-from rag.session import Author, Session
+from rag.session import Session
 from rag.store import vaults
 
 # It logs each refusal's words, which may name a document.

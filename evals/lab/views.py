@@ -11,7 +11,7 @@ from evals.metrics.verdicts import fate_of
 from evals.records import STAGES, Hit, Run
 from evals.report import plots, tables
 from rag import Answer, Passage, SearchResult, Vault
-from rag.citations.grounding.checker import check
+from rag.citations.checker import check
 from rag.core.text.terms import terms
 
 pd.set_option("display.max_colwidth", 160)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from evals.metrics.originals import Originals
 from evals.records import Outcome
-from rag.citations.grounding.checker import check
+from rag.citations.checker import check
 from rag.core.text.units import sentences
 from rag.labels.verdicts import Reply, is_right, places_hit, verdict
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, insert, select
 from sqlalchemy.orm import Session
 
 from rag.access import inventory
-from rag.access.passages import ABOUT_THE_DOCUMENT
+from rag.access.inventory import ABOUT_THE_DOCUMENT
 from rag.access.scopes import Scope
 from rag.core.results import Passage
 from rag.core.text.layout import Layout

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from rag.access import inventory, passages
+from rag.access import inventory
 from rag.access.scopes import Scope
 from rag.core.results import Citation, Passage, Place
 from rag.core.text.layout import Layout
@@ -90,7 +90,7 @@ def evenly(items: Sequence[T], count: int) -> list[T]:
 def read_across(engine: Engine, scope: Scope, version: int, most: int) -> list[Passage]:
     with engine.db.read() as session:
         ids = evenly(inventory.chunk_ids(session, version), most)
-        stored = passages.load(session, scope, ids)
+        stored = inventory.load_passages(session, scope, ids)
     return [stored[id_].passage for id_ in ids if id_ in stored]
 
 

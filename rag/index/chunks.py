@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from rag.core.rush import RUSH
-from rag.core.text.layout import Layout, has_figures
-from rag.core.text.paragraphs import heading_path, paragraphs, without_headings
+from rag.core.progress import RUSH
+from rag.core.text.layout import Layout, has_figures, heading_path, paragraphs, without_headings
 from rag.core.text.units import LINK_ADDRESS, Span, is_heading, is_row, sentences, units
 from rag.models.embedder import Embedder
 from rag.store.documents import Chunk

@@ -25,7 +25,7 @@ from sqlalchemy.orm import Session
 from tantivy import Occur, Query, Searcher
 
 from rag.core.errors import StorageUnavailable
-from rag.core.rush import RUSH
+from rag.core.progress import RUSH
 from rag.core.text.terms import terms
 from rag.core.text.units import is_heading
 from rag.store import vaults

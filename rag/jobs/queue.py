@@ -18,7 +18,7 @@ from sqlalchemy import JSON, Select, and_, bindparam, func, or_, select, text, u
 from sqlalchemy.orm import Session
 
 from rag.core.errors import NotFoundError, SyncBotError
-from rag.core.rush import RUSH
+from rag.core.progress import RUSH
 from rag.store.database import Database
 from rag.store.tables import JobRow, now
 from rag.store.tables.base import UtcDateTime

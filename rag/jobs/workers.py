@@ -11,7 +11,7 @@ from datetime import timedelta
 from rag.core import health
 from rag.core.errors import StorageUnavailable, SyncBotError, Unavailable
 from rag.core.health import Fault
-from rag.core.rush import RUSH
+from rag.core.progress import RUSH
 from rag.jobs.queue import LEASE, Job, JobQueue, Lane, LeaseLost
 from rag.jobs.queue import RetryLater as RetryLater
 from rag.store.tables import now

@@ -21,7 +21,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Encoding, Tokenizer
 
 from rag.core.errors import ModelError
-from rag.core.rush import RUSH
+from rag.core.progress import RUSH
 from rag.models import hub
 from rag.store.folder import locked
 

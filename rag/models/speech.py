@@ -27,7 +27,7 @@ from sqlalchemy.orm import Session
 from tokenizers import Tokenizer
 
 from rag.core.errors import ModelError
-from rag.core.rush import RUSH
+from rag.core.progress import RUSH
 from rag.core.settings import Settings
 from rag.models import hub
 from rag.models.chat.endpoint import OPENAI_URL, refuses_key

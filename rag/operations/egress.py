@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
-from rag.citations.grounding import entailment, multilingual
+from rag.citations import checker, multilingual
 from rag.connectors import sync
 from rag.core.text.terms import ENGLISH
 from rag.engine import Engine
@@ -42,7 +42,7 @@ def local_models(engine: Engine) -> list[str]:
     if _holds_other_languages(engine):
         names.append(settings.multilingual_rerank_model)
     if settings.writes_answers:
-        names.append(entailment.DEFAULT_MODEL)
+        names.append(checker.ENTAILMENT_MODEL)
     return list(dict.fromkeys(names))
 
 

@@ -14,7 +14,7 @@ from rag.answers import dialogue
 from rag.core.people import Person
 from rag.engine import Engine
 from rag.learning import feedback
-from rag.notes import inquiries, ledger, notebook, outbox, pieces, requests, shares
+from rag.notes import inquiries, ledger, notebook, pieces, requests, shares
 from rag.notes.ledger import Action
 from rag.store import conversations, tokens
 from rag.store.conversations import Conversation
@@ -56,7 +56,7 @@ def held_about(engine: Engine, member: Member) -> dict[str, list[Record]]:
         "shares_received": shares.received(engine, scope),
         "questions_to_colleagues": inquiries.of_asker(engine, person),
         "requests_to_you": requests.to_owner(engine, person),
-        "notifications": outbox.notifications_of(engine, person),
+        "notifications": ledger.notifications_of(engine, person),
     }
     held = {name: [each.model_dump() for each in found] for name, found in records.items()}
     held["settings"] = [{"findable": notebook.findable(engine, person)}]

@@ -26,7 +26,7 @@ from rag.core.text.encoding import clean, decode, detect_encoding
 from rag.readers import archive, isolation
 from rag.readers.base import Reading, Section, Upload
 from rag.readers.html import write_whole
-from rag.readers.office.package import COMPOUND_FILE
+from rag.readers.office import COMPOUND_FILE
 from rag.readers.outline import Outline
 from rag.readers.plain import unwrapped
 from rag.readers.tables import one_line

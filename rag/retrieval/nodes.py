@@ -6,7 +6,7 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 from pydantic import Field
 
-from rag.access.passages import StoredChunk
+from rag.access.inventory import StoredChunk
 from rag.core.results import Passage
 from rag.core.text.units import Span
 

@@ -11,10 +11,8 @@ from rank_bm25 import BM25Plus
 
 from rag.core.errors import ModelError
 from rag.core.settings import RerankProvider
-from rag.core.text.layout import Layout
-from rag.core.text.paragraphs import heading_path, paragraphs, without_headings
-from rag.core.text.synonyms import related_terms
-from rag.core.text.terms import ENGLISH, terms
+from rag.core.text.layout import Layout, heading_path, paragraphs, without_headings
+from rag.core.text.terms import ENGLISH, related_terms, terms
 from rag.core.text.units import LINK_ADDRESS, Span, is_row, size, units
 from rag.engine import Engine
 from rag.retrieval.nodes import PassageNode, Window, node_of

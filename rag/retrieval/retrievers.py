@@ -11,17 +11,15 @@ from typing import NamedTuple
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
-from rag.access import passages
+from rag.access import inventory
 from rag.access.scopes import Scope
 from rag.core.errors import ModelError
-from rag.core.text.synonyms import related_terms
-from rag.core.text.terms import terms
+from rag.core.text.terms import related_terms, terms
 from rag.core.text.units import Span
 from rag.engine import Engine
 from rag.index.keyword import KeywordQuery
 from rag.retrieval.nodes import Match, PassageNode, node_of
-from rag.retrieval.plan import Plan
-from rag.retrieval.pointers import place_names
+from rag.retrieval.plan import Plan, place_names
 from rag.store import summaries
 from rag.store.tables import VaultRow
 
@@ -97,7 +95,9 @@ class _VaultRetriever(BaseRetriever):
         while True:
             hits = self._search(query, document_ids, limit)
             with self._engine.db.read() as session:
-                loaded = passages.load(session, self._scope, [hit.chunk_id for hit in hits])
+                loaded = inventory.load_passages(
+                    session, self._scope, [hit.chunk_id for hit in hits]
+                )
             stored = {
                 id_: chunk
                 for id_, chunk in loaded.items()

@@ -18,8 +18,7 @@ from rag.index.catalog import Catalog
 from rag.query.message import checked_query
 from rag.query.question import Question, question_in
 from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
-from rag.retrieval.plan import Plan, plan_for
-from rag.retrieval.pointers import FavourPointedPlaces, with_pointed_page
+from rag.retrieval.plan import FavourPointedPlaces, Plan, plan_for, with_pointed_page
 from rag.retrieval.reranking import Rerank, choose_scorer, uses_cohere
 from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse, promising
 from rag.retrieval.spelling import mended

@@ -6,7 +6,7 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-from rag.access import passages
+from rag.access import inventory
 from rag.access.scopes import Scope
 from rag.core.text.terms import ENGLISH, terms
 from rag.engine import Engine
@@ -152,5 +152,5 @@ class _Vocabulary:
 
     def _texts(self, chunk_ids: Sequence[int]) -> Iterator[str]:
         with self._engine.db.read() as session:
-            loaded = passages.load(session, self._scope, chunk_ids)
+            loaded = inventory.load_passages(session, self._scope, chunk_ids)
         return (chunk.passage.text.lower() for chunk in loaded.values())

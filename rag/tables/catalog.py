@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cachetools import TTLCache
 
-from rag.access import passages, rows
+from rag.access import inventory, rows
 from rag.access.scopes import Scope
 from rag.core.results import Citation, Passage
 from rag.core.text.terms import terms
@@ -103,7 +103,7 @@ def _nearest(
         for _ in range(_SEARCHES):  # one long sheet may take all the hits
             found = index.search(KeywordQuery(runs), by_id.keys() - scores.keys(), _HITS)
             with engine.db.read() as session:
-                chunks = passages.load(session, scope, [id_ for id_, _ in found])
+                chunks = inventory.load_passages(session, scope, [id_ for id_, _ in found])
             for id_, score in found:
                 if id_ in chunks:
                     scores.setdefault(chunks[id_].passage.document_id, score)

@@ -9,8 +9,8 @@ from difflib import get_close_matches
 
 from pydantic import BaseModel, Field
 
+from rag.citations.exact import numbers_in
 from rag.citations.extracts import part_of
-from rag.citations.grounding.exact import numbers_in
 from rag.core.errors import SyncBotError
 from rag.core.results import Passage
 from rag.core.text.units import units

@@ -6,8 +6,9 @@ from rag.access import refusals
 from rag.access.scopes import Channel, Member
 from rag.core.errors import UnreadableError
 from rag.core.people import Person
+from rag.holdings import Profile
 from rag.readers.base import Upload
-from rag.session import Profile, Session, Thread
+from rag.session import Session, Thread
 from rag.store.conversations import Conversation
 
 pytestmark = pytest.mark.usefixtures("fast_models")

@@ -1,4 +1,4 @@
-"""Reading and removing documents of every kind."""
+"""Whose token this is, their vaults, and reading and removing the documents in them."""
 
 from typing import Annotated
 from urllib.parse import quote
@@ -8,11 +8,46 @@ from fastapi import APIRouter, Query, Response
 from bot.http.callers import Caller, Reader, Writer
 from bot.http.problems import Problem
 from bot.http.shapes import LARGEST_ID, Cleaned, Document, Output, Page, Paged, PathId
+from rag.core.people import Role
 
+account_router = APIRouter(prefix="/v1", tags=["account"])
 router = APIRouter(prefix="/v1/documents", tags=["documents"])
 
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 Number = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
+
+
+class Me(Output):
+    user_id: str
+    name: str
+    read_only: bool
+    """Whether this token is limited to asking, searching and reading."""
+
+
+class Vault(Output):
+    id: int
+    name: str
+    role: Role
+    documents: int
+
+
+@account_router.get("/me")
+def get_me(caller: Reader) -> Me:
+    """The person whom the token acts as."""
+    return Me(user_id=caller.person.user_id, name=caller.name, read_only=caller.token.read_only)
+
+
+@account_router.get("/vaults")
+def list_vaults(caller: Reader, paging: Paged) -> Page[Vault]:
+    """The vaults that you belong to, by a role of your own or through a channel."""
+    roles = caller.session.roles()
+    own = {vault.id: vault for vault in caller.session.scope.vaults if vault.id in roles}
+    ids, cursor = paging.of(list(own))
+    counts = {id_: caller.session.count(id_) for id_ in ids}
+    vaults = [
+        Vault(id=id_, name=own[id_].name, role=roles[id_], documents=counts[id_]) for id_ in ids
+    ]
+    return Page(items=vaults, next=cursor)
 
 
 class Section(Output):

@@ -22,10 +22,10 @@ from rag.core.errors import UnreadableError
 from rag.core.people import Person, Role
 from rag.core.results import Addition
 from rag.core.text.encoding import clean
+from rag.holdings import Author
 from rag.ingest import annotations, indexer
 from rag.readers import archive
 from rag.readers.base import MAX_FILE_BYTES, Upload
-from rag.session import Author
 
 router = APIRouter(prefix="/v1", tags=["documents"])
 

@@ -8,9 +8,9 @@ from pydantic import AliasChoices, Field, model_validator
 
 from bot.http.callers import Reader, WithoutSlack, Writer
 from bot.http.problems import Problem
-from bot.http.questions import Words
+from bot.http.routes.questions import Words
 from bot.http.shapes import RANDOM_ID, Cleaned, Input, Output, Page, Paged, PathId
-from rag.notes import inquiries, outbox, requests, shares
+from rag.notes import inquiries, ledger, requests, shares
 
 router = APIRouter(prefix="/v1", tags=["knowledge requests"])
 
@@ -165,11 +165,11 @@ class Read(Input):
 @notifications_router.get("")
 def list_notifications(caller: Reader, paging: Paged, unread: bool = False) -> Page[Notification]:
     """Yours, the newest first. Each also comes as a direct message in Slack."""
-    found = outbox.notifications_of(caller.engine, caller.person, unread_only=unread)
+    found = ledger.notifications_of(caller.engine, caller.person, unread_only=unread)
     return paging.by_time(Notification, found)
 
 
 @notifications_router.post("/read", status_code=204)
 def mark_notifications_read(caller: Writer, given: Read) -> None:
     """Ids that are not yours are passed over."""
-    outbox.mark_read(caller.engine, caller.person, given.ids)
+    ledger.mark_read(caller.engine, caller.person, given.ids)

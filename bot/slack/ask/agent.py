@@ -9,8 +9,7 @@ from cachetools import TTLCache, cached
 from bot.slack.ask import phrases
 from bot.slack.ask.tasks import Stop, SuggestPrompts
 from bot.slack.client.api import Client, SlackRefused, header
-from bot.slack.client.blocks import messages, say
-from bot.slack.client.fields import shortened
+from bot.slack.client.blocks import messages, say, shortened
 from bot.slack.client.manifest import AGENT_SCOPE, AGENT_STOPPED
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post

@@ -27,12 +27,13 @@ from rag.core.people import Person, Role
 from rag.core.phrases import NO_SPEECH
 from rag.core.results import Addition
 from rag.core.text.encoding import clean
+from rag.holdings import Author
 from rag.ingest import indexer
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater
 from rag.readers import recordings
 from rag.readers.base import Upload
-from rag.session import Author, Session
+from rag.session import Session
 from rag.store import mirrors
 
 _EMBED_FIRST_SECONDS = 1.5

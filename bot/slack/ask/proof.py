@@ -7,9 +7,8 @@ from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from bot.slack import phrases as common
-from bot.slack.ask import corrections, phrases, posted
-from bot.slack.ask.offers import SendOriginal, ShowProof
-from bot.slack.ask.tasks import SendFile
+from bot.slack.ask import phrases, posted
+from bot.slack.ask.tasks import SendFile, SendOriginal, ShowProof
 from bot.slack.client.api import SlackRefused, SlackUnavailable, upload
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, messages, say
 from bot.slack.runtime import permissions
@@ -68,7 +67,7 @@ def show(bot: Bot, click: Click, offer: ShowProof) -> Window:
             original = SendOriginal(answer_id=row.id, n=cited.n)
             parts.append(original.button(bot, phrases.ORIGINAL_FILE))
         if proof.vault_id and proof.vault_id in (vault.id for vault in owned):
-            parts.append(corrections.supersede_button(bot, proof.vault_id, document, undo=marked))
+            parts.append(posted.supersede_button(bot, proof.vault_id, document, undo=marked))
     if last < len(places):
         parts.append(ShowProof(answer_id=row.id, skip=last).button(bot, phrases.NEXT_SOURCES))
     return Window(phrases.PROOF, parts)

@@ -7,13 +7,13 @@ from functools import partial
 from typing import Any
 
 from bot.slack import phrases
-from bot.slack.ask import agent, choices, followups, posted, private, welcome
+from bot.slack.ask import agent, followups, posted, private, welcome
 from bot.slack.ask.replies import Draft, compose
 from bot.slack.ask.stream import Stream
 from bot.slack.ask.tasks import Heard, Listen, Volunteer
 from bot.slack.client.api import SlackRefused, SlackUnavailable, is_by_a_person
 from bot.slack.client.blocks import channel, has_link, messages, say
-from bot.slack.notes import hooks as notes
+from bot.slack.notes import capture as notes
 from bot.slack.runtime.audience import Refusal, Route, route, to_asker, usual_place
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, add_buttons, has_posted, post
@@ -160,7 +160,10 @@ def _compose_and_post(bot: Bot, job: Job, task: Reply, stream: Stream) -> None:
         linked = [at for at, part in enumerate(parts) if has_link(part)]
         if linked or routed.to.is_ephemeral:
             # Slack can't edit these later, or would unfurl their links if it did.
-            parts, later = [*parts, *choices.buttons(bot, message, later.suggest())], Draft([])
+            parts, later = (
+                [*parts, *posted.choice_buttons(bot, message, later.suggest())],
+                Draft([]),
+            )
         cut = linked[0] if linked and stream.has_begun else len(parts)
         payloads = messages(parts[:cut]) + messages(parts[cut:])
         bot.queue.note(job, readership=readership, helped=helped, **{DRAFT_NOTE: payloads})
@@ -186,7 +189,7 @@ def _add_suggestions(
 ) -> None:
     try:
         if (suggested := draft.suggest()) and same_readers():
-            buttons = choices.buttons(bot, message, suggested)
+            buttons = posted.choice_buttons(bot, message, suggested)
             add_buttons(bot, job, to, job.notes[DRAFT_NOTE], buttons)
     except Exception as error:  # the answer is out, and is not to be followed by an apology
         log.warning("Job %s adds no suggestions: %s", job.id, describe(error))

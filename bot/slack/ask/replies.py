@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from bot.slack import phrases
-from bot.slack.ask import attachments, choices, followups, posted, private, welcome
+from bot.slack.ask import attachments, followups, posted, private, welcome
 from bot.slack.ask import phrases as own_phrases
 from bot.slack.ask.tasks import Volunteer
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, say
 from bot.slack.feedback import votes
-from bot.slack.notes import hooks as notes
+from bot.slack.notes import capture as notes
 from bot.slack.runtime.audience import Route, conversation_of
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.renderer import addition_problems, answer_parts, some_names
@@ -120,7 +120,9 @@ def _answer(
 
     parts += [*answer_parts(answer, zone), *_left_out(bot, session.scope, answer)]
     if response.choices:
-        return Draft([*parts, *choices.buttons(bot, message, led(response.choices))], answer=answer)
+        return Draft(
+            [*parts, *posted.choice_buttons(bot, message, led(response.choices))], answer=answer
+        )
     return Draft(parts, lambda: led(suggestions.after(answer, message.text)), answer)
 
 

@@ -1,9 +1,43 @@
-"""The work that answers lead to."""
+"""What answers leave for later: the offers that buttons stand for, and jobs."""
 
 from typing import Literal
 
+from bot.slack.runtime.offers import Offer
 from bot.slack.runtime.tasks import Interaction, MessageTask, Reply, Task
 from rag.jobs.queue import Lane
+
+
+class AboutAnswer(Offer):
+    answer_id: str
+    """An offer with this field never expires, as an answer is to be checkable for good."""
+
+
+class ShowProof(AboutAnswer):
+    kind = "show-proof"
+    skip: int = 0
+
+
+class Retract(AboutAnswer):
+    kind = "retract"
+
+
+class SendOriginal(AboutAnswer):
+    kind = "send-original"
+    n: int
+
+
+class Supersede(Offer):
+    kind = "supersede"
+    vault_id: int
+    document_id: int
+    undo: bool = False
+
+
+class MarkOfficial(Offer):
+    kind = "mark-official"
+    vault_id: int
+    document_id: int
+    undo: bool = False
 
 
 class Volunteer(Reply):

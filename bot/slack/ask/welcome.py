@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from bot.slack import phrases
 from bot.slack.client.blocks import Part, messages, say
-from bot.slack.notes import hooks as notes
+from bot.slack.notes import capture as notes
 from bot.slack.runtime.audience import to_asker, usual_place
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.posts import Destination, post

@@ -90,6 +90,14 @@ def listed(runs: Iterable[Run]) -> list[Run]:
     return [piece for run in runs for piece in (Run(", "), run)][1:]
 
 
+def shortened(text: str, most: int) -> str:
+    """Slack counts in UTF-16, where most emoji are two characters."""
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * most:
+        return text
+    return units[: 2 * (most - 1)].decode("utf-16-le", "ignore").rstrip() + "…"
+
+
 def say(template: str, **values: str | int | Run | Sequence[Run]) -> Paragraph:
     """Fills each {name}, and sets `this` as code. The values are never looked into.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from apscheduler.schedulers.base import BaseScheduler
 
-from bot.slack.feedback import digest, edits, experts, offers, phrases, tasks, votes
+from bot.slack.feedback import digest, edits, experts, phrases, tasks, votes
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
 from bot.slack.runtime.modals import Modal
@@ -50,15 +50,15 @@ FEATURE = Feature(
     },
     commands={"digest": digest.digest_command, "feedback": digest.feedback_command},
     offers={
-        offers.Vote: votes.vote,
-        offers.AskAPerson: experts.ask_a_person,
-        offers.Verify: experts.verify,
-        offers.StillRight: experts.still_right,
-        offers.RemoveVerified: experts.remove,
+        tasks.Vote: votes.vote,
+        tasks.AskAPerson: experts.ask_a_person,
+        tasks.Verify: experts.verify,
+        tasks.StillRight: experts.still_right,
+        tasks.RemoveVerified: experts.remove,
     },
     modals={
-        offers.SayWhy: Modal(votes.ask_why, votes.take_reason, closes=True),
-        offers.ChangeVerified: Modal(experts.show_change, experts.change, closes=True),
+        tasks.SayWhy: Modal(votes.ask_why, votes.take_reason, closes=True),
+        tasks.ChangeVerified: Modal(experts.show_change, experts.change, closes=True),
     },
     tasks_for=lambda bot, event, event_id: list(_tasks_for(bot, event, event_id)),
     schedule=_schedule,

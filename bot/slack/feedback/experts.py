@@ -4,22 +4,24 @@ from contextlib import suppress
 
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, listed, mention, messages, say
-from bot.slack.client.fields import LONGEST_TEXT, Text
 from bot.slack.feedback import phrases
-from bot.slack.feedback.offers import (
+from bot.slack.feedback.tasks import (
     AskAPerson,
+    AskForReview,
     ChangeVerified,
+    FollowMessage,
+    OfferToVerify,
     OnAVerifiedAnswer,
     RemoveVerified,
     StillRight,
+    TagExperts,
     Verify,
 )
-from bot.slack.feedback.tasks import AskForReview, FollowMessage, OfferToVerify, TagExperts
 from bot.slack.feedback.votes import question_of
 from bot.slack.notes.requests import ask_anyone_button
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import LONGEST_TEXT, Text, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post

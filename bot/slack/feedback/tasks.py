@@ -1,9 +1,56 @@
-"""The jobs for experts, reviews and the digest."""
+"""What votes, experts and the digest leave for later: buttons' offers, and jobs."""
 
 from datetime import date, datetime
 
+from bot.slack.runtime.offers import Contribution, Offer
 from bot.slack.runtime.tasks import ChannelTask, Task
 from rag.jobs.queue import Lane
+
+
+class OnATurn(Offer):
+    turn_id: int
+    channel: str
+
+
+class Vote(OnATurn):
+    kind = "vote"
+    helpful: bool
+    private_to: str | None = None
+    """The asker, if the question was not asked in the open."""
+    ts: str = ""
+    thread_ts: str | None = None
+    """With `ts`, the question's message."""
+
+
+class SayWhy(OnATurn):
+    kind = "say-why"
+
+
+class AskAPerson(OnATurn):
+    kind = "ask-a-person"
+
+
+class Verify(OnATurn, Contribution):
+    kind = "verify"
+    slow = True
+    ts: str | None = None
+    """The reply. By default, the clicker's last one since the question."""
+
+
+class OnAVerifiedAnswer(Offer):
+    document_id: int
+
+
+class StillRight(OnAVerifiedAnswer):
+    kind = "still-right"
+
+
+class ChangeVerified(OnAVerifiedAnswer):
+    kind = "change-verified"
+
+
+class RemoveVerified(OnAVerifiedAnswer):
+    kind = "remove-verified"
 
 
 class ForOnePerson(Task):

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from bot.slack.client.blocks import Part, Row, say
-from bot.slack.client.fields import Text
 from bot.slack.feedback import phrases
-from bot.slack.feedback.offers import AskAPerson, OnATurn, SayWhy, Vote
-from bot.slack.notes import hooks as notes
+from bot.slack.feedback.tasks import AskAPerson, OnATurn, SayWhy, Vote
+from bot.slack.notes import capture as notes
 from bot.slack.runtime import permissions
 from bot.slack.runtime.audience import Route
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Text, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Click, Message

@@ -9,7 +9,6 @@ from bot.slack.home import (
     members,
     notes,
     offers,
-    overview,
     phrases,
     sources,
     tab,
@@ -29,7 +28,7 @@ FEATURE = Feature(
     },
     offers={
         offers.Page: tab.navigate,
-        offers.AskStarter: overview.ask_starter,
+        offers.AskStarter: tab.ask_starter,
         offers.TakeOver: vaults.take_over,
         offers.SetRole: members.set_role,
         offers.AdmitEveryone: members.admit_everyone,

@@ -6,19 +6,19 @@ import re
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackUnavailable, download, file_info, file_name
 from bot.slack.client.blocks import Part, bold, say
-from bot.slack.client.fields import Choice, Files, Text
 from bot.slack.home import documents, phrases
 from bot.slack.home.layout import Content
 from bot.slack.home.offers import AddAddress, AddFiles, Adding, Connect, WriteAnnotation
 from bot.slack.home.sources import label_fields
 from bot.slack.runtime import consent, permissions, uploads
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Choice, Files, Text, Window
 from bot.slack.runtime.offers import AddSource, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.renderer import some_names
-from bot.slack.runtime.tasks import Click, RefreshSource
+from bot.slack.runtime.tasks import Click
 from bot.slack.vaults.sources import add_source
+from bot.slack.vaults.tasks import RefreshSource
 from rag.connectors import sync
 from rag.connectors.web.client import normalized
 from rag.core.errors import StorageUnavailable, SyncBotError, UnreadableError

@@ -3,14 +3,13 @@
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import bold, channel, say
-from bot.slack.client.fields import Channel, Choice
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, Visit
 from bot.slack.home.members import channels_of
 from bot.slack.home.offers import AddChannel, CloseChannel, OnChannel, SetUpChannel, UnlinkChannel
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Channel, Choice, Window
 from bot.slack.runtime.offers import LinkVault, OpenVault, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Click

@@ -5,8 +5,7 @@ from contextlib import suppress
 from bot.slack import phrases as common
 from bot.slack.client import blocks
 from bot.slack.client.api import SlackRefused
-from bot.slack.client.blocks import Paragraph, Run, bold, say
-from bot.slack.client.fields import shortened
+from bot.slack.client.blocks import Paragraph, Run, bold, say, shortened
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Divider, Entry, Facts, Heading, Visit, day
 from bot.slack.home.offers import ShowConversation

@@ -1,10 +1,9 @@
 """A vault's documents: the list, one document's window, and the changes made from there."""
 
 from bot.slack import phrases as common
-from bot.slack.ask import corrections
-from bot.slack.client.blocks import Button, Paragraph, Run, bold, say
-from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
-from bot.slack.feedback.offers import ChangeVerified
+from bot.slack.ask import posted
+from bot.slack.client.blocks import Button, Paragraph, Run, bold, say, shortened
+from bot.slack.feedback.tasks import ChangeVerified
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, Visit, address, day, one_line
 from bot.slack.home.offers import (
@@ -15,7 +14,7 @@ from bot.slack.home.offers import (
 )
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import LONGEST_TEXT, Text, Window
 from bot.slack.runtime.offers import Outcome, RemoveDocument
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Click
@@ -118,10 +117,10 @@ def _buttons(bot: Bot, user: str, role: Role, on: OnDocument, document: Document
         buttons.append(WriteAnnotation.model_validate(ids).button(bot, phrases.ANNOTATE_IT))
     if role is Role.OWNER:
         buttons.append(
-            corrections.supersede_button(bot, on.vault_id, document.id, undo=document.superseded)
+            posted.supersede_button(bot, on.vault_id, document.id, undo=document.superseded)
         )
         buttons.append(
-            corrections.official_button(bot, on.vault_id, document.id, undo=document.official)
+            posted.official_button(bot, on.vault_id, document.id, undo=document.official)
         )
     if may_change:
         buttons.append(RemoveDocument.model_validate(ids).button(bot, phrases.REMOVE))

@@ -10,11 +10,11 @@ from datetime import datetime
 from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bot.slack.client.blocks import OFFER_ACTION, Button, Paragraph, Part, Run, say
-from bot.slack.client.fields import Json, Piece, plain, shortened
+from bot.slack.client.blocks import OFFER_ACTION, Button, Paragraph, Part, Run, say, shortened
 from bot.slack.home import phrases
 from bot.slack.home.offers import Page
 from bot.slack.runtime.context import Bot
+from bot.slack.runtime.modals import Json, Piece, plain
 from bot.slack.runtime.tasks import RedrawHome
 from rag.access import scopes
 from rag.core.i18n import dated, spoken

@@ -6,7 +6,6 @@ from functools import cache, partial
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Paragraph, Run, bold, messages, say
-from bot.slack.client.fields import Choice, Text
 from bot.slack.feedback.digest import reader, section, topic
 from bot.slack.feedback.phrases import QUESTIONS
 from bot.slack.home import phrases
@@ -14,7 +13,7 @@ from bot.slack.home.layout import Content, Controls, Divider, Entry, Facts, Visi
 from bot.slack.home.offers import EditTerm, SwitchTerm, Tune, UndoTuning
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Choice, Text, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post

@@ -7,13 +7,12 @@ from bot.slack import phrases as common
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Part, bold, channel, listed, messages, say
 from bot.slack.client.directory import Standing
-from bot.slack.client.fields import Choice, People
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, Visit
 from bot.slack.home.offers import AddMembers, AdmitEveryone, ChangeMember, NameExperts, SetRole
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Choice, People, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post

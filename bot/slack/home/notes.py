@@ -1,7 +1,6 @@
 """A person's private notes and shares, and their inbox of requests and news."""
 
-from bot.slack.client.blocks import Paragraph, bold, say
-from bot.slack.client.fields import shortened
+from bot.slack.client.blocks import Paragraph, bold, say, shortened
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Controls, Entry, Facts, Heading, Menu, Visit, day
 from bot.slack.home.offers import Page, ShowFindability, ShowNote, ShowShare
@@ -20,7 +19,7 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.modals import Window
 from bot.slack.runtime.tasks import Click
 from rag.core.people import Person
-from rag.notes import inquiries, notebook, outbox, requests, shares
+from rag.notes import inquiries, ledger, notebook, requests, shares
 from rag.notes.records import Findable, Inquiry, Note, Notification, Request, Share
 
 _ON_THE_FIRST_PAGE = 3
@@ -32,7 +31,7 @@ _LONGEST_SHOWN = 20_000
 def _for_them(visit: Visit) -> list[Item]:
     """The notification of a request is left out, since the request itself is listed."""
     engine, person = visit.bot.engine, visit.member.person
-    unread = outbox.notifications_of(engine, person, unread_only=True)
+    unread = ledger.notifications_of(engine, person, unread_only=True)
     news = [each for each in unread if each.kind in phrases.NEWS]
     return [*requests.to_owner(engine, person, pending_only=True), *news]
 

@@ -1,16 +1,16 @@
 """The pages, sites and folders that a vault is kept in step with."""
 
 from bot.slack import phrases as common
-from bot.slack.client.blocks import Paragraph, Run, bold, say
-from bot.slack.client.fields import LONGEST_TEXT, Text, shortened
+from bot.slack.client.blocks import Paragraph, Run, bold, say, shortened
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, Visit, address, day
 from bot.slack.home.offers import EditSource, OnSource, RefreshNow, ShowSource
 from bot.slack.runtime import permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import LONGEST_TEXT, Text, Window
 from bot.slack.runtime.offers import Outcome, RemoveSource
-from bot.slack.runtime.tasks import Click, ReadPage, RefreshSource
+from bot.slack.runtime.tasks import Click
+from bot.slack.vaults.tasks import ReadPage, RefreshSource
 from rag.connectors import sync
 from rag.core.i18n import spoken_cause
 from rag.core.people import Role

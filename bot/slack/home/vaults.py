@@ -2,14 +2,13 @@
 
 from bot.slack import phrases as common
 from bot.slack.client.blocks import bold, say
-from bot.slack.client.fields import Text
 from bot.slack.home import phrases
 from bot.slack.home.layout import Content, Entry, Facts, Heading, Visit, turn_to
 from bot.slack.home.members import channels_of, roles_in
 from bot.slack.home.offers import CreateVault, DeleteVault, Page, RenameVault, TakeOver
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Text, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.tasks import Click, RedrawHome

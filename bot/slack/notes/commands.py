@@ -30,7 +30,7 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.tasks import Click, Interaction
 from rag.core.people import Person
-from rag.notes import inquiries, notebook, outbox, requests, shares
+from rag.notes import inquiries, ledger, notebook, requests, shares
 from rag.notes.records import Findable, Inquiry, Note, Request, Share
 from rag.operations import personal_data
 
@@ -130,7 +130,7 @@ def _waiting(bot: Bot, page: Sequence[tuple[int, Request | Inquiry]]) -> list[Pa
 
 def _news(bot: Bot, person: Person) -> list[Part]:
     """What came of the person's own questions. A request to them is news until it is decided."""
-    unread = outbox.notifications_of(bot.engine, person, unread_only=True)
+    unread = ledger.notifications_of(bot.engine, person, unread_only=True)
     shown = [each for each in unread if each.kind in phrases.UNREAD][:_MOST_NEWS]
     parts: list[Part] = [
         say(
@@ -145,7 +145,7 @@ def _news(bot: Bot, person: Person) -> list[Part]:
 
 
 def mark_read(bot: Bot, click: Click, offer: MarkRead) -> Outcome:
-    outbox.mark_read(bot.engine, people.acting(bot, click.user), offer.ids)
+    ledger.mark_read(bot.engine, people.acting(bot, click.user), offer.ids)
     return Outcome([] if click.from_home and not click.in_modal else [say(common.DONE)])
 
 

@@ -30,7 +30,7 @@ from rag.core.people import Person
 from rag.jobs.queue import Job
 from rag.jobs.scheduler import IN_EVERY_PROCESS
 from rag.jobs.workers import RetryLater, describe
-from rag.notes import inquiries, outbox, pieces, requests
+from rag.notes import inquiries, ledger, pieces, requests
 from rag.notes.records import Event, Notification, Request, RequestState
 from rag.store import conversations
 from rag.store.conversations import Conversation
@@ -129,7 +129,7 @@ def remind_and_expire(bot: Bot) -> None:
 def queue_waiting(bot: Bot) -> None:
     # With the hour in its key, a job that was set aside during a long outage is made anew.
     hour = f"{now():%Y-%m-%dT%H}"
-    waiting = outbox.waiting(bot.engine, bot.me.workspace)
+    waiting = ledger.waiting(bot.engine, bot.me.workspace)
     for each in waiting.inquiries:
         bot.enqueue(SendInquiry(id=each.id, run=f"{each.version}:{hour}"))
     for each in waiting.notifications:
@@ -145,7 +145,7 @@ def send_inquiry(bot: Bot, job: Job, task: SendInquiry) -> None:
 
 def notify(bot: Bot, job: Job, task: Notify) -> None:
     person = Person(bot.me.workspace, task.user)
-    news = outbox.take(bot.engine, task.id, job.key)
+    news = ledger.take(bot.engine, task.id, job.key)
     if news and bot.directory.is_full_member(task.user):
         to = Destination(bot.directory.direct_channel(task.user))
         if news.kind is Event.SHARE:
@@ -157,7 +157,7 @@ def notify(bot: Bot, job: Job, task: Notify) -> None:
             _tell_owner(bot, job, to, person, news)
     if news:
         bot.enqueue(RedrawHome(user=task.user, run=task.id))
-        outbox.mark_delivered(bot.engine, task.id)
+        ledger.mark_delivered(bot.engine, task.id)
     queue_waiting(bot)
 
 
@@ -166,7 +166,7 @@ def _tell_owner(bot: Bot, job: Job, to: Destination, owner: Person, news: Notifi
     is_pending = request.state is RequestState.PENDING
     if news.kind is Event.REQUEST and (is_pending or job.notes):  # it may have been posted
         [ts] = post(bot, job, to, [payload(bot, owner, request)])
-        outbox.place_card(bot.engine, request.id, f"{to.channel}:{ts}")
+        ledger.place_card(bot.engine, request.id, f"{to.channel}:{ts}")
     elif news.kind is Event.REMINDER and is_pending:
         name, question = people.name(bot, request.asker), people.brief(request.question)
         review = ShowRequest(request_id=request.id).button(bot, phrases.REVIEW)
@@ -199,10 +199,10 @@ def _answer_from_share(
 def update_card(bot: Bot, job: Job, task: UpdateCard) -> None:
     owner = Person(bot.me.workspace, task.user)
     # Another job may show a later state meanwhile, which this one must not cover for good.
-    card = outbox.card(bot.engine, task.id)
+    card = ledger.card(bot.engine, task.id)
     while card:
         channel, _, ts = card.place.partition(":")
         content = payload(bot, owner, requests.get(bot.engine, owner, task.id))
         with suppress(SlackRefused):  # the message, or its reader, is gone
             bot.client.chat_update(channel=channel, ts=ts, **content)
-        card = outbox.mark_shown(bot.engine, task.id, card)
+        card = ledger.mark_shown(bot.engine, task.id, card)

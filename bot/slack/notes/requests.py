@@ -5,7 +5,6 @@ from collections.abc import Callable
 from bot.slack import phrases as common
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.blocks import Part, bold, channel, listed, messages, say
-from bot.slack.client.fields import Text
 from bot.slack.notes import delivery, people, phrases
 from bot.slack.notes.tasks import (
     AddToVault,
@@ -23,7 +22,7 @@ from bot.slack.notes.tasks import (
 from bot.slack.runtime import consent, permissions
 from bot.slack.runtime.audience import to_asker
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Modal, Window
+from bot.slack.runtime.modals import Modal, Text, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post
@@ -32,7 +31,7 @@ from bot.slack.runtime.tasks import Click, Message
 from rag.answers import private
 from rag.core.people import Person, Role
 from rag.jobs.queue import Job
-from rag.notes import inquiries, outbox, requests, shares
+from rag.notes import inquiries, ledger, requests, shares
 from rag.notes.records import Request, RequestState
 from rag.query.followups import telling_terms
 from rag.query.message import MAX_QUERY_CHARACTERS, read_message
@@ -138,8 +137,8 @@ _MOST_VAULTS = 10
 
 def show(bot: Bot, click: Click, offer: ShowRequest) -> Outcome:
     owner, request = _request(bot, click, offer)
-    unread = outbox.notifications_of(bot.engine, owner, unread_only=True)
-    outbox.mark_read(bot.engine, owner, [n.id for n in unread if n.request_id == request.id])
+    unread = ledger.notifications_of(bot.engine, owner, unread_only=True)
+    ledger.mark_read(bot.engine, owner, [n.id for n in unread if n.request_id == request.id])
     return Outcome(delivery.parts(bot, owner, request))
 
 

@@ -9,8 +9,9 @@ from bot.slack.runtime.tasks import Task
 from rag.access.scopes import Audience
 from rag.core.people import Person
 from rag.engine import Engine
+from rag.holdings import Profile
 from rag.jobs.queue import JobQueue
-from rag.session import Profile, Session
+from rag.session import Session
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,131 @@
-"""Modals. A button opens one, and its submission is handled as a further click on that button.
+"""Modals and their inputs. A button opens one, and its submission counts as a further click.
 
-A trigger lasts three seconds, so the listener opens an empty modal and a job fills it.
+A submission gives each input's values, as strings, under its name.
 """
 
 import json
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any
+from typing import Any, ClassVar
 
 from bot.slack import phrases
 from bot.slack.client.api import SlackRefused
-from bot.slack.client.blocks import Button, Part, messages, say
-from bot.slack.client.fields import Field, Json, Piece, plain
+from bot.slack.client.blocks import Button, Part, messages, say, shortened
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.tasks import LONGEST_TITLE, Click, Origin
+from rag.core.i18n import spoken
 
+LONGEST_TEXT = 3000
+_MOST_RADIO_BUTTONS = 5
+_MOST_OPTIONS = 100
+
+Json = dict[str, Any]
 CALLBACK = "modal"
 _MOST_BLOCKS = 100
 _MOST_BYTES = 200_000
 _PAUSES_FOR_THE_ACK = (0.2, 0.4, 0.8, 1.6)
+
+
+def plain(text: str, most: int) -> Json:
+    return {"type": "plain_text", "text": shortened(spoken(text), most) or "…", "emoji": False}
+
+
+class Piece:
+    """What a view can show beyond a message's parts."""
+
+    def blocks(self) -> list[Json]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Field(Piece):
+    name: str
+    label: str
+    initial: str | tuple[str, ...] = ""
+    optional: bool = False
+    hint: str = ""
+
+    def element(self) -> Json:
+        raise NotImplementedError
+
+    def blocks(self) -> list[Json]:
+        block = {
+            "type": "input",
+            "block_id": self.name,
+            "label": plain(self.label, 2000),
+            "optional": self.optional,
+            "element": self.element() | {"action_id": "value"},
+            **({"hint": plain(self.hint, 2000)} if self.hint else {}),
+        }
+        return [block]
+
+    @property
+    def preset(self) -> list[str]:
+        values = [self.initial] if isinstance(self.initial, str) else self.initial
+        return [value for value in values if value]
+
+
+@dataclass(frozen=True)
+class Text(Field):
+    multiline: bool = False
+    longest: int = LONGEST_TEXT
+
+    def element(self) -> Json:
+        element = {"type": "plain_text_input", "multiline": self.multiline}
+        initial = {"initial_value": shortened(self.preset[0], self.longest)} if self.preset else {}
+        return element | {"max_length": self.longest} | initial
+
+
+@dataclass(frozen=True)
+class Choice(Field):
+    """One of `options`, which maps each value to its label. The first 100 are offered."""
+
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def element(self) -> Json:
+        options = self._options(_MOST_OPTIONS)
+        kind = "radio_buttons" if len(options) <= _MOST_RADIO_BUTTONS else "static_select"
+        chosen = [each for each in options if each["value"] in self.preset]
+        initial = {"initial_option": chosen[0]} if chosen else {}
+        return {"type": kind, "options": options} | initial
+
+    def _options(self, most: int) -> list[Json]:
+        pairs = list(self.options.items())[:most]
+        return [{"text": plain(label, 75), "value": value} for value, label in pairs]
+
+
+@dataclass(frozen=True)
+class People(Field):
+    """User ids. Slack offers guests and bots too, so the handler has to check them."""
+
+    most: int = 50
+
+    def element(self) -> Json:
+        initial = {"initial_users": self.preset} if self.preset else {}
+        return {"type": "multi_users_select", "max_selected_items": self.most} | initial
+
+
+@dataclass(frozen=True)
+class Channel(Field):
+    """A channel's id."""
+
+    def element(self) -> Json:
+        initial = {"initial_conversation": self.preset[0]} if self.preset else {}
+        only = {"include": ["public", "private"]}
+        return {"type": "conversations_select", "filter": only} | initial
+
+
+@dataclass(frozen=True)
+class Files(Field):
+    """Slack file ids."""
+
+    most: ClassVar[int] = 10
+
+    def element(self) -> Json:
+        return {"type": "file_input", "max_files": self.most}
 
 
 @dataclass(frozen=True)

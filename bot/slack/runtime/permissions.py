@@ -11,7 +11,8 @@ from bot.slack.runtime.tasks import Interaction
 from rag.access import scopes
 from rag.access.refusals import NoSuchVault
 from rag.core.people import Role
-from rag.session import Session, role_to_change
+from rag.holdings import role_to_change
+from rag.session import Session
 from rag.store.tables import VaultRow
 
 

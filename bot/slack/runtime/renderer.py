@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.slack import phrases
 from bot.slack.client import blocks
-from bot.slack.client.blocks import Paragraph, Run, bold, say
-from bot.slack.client.fields import shortened
+from bot.slack.client.blocks import Paragraph, Run, bold, say, shortened
 from rag.core.i18n import spoken
 from rag.core.phrases import AND_MORE, HEARD, SIMILAR
 from rag.core.results import Addition, Answer, Citation

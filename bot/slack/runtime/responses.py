@@ -1,20 +1,29 @@
-"""Makes sure that a command or a click gets a response, in the place where it was made."""
+"""Makes sure that a command or a click gets a response, and says so if the app lacks a scope."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from bot.slack import phrases
 from bot.slack.client.api import SlackRefused, SlackUnavailable
-from bot.slack.client.blocks import Part, messages, say
-from bot.slack.client.fields import Piece
+from bot.slack.client.blocks import Part, Run, listed, messages, say
+from bot.slack.client.manifest import SCOPES
 from bot.slack.runtime import modals
+from bot.slack.runtime.audience import to_asker
 from bot.slack.runtime.context import Bot
-from bot.slack.runtime.modals import Window
+from bot.slack.runtime.modals import Piece, Window
 from bot.slack.runtime.offers import Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post, respond
-from bot.slack.runtime.tasks import Click, Interaction
+from bot.slack.runtime.tasks import (
+    Click,
+    Interaction,
+    MessageTask,
+    ReadAttachments,
+    Receive,
+    Reply,
+    Task,
+)
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater, describe
@@ -71,3 +80,29 @@ def _send(bot: Bot, job: Job, interaction: Interaction, outcome: Outcome) -> Non
 
 def reason_for(error: NotAllowed | SyncBotError) -> Part:
     return error.reason if isinstance(error, NotAllowed) else say("{cause}", cause=str(error))
+
+
+def scope_notice(bot: Bot) -> list[Part]:
+    """For Home and `/syncbot status`, which work even if the bot can neither hear nor post."""
+    granted = bot.directory.granted_scopes()
+    missing = [Run(scope, "code") for scope in SCOPES if granted and scope not in granted]
+    return [say(phrases.MISSING_SCOPES, scopes=listed(missing))] if missing else []
+
+
+@contextmanager
+def explaining_scopes(bot: Bot, job: Job, task: Task) -> Iterator[None]:
+    """Tells whoever waits for a job why it fails. It is still tried again, and they hear once."""
+    try:
+        yield
+    except SlackRefused as refusal:
+        if refusal.code == "missing_scope" and (to := _waiting(task)):
+            with suppress(SlackRefused):
+                post(bot, job, to, messages([say("{cause}", cause=str(refusal))]))
+        raise
+
+
+def _waiting(task: Task) -> Destination | None:
+    if isinstance(task, MessageTask):
+        is_to_us = task.message.direct or isinstance(task, Receive | ReadAttachments | Reply)
+        return to_asker(task.message) if is_to_us else None
+    return Destination(task.addressee) if task.addressee else None

@@ -16,11 +16,12 @@ from bot.slack.runtime.tasks import Click
 from rag.core.errors import StorageUnavailable, SyncBotError
 from rag.core.people import Role
 from rag.core.results import Addition
+from rag.holdings import Author
 from rag.ingest import intake
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater, describe
 from rag.readers.base import Upload
-from rag.session import Author, Session
+from rag.session import Session
 
 log = logging.getLogger(__name__)
 

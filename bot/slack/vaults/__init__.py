@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from bot.slack.runtime import offers, tasks, uploads
+from bot.slack.runtime import offers, uploads
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.feature import Feature
-from bot.slack.vaults import channel_sync, documents, links, sources, threads
+from bot.slack.runtime.tasks import Save, Task
+from bot.slack.vaults import channel_sync, documents, links, sources, tasks, threads
 
 
-def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[tasks.Task]:
+def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[Task]:
     match event["type"]:
         case "member_joined_channel" if event["user"] == bot.me.user_id:
             yield tasks.Greet(event_id=event_id, channel=event["channel"])
@@ -23,7 +24,7 @@ def _tasks_for(bot: Bot, event: dict[str, Any], event_id: str) -> Iterator[tasks
             yield tasks.ForgetFile(file_id=event["file_id"])
         case "reaction_added" if event["item"]["type"] == "message":
             emoji = event["reaction"].partition("::")[0]  # without its skin tone
-            save = tasks.Save.from_reaction(event, event_id)
+            save = Save.from_reaction(event, event_id)
             if emoji == bot.save_emoji and not save.direct:
                 yield save
         case "message":
@@ -46,7 +47,7 @@ FEATURE = Feature(
         tasks.Greet: links.greet,
         tasks.MoveChannel: links.move_channel,
         tasks.ForgetChannel: links.forget_channel,
-        tasks.Save: threads.run_save,
+        Save: threads.run_save,
         tasks.Announce: channel_sync.announce,
         tasks.SyncThread: channel_sync.sync_thread,
         tasks.Sweep: channel_sync.sweep,

@@ -16,19 +16,17 @@ from bot.slack.runtime.offers import Follow, ForgetFollowed, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post
 from bot.slack.runtime.renderer import addition_problems
-from bot.slack.runtime.tasks import (
+from bot.slack.runtime.tasks import Command, Followed, Interaction
+from bot.slack.vaults import links, threads
+from bot.slack.vaults.tasks import (
     AddPostedFile,
     Announce,
     BackfillFile,
     CheckFiles,
-    Command,
-    Followed,
     ForgetFile,
-    Interaction,
     Sweep,
     SyncThread,
 )
-from bot.slack.vaults import links, threads
 from rag import readers
 from rag.access.scopes import Operator
 from rag.connectors.threads import KIND

@@ -4,7 +4,7 @@ import re
 
 from bot.slack import phrases
 from bot.slack.client.blocks import Paragraph, Part, Run, bold, listed, say
-from bot.slack.runtime import consent, oauth_scopes, permissions
+from bot.slack.runtime import consent, permissions, responses
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Annotate, ListDocuments, Outcome, RemoveDocument, RemoveSource
 from bot.slack.runtime.permissions import NotAllowed
@@ -15,8 +15,8 @@ from rag.access.refusals import NoSuchDocument
 from rag.connectors.sync import CONNECTORS, location_of
 from rag.core.i18n import spoken
 from rag.core.people import Role
+from rag.holdings import Held
 from rag.ingest import annotations, files
-from rag.session import Held
 from rag.store import documents, membership, sources, vaults
 from rag.store.tables import SourceRow
 from rag.store.vaults import Deed
@@ -133,7 +133,7 @@ _MOST_VAULTS = 60
 
 def status_command(bot: Bot, command: Command) -> list[Part]:
     member = permissions.full_member(bot, command.user)
-    return [*oauth_scopes.notice(bot), *_vaults(bot, command, member)]
+    return [*responses.scope_notice(bot), *_vaults(bot, command, member)]
 
 
 def _vaults(bot: Bot, command: Command, member: scopes.Member) -> list[Part]:

@@ -13,7 +13,8 @@ from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import LinkVault, NewVault, OpenVault, Outcome
 from bot.slack.runtime.permissions import NotAllowed
 from bot.slack.runtime.posts import Destination, post
-from bot.slack.runtime.tasks import Command, ForgetChannel, Greet, Interaction, Message, MoveChannel
+from bot.slack.runtime.tasks import Command, Interaction, Message
+from bot.slack.vaults.tasks import ForgetChannel, Greet, MoveChannel
 from rag.core.people import Role
 from rag.jobs.queue import Job
 from rag.jobs.workers import RetryLater

@@ -16,15 +16,8 @@ from bot.slack.runtime import consent
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import AddSource, Outcome
 from bot.slack.runtime.posts import Destination, post
-from bot.slack.runtime.tasks import (
-    CheckFiles,
-    Command,
-    Interaction,
-    ReadPage,
-    RedrawHome,
-    RefreshSource,
-    Sweep,
-)
+from bot.slack.runtime.tasks import Command, Interaction, RedrawHome
+from bot.slack.vaults.tasks import CheckFiles, ReadPage, RefreshSource, Sweep
 from rag.connectors import sync
 from rag.connectors.web.client import normalized
 from rag.core.errors import NotFoundError, UnreadableError

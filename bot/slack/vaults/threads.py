@@ -13,7 +13,8 @@ from bot.slack.runtime import consent
 from bot.slack.runtime.context import Bot
 from bot.slack.runtime.offers import Outcome, SaveThread
 from bot.slack.runtime.responses import respond_with
-from bot.slack.runtime.tasks import AddPostedFile, BackfillFile, Interaction, Save
+from bot.slack.runtime.tasks import Interaction, Save
+from bot.slack.vaults.tasks import AddPostedFile, BackfillFile
 from rag.connectors import threads
 from rag.connectors.threads import Post, order
 from rag.core.results import Addition

@@ -10,7 +10,7 @@ from rag.answers.quoted.confidence import Kind, merit
 from rag.answers.quoted.quotes import ticked_for, ticked_instead, widest_quote
 from rag.answers.quoted.rows import header_at
 from rag.answers.quoted.wording import word_never_used
-from rag.citations.grounding.exact import numbers_in
+from rag.citations.exact import numbers_in
 from rag.core import phrases
 from rag.core.results import Answer, Citation, Place
 from rag.core.text.units import LINK_ADDRESS, Span, is_row

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from rag.access.scopes import Scope
 from rag.core.errors import ModelError
-from rag.core.text.synonyms import in_the_words_of
-from rag.core.text.terms import ENGLISH, terms
+from rag.core.text.terms import ENGLISH, in_the_words_of, terms
 from rag.core.text.units import sentences
 from rag.engine import Engine
 from rag.index.keyword import KeywordIndex

@@ -22,7 +22,7 @@ from rag.core import phrases
 from rag.core.errors import SyncBotError
 from rag.core.i18n import Phrase
 from rag.core.results import Citation, Place
-from rag.core.text.synonyms import other_words_for
+from rag.core.text.terms import other_words_for
 from rag.query.message import Query
 from rag.tables import catalog, working
 from rag.tables.catalog import Source

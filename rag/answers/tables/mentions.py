@@ -19,7 +19,7 @@ from rag.answers.tables.vocabulary import (
     share_a_root,
     slips,
 )
-from rag.core.text.synonyms import in_the_words_of
+from rag.core.text.terms import in_the_words_of
 from rag.query.periods import period_of
 from rag.tables import values
 from rag.tables.catalog import Source

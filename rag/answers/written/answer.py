@@ -6,7 +6,7 @@ from dataclasses import replace
 from rag.answers import forms, private, search
 from rag.answers.request import Request, Response
 from rag.answers.written import composer
-from rag.answers.written.results import Exchange, Sentence, Written
+from rag.answers.written.evidence import Exchange, Sentence, Written
 from rag.core import phrases
 from rag.core.errors import ModelError
 from rag.core.progress import Stopwatch

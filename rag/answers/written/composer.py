@@ -12,10 +12,9 @@ from pydantic import JsonValue
 from rag.access.scopes import Scope
 from rag.answers.written import evidence
 from rag.answers.written.editor import Editor, Splitter
-from rag.answers.written.evidence import Shelf, table_header
-from rag.answers.written.results import Exchange, Sentence, Usage, Written
+from rag.answers.written.evidence import Exchange, Sentence, Shelf, Usage, Written, table_header
+from rag.citations.checker import configured_judge
 from rag.citations.extracts import Citations
-from rag.citations.grounding.checker import configured_judge
 from rag.citations.markdown import without_addresses
 from rag.core import phrases
 from rag.core.errors import ModelError, SyncBotError

@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from rag.answers.written.evidence import NOT_FOUND, Evidence, Shelf
-from rag.answers.written.results import Sentence
+from rag.answers.written.evidence import NOT_FOUND, Evidence, Sentence, Shelf
+from rag.citations import checker
+from rag.citations.checker import Judge, only_introduces, restates
+from rag.citations.exact import Excerpt, covering, sentences_of
 from rag.citations.extracts import Citations, part_of
-from rag.citations.grounding import checker
-from rag.citations.grounding.checker import Judge, only_introduces, restates
-from rag.citations.grounding.exact import Excerpt, covering, sentences_of
-from rag.citations.grounding.multilingual import is_foreign
 from rag.citations.markdown import (
     addresses_in,
     as_plain,
@@ -18,6 +16,7 @@ from rag.citations.markdown import (
     escaped,
     without_false_quotes,
 )
+from rag.citations.multilingual import is_foreign
 from rag.core.results import Passage
 from rag.core.text import units
 from rag.core.text.layout import Layout

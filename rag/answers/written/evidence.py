@@ -1,4 +1,4 @@
-"""What the model is told, and the evidence that it is shown under keys by which it may cite it.
+"""What the model is told and shown, under keys by which it may cite it, and what comes back.
 
 Nothing from a document or a person goes into the instructions.
 """
@@ -7,19 +7,20 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 
 from rag.access.scopes import Scope
-from rag.answers.written.results import Exchange, Sentence, Written
 from rag.citations.extracts import Citations, shortened
 from rag.citations.markdown import addresses_in, escaped
-from rag.core.results import Passage
+from rag.core import phrases
+from rag.core.results import Citation, Passage
 from rag.core.text.layout import Layout
 from rag.core.text.units import is_row
 from rag.engine import Engine
 from rag.models.chat.messages import Material, estimate_tokens
 from rag.store.tables import DocumentRow, SectionRow
-from rag.tools.base import ToolResult
+from rag.tools.base import Form, ToolResult
 
 NOT_FOUND = "NOT_FOUND"
 
@@ -44,6 +45,63 @@ _OVERVIEW = "- This question asks for an overview. Cover every document, the mai
 _BYTES_A_TOKEN = 4
 _SMALLEST_SHARE = 110
 """In tokens: room for the longest sentence."""
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Exchange(NamedTuple):
+    """An earlier question and its answer, as plain text."""
+
+    question: str
+    answer: str
+
+
+class Sentence(_Frozen):
+    text: str
+    """Markdown, beginning with the space, line break or list marker that leads up to it.
+
+    It has no link syntax, no address that its evidence lacks, and no mention syntax.
+    """
+    citations: tuple[int, ...] = ()
+    unsupported: bool = False
+    """It failed the check, and the vault's setting is to mark such sentences."""
+
+    @property
+    def markdown(self) -> str:
+        """`text` with its citation numbers or its mark. Joined, these are the whole answer."""
+        numbers = "".join(f"[{n}]" for n in self.citations)
+        ending = phrases.UNSUPPORTED.filled() if self.unsupported else numbers
+        return f"{self.text} {ending}" if ending else self.text
+
+
+class Usage(_Frozen):
+    """Summed over all calls for one answer. Estimated where the provider does not say."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In the currency of LLM_INPUT_PRICE and LLM_OUTPUT_PRICE. None unless both are set."""
+
+
+class Written(_Frozen):
+    """No sentences and no form means "not found"."""
+
+    sentences: list[Sentence] = []
+    citations: list[Citation] = []
+    stopped: int = 0
+    """How many sentences failed the check, whether they were removed or marked."""
+    notices: list[str] = []
+    """Plain text."""
+    usage: Usage = Usage()
+    form: Form | None = None
+    """A tool needs more from the asker. `rag.tools.forms` takes it from here."""
+
+    @property
+    def text(self) -> str:
+        """Markdown, with citation numbers."""
+        return "".join(sentence.markdown for sentence in self.sentences)
 
 
 def instructions(today: date, *, cites_by_key: bool, has_tools: bool, overview: bool) -> str:

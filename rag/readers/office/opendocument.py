@@ -11,8 +11,8 @@ from zipfile import ZipFile
 from rag.core.errors import UnreadableError
 from rag.readers import marks, sheets
 from rag.readers.base import Reading, Section, Upload, check_page_count
+from rag.readers.office import checked, name_of, own_title, parse_xml
 from rag.readers.office.numbering import spelled
-from rag.readers.office.package import checked, name_of, own_title, parse_xml
 from rag.readers.outline import Outline
 from rag.readers.tables import filled_cells, is_value, one_line, table_text
 

@@ -11,8 +11,7 @@ from pptx.shapes.group import GroupShape
 
 from rag.readers import marks
 from rag.readers.base import Reading, Section, Upload, check_page_count
-from rag.readers.office import drawings
-from rag.readers.office.package import checked, links_of, own_title
+from rag.readers.office import checked, drawings, links_of, own_title
 from rag.readers.tables import one_line, table_text
 
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)

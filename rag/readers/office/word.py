@@ -10,10 +10,9 @@ from docx.oxml.parser import parse_xml
 
 from rag.readers import marks
 from rag.readers.base import Reading, Upload
-from rag.readers.office import drawings
+from rag.readers.office import checked, drawings, links_of, name_of, own_title
 from rag.readers.office.drawings import R
 from rag.readers.office.numbering import Numbering, W, value
-from rag.readers.office.package import checked, links_of, name_of, own_title
 from rag.readers.office.word_text import NOT_SHOWN, Paragraphs, Styles, control_value
 from rag.readers.outline import Outline
 from rag.readers.tables import one_line, table_text

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rag.readers import marks
+from rag.readers.office import name_of
 from rag.readers.office.drawings import WIDE_PICTURE, R
 from rag.readers.office.numbering import W, value
-from rag.readers.office.package import name_of
 from rag.readers.tables import one_line
 
 # "Fallback" is a second copy of a text box, for older programs. "rt" is a guide to pronunciation.

@@ -18,9 +18,8 @@ from openpyxl.worksheet.table import Table
 
 from rag.readers import marks
 from rag.readers.base import Reading, Section, Upload
-from rag.readers.office import drawings
+from rag.readers.office import checked, drawings, own_title, parse_xml
 from rag.readers.office.cells import displayed
-from rag.readers.office.package import checked, own_title, parse_xml
 from rag.readers.sheets import (
     Rows,
     fill_merged,

@@ -5,7 +5,7 @@ import pytest
 
 from bot.http.probes import Readiness
 from bot.http.server import serving
-from bot.slack.app.transports import api_application
+from bot.slack.app.server import api_application
 from rag.store import tokens
 from tests.standins.website import FakeWeb
 

@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from bot import monitoring
 from bot.cli.serve import address
 from bot.http import server
-from bot.slack.app import transports
+from bot.slack.app.server import taking_requests
 from rag import SyncBotError
 from rag.core.settings import Settings
 from rag.engine import Engine
@@ -57,7 +57,7 @@ def test_probes_and_metrics_tell_how_things_stand(api, server, slack, al, channe
 def test_slack_s_port_has_the_api_only_if_that_has_none_of_its_own(server, caplog):
     def served(http, api):
         caplog.clear()
-        with transports.listening(server.bot, http, api):
+        with taking_requests(server.bot, http, api):
             paths = ("/slack/events", "/healthz", "/v1/me", "/metrics")
             urls = re.findall(r"at (http://127.0.0.1:\d+)", caplog.text)
             with httpx.Client(verify=False) as client:

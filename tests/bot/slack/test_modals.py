@@ -4,8 +4,7 @@ import pytest
 
 from bot.slack.app import dispatch
 from bot.slack.client.blocks import messages, say
-from bot.slack.client.fields import Choice, Files, People, Text
-from bot.slack.runtime.modals import Modal, Window
+from bot.slack.runtime.modals import Choice, Files, Modal, People, Text, Window
 from bot.slack.runtime.offers import Offer, Outcome
 from rag.core.errors import SyncBotError
 

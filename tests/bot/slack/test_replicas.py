@@ -11,6 +11,7 @@ from bot.slack.app import dispatch
 from bot.slack.client.directory import SharedDirectory
 from bot.slack.runtime import tasks
 from bot.slack.vaults import sources
+from bot.slack.vaults.tasks import RefreshSource
 from rag.jobs import workers
 from rag.jobs.queue import JobQueue, Lane, RetryLater
 from rag.store.tables import JobRow, SourceRow
@@ -89,7 +90,7 @@ def test_a_folder_on_another_machine_is_left_to_that_one(server, vault, write, p
     queue = JobQueue(server.engine.db)
     queue.add("k", "by hand", Lane.BULK, {})
     with server.engine.db.read() as session:
-        task = tasks.RefreshSource(source_id=session.scalar(select(SourceRow.id)), run="")
+        task = RefreshSource(source_id=session.scalar(select(SourceRow.id)), run="")
     with pytest.raises(RetryLater):
         sources.refresh_where_it_is(server.bot, queue.claim(Lane.BULK, ["by hand"], []), task)
     assert not vault.sources()[0].failure

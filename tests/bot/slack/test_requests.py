@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.slack.notes import hooks
+from bot.slack.notes import capture
 from bot.slack.runtime.tasks import Message
 from rag.operations import personal_data
 from tests.bot.slack.sharing import (
@@ -125,7 +125,7 @@ def test_a_card_comes_once_through_a_lost_response_and_a_share_ends_when_its_own
     shown(server, bo.click(server.reply_to(bo.click(waiting, "Review 1")), "Share"))
     assert labels(card) == ["Revoke"]
 
-    hooks.after_reply(server.bot, Message.parse(_asked(server, al), "U0"), helped=False)
+    capture.after_reply(server.bot, Message.parse(_asked(server, al), "U0"), helped=False)
     assert ASK_ANYONE in labels(shown(server, 0)[-1])
     assert not seen_by(bo, shown(server, al.click(slack.posts[-1], ASK_ANYONE)))
 

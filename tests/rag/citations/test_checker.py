@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.ask import app
-from rag.citations.grounding.checker import check, entailment
+from rag.citations.checker import check, entailment
 from rag.core.errors import ModelError
 
 EVIDENCE = [

@@ -1,6 +1,6 @@
 import pytest
 
-from rag.citations.grounding.checker import check, multilingual
+from rag.citations.checker import check, multilingual
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select
 
-from rag.core import health, rush
+from rag.core import health, progress
 from rag.core.errors import StorageUnavailable, Unavailable
 from rag.jobs import workers
 from rag.jobs.queue import JobQueue, Lane, LeaseLost
@@ -68,11 +68,11 @@ def test_a_job_that_keeps_failing_is_set_aside_but_waiting_is_no_failure(
 
 def test_work_sits_out_a_rush_but_neither_a_trickle_nor_an_endless_flood(monkeypatch):
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(rush, "time", clock)
+    monkeypatch.setattr(progress, "time", clock)
 
     def seconds_lost(gap, count):
         """Of work that looks up after each arrival, while they come `gap` seconds apart."""
-        each, paused = rush.Rush(), 0
+        each, paused = progress.Rush(), 0
         for _ in range(count):
             clock.now += gap
             each.note_arrival()

@@ -12,7 +12,7 @@ from rag.core.errors import NotFoundError, SyncBotError
 from rag.core.people import Person
 from rag.core.settings import Settings
 from rag.engine import Engine
-from rag.notes import inquiries, notebook, outbox, requests
+from rag.notes import inquiries, ledger, notebook, requests
 from rag.notes.records import Findable
 from rag.operations import personal_data
 from rag.readers.base import Upload
@@ -66,14 +66,14 @@ def test_no_match_a_refusal_and_silence_look_the_same_until_one_closing(engine, 
     for days in (0, 3, 4, 6.9, 7, 8):
         pass_days(engine, monkeypatch, days)
         assert view(unmatched) == view(refused) == view(ignored)
-        assert [each.kind for each in outbox.notifications_of(engine, ignored)] == ["closed"] * (
+        assert [each.kind for each in ledger.notifications_of(engine, ignored)] == ["closed"] * (
             days >= 7
         )
-    assert [each.kind for each in outbox.notifications_of(engine, owners[1])] == [
+    assert [each.kind for each in ledger.notifications_of(engine, owners[1])] == [
         "reminder",
         "request",
     ]
-    assert not outbox.notifications_of(engine, owners[1], unread_only=True)
+    assert not ledger.notifications_of(engine, owners[1], unread_only=True)
     with pytest.raises(requests.AlreadyDecided, match="expired"):
         requests.share(engine, owners[1], requests.to_owner(engine, owners[1])[0].id)
 

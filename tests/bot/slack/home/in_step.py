@@ -10,8 +10,7 @@ from collections import deque
 
 from slack_bolt import BoltRequest
 
-from bot.slack.app.dispatch import HANDLERS
-from bot.slack.app.listeners import build_app
+from bot.slack.app.dispatch import HANDLERS, build_app
 from bot.slack.app.server import _handle
 from bot.slack.client.api import Client, Identity
 from bot.slack.client.directory import Directory

@@ -9,7 +9,7 @@ from rag.connectors import sync
 from rag.core.people import Person
 from rag.ingest import annotations, intake
 from rag.learning import verified
-from rag.notes import inquiries, notebook, outbox, requests, shares
+from rag.notes import inquiries, ledger, notebook, requests, shares
 from rag.notes.records import Findable
 from rag.readers.base import Upload
 from rag.store import documents, membership, tokens, vaults
@@ -99,7 +99,7 @@ def _share(w, engine, workspace):
         inquiries.send(engine, w.inquiry, lambda user: True)
     w.request, w.shared = (each.id for each in requests.to_owner(engine, author))
     requests.share(engine, author, w.shared)
-    w.news = [each.id for each in outbox.notifications_of(engine, viewer)]
+    w.news = [each.id for each in ledger.notifications_of(engine, viewer)]
     w.share = shares.given(engine, author)[0].id
     upload = Upload("diary.txt", b"Dear diary.")
     w.upload = notebook.remember_file(engine, author, "author", "upload", "F1", upload)[0].id

@@ -1,7 +1,7 @@
 import pytest
 
 from bot import doctor
-from rag.answers.written.results import Exchange
+from rag.answers.written.evidence import Exchange
 from rag.core.errors import ModelError
 from rag.operations.egress import destinations
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from rag.citations.grounding.exact import (
+from rag.citations.exact import (
     CHINESE_NUMBER,
     Excerpt,
     as_premise,

@@ -3,14 +3,17 @@
 import json
 import math
 import re
+import threading
 from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from rag.citations.grounding import entailment, exact, multilingual
-from rag.citations.grounding.exact import (
+import numpy as np
+
+from rag.citations import exact, multilingual
+from rag.citations.exact import (
     Word,
     as_premise,
     covering,
@@ -20,7 +23,7 @@ from rag.citations.grounding.exact import (
     unknown_name,
     words_of,
 )
-from rag.citations.grounding.multilingual import language_of
+from rag.citations.multilingual import language_of
 from rag.core.errors import ModelError
 from rag.core.results import Passage
 from rag.core.settings import Settings
@@ -30,7 +33,11 @@ from rag.core.text.units import LIST_MARKER, size
 from rag.core.text.units import sentences as whole_sentences
 from rag.models.chat.messages import Chat
 from rag.models.chat.model import LanguageModel
+from rag.models.encoder import Encoder
 
+ENTAILMENT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+
+_loading = threading.Lock()
 _SOURCES = (
     r"(?:the |these |all )?(?:(?:given|provided|three|first|second|third) )*"
     r"(?:passage|source|document|excerpt|context)s?(?: provided| given)?"
@@ -57,6 +64,51 @@ _FRAMING = """here following follows main key point points summary overview find
 _RECKONING = """total sum altogether makes comes amounts equals difference average about around
     approximately roughly more less per each would get gets result percent
     insgesamt zusammen summe ergibt macht beträgt etwa rund durchschnitt mehr weniger pro"""
+
+
+class Inference(NamedTuple):
+    """Two probabilities. What is left of 1 is "the text doesn't say"."""
+
+    entailment: float
+    contradiction: float
+
+
+class EntailmentModel:
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name)
+        config = json.loads((self._encoder.folder / "config.json").read_text(encoding="utf-8"))
+        labels = {label.lower(): int(n) for n, label in config.get("id2label", {}).items()}
+        if not labels.keys() >= set(Inference._fields):
+            raise ModelError(f"The model {name} does not judge entailment. Use {ENTAILMENT_MODEL}.")
+        self._columns = [labels[label] for label in Inference._fields]
+
+    def knows_in_lower_case(self, word: str) -> bool:
+        """The vocabulary serves as a dictionary: it has ordinary words whole, and names in bits."""
+        return (
+            len(self._encoder.tokenizer.encode(f" {word.lower()}", add_special_tokens=False)) == 1
+        )
+
+    def infer(self, premises: Sequence[str], claim: str) -> list[Inference]:
+        encoder = self._encoder
+        states = encoder.run([encoder.tokenizer.encode(premise, claim) for premise in premises])
+        pooler, classifier = (
+            ("classifier.dense", "classifier.out_proj")
+            if encoder.has_layer("classifier.dense")
+            else ("pooler.dense", "classifier")
+        )
+        pooled = np.tanh(encoder.linear(pooler, np.stack([state[0] for state in states])))
+        odds = np.exp(encoder.linear(classifier, pooled).astype(np.float64))
+        chances = odds / odds.sum(axis=1, keepdims=True)
+        return [Inference(*map(float, row)) for row in chances[:, self._columns]]
+
+
+_models = cache(EntailmentModel)
+
+
+def load_entailment(name: str) -> EntailmentModel:
+    """One copy for the whole process."""
+    with _loading:
+        return _models(name)
 
 
 def assertion(claim: str) -> str:
@@ -110,7 +162,7 @@ def check(
     claim: str,
     evidence: str | Sequence[str],
     *,
-    model: str = entailment.DEFAULT_MODEL,
+    model: str = ENTAILMENT_MODEL,
     judge: Judge | None = None,
 ) -> Verdict:
     """Numbers, dates, names and negation must agree exactly. A local model judges the meaning,
@@ -136,11 +188,11 @@ def check(
 
 def warm_up() -> None:
     """Loads and runs the model, so that the first sentence doesn't wait for it."""
-    entailment.load(entailment.DEFAULT_MODEL).infer(["It is ready."], "It works.")
+    load_entailment(ENTAILMENT_MODEL).infer(["It is ready."], "It works.")
 
 
 def examine(
-    claim: str, evidence: Sequence[str], model: str = entailment.DEFAULT_MODEL
+    claim: str, evidence: Sequence[str], model: str = ENTAILMENT_MODEL
 ) -> Examination | None:
     language, claim = detect_language("\n".join(evidence)), clean(claim)
     if quoted := _verbatim(claim, evidence, language):
@@ -158,7 +210,7 @@ def examine(
         return None
     nearest = covering(frozenset(terms(stated, language)), sentences)
     by_sentence = {sentence: words_of(sentence.text, language) for sentence in sentences}
-    nli = entailment.load(model)
+    nli = load_entailment(model)
     premises = list(dict.fromkeys([as_premise(nearest[:1]), as_premise(nearest)]))
     return Examination(
         quote=nearest[0].text,
@@ -192,7 +244,7 @@ def _verbatim(claim: str, evidence: Sequence[str], language: str) -> Examination
 def _signals(
     claim: Sequence[Word],
     sentences: Sequence[Sequence[Word]],
-    inferences: Sequence[entailment.Inference],
+    inferences: Sequence[Inference],
 ) -> Signals:
     def content(words: Sequence[Word]) -> list[str]:
         return [word.key for word in words if word.is_content]

@@ -1,1 +1,0 @@
-"""Checks a sentence against the evidence that it cites."""
