@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -175,20 +176,23 @@ class PageText:
     def line_ends(self) -> list[tuple[Box, Box]]:
         return [(self.box(start), self.box(end - 1)) for start, end in self._spans]
 
-    def between(self, bottom: float, top: float) -> Iterator[int]:
-        """The characters whose middle is between these heights."""
+    def between(
+        self, bottom: float, top: float, left: float = -math.inf, right: float = math.inf
+    ) -> Iterator[int]:
+        """The characters whose middle is between these heights. Those far aside are left out."""
         for start, end in self._spans:
             first, last = self.box(start), self.box(end - 1)
-            if min(first.bottom, last.bottom) < top and max(first.top, last.top) > bottom:
-                for index in range(start, end):
-                    if (
-                        not self.text[index].isspace()
-                        and bottom <= self.box(index).middle[1] <= top
-                    ):
-                        yield index
+            if (first[1] < top or last[1] < top) and (first[3] > bottom or last[3] > bottom):
+                indexes = [at for at in range(start, end) if not self.text[at].isspace()]
+                if abs(first.bottom - last.bottom) < 1 and first.left < last.left:
+                    low = bisect_left(indexes, left, key=lambda at: self.box(at).right)
+                    high = bisect_left(indexes, right, key=lambda at: self.box(at).left)
+                    indexes = indexes[low:high]
+                yield from (at for at in indexes if bottom <= self.box(at).middle[1] <= top)
 
     def inside(self, area: Box) -> list[int]:
-        return [at for at in self.between(area.bottom, area.top) if area.holds(self.box(at))]
+        near = self.between(area.bottom, area.top, area.left, area.right)
+        return [at for at in near if area.holds(self.box(at))]
 
     def written(self, start: int, end: int) -> str:
         if not self.shown or self.shown.keys().isdisjoint(range(start, end)):

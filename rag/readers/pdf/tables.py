@@ -9,7 +9,7 @@ from rag.readers.pdf.lines import Line
 from rag.readers.tables import Cells, are_names, filled_cells, named_values, value_columns
 
 _CONTINUED = re.compile(r"\b(?:continued|cont\.|cont['’]d|fortsetzung|suite)", re.IGNORECASE)
-_OPTIONS = re.compile(r"[^\t]*(?:\t[☑☒☐] [^\t]+)+")
+_OPTIONS = re.compile(r"[^\t]*+(?:\t[☑☒☐] [^\t]+)+")
 _MOST_LINES_BETWEEN = 3
 _MOST_HEADER_ROWS = 3
 _FOOT_OF_PAGE = 200  # points
@@ -66,7 +66,7 @@ def with_empty_cells(lines: list[Line]) -> list[Line]:
 
 def _with_options_in_one_cell(line: Line) -> Line:
     """A question and its tick boxes are no table, however far apart they stand."""
-    if line.table or not _OPTIONS.fullmatch(line.text):
+    if line.table or line.text.isascii() or not _OPTIONS.fullmatch(line.text):
         return line
     return replace(line, text=line.text.replace("\t", " "), cells=())
 
