@@ -19,6 +19,7 @@ _MOST_HEADER_ROWS = 3
 _LONGEST_SUMMED_RUN = 60
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,.]?\d)")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
+_CODE = re.compile(r"\S*\d{3}\S*")
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt"
 _ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|average|durchschnitt)\W*(?:\(.*\))?", re.IGNORECASE)
 _WITH_TOTAL = re.compile(rf"^(?:{_TOTAL})\b|\b(?:{_TOTAL})\W*$", re.IGNORECASE)
@@ -78,6 +79,10 @@ class Column:
     @property
     def is_unique(self) -> bool:
         return len(self.distinct) >= 0.9 * len(self.cells)
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind == "text" and self.is_unique
 
     @cached_property
     def day_first(self) -> bool | None:
@@ -150,6 +155,7 @@ class Table:
         """The column that best tells people which row is meant."""
         texts = [each for each in self.columns if each.kind == "text" and each.distinct]
         named = [each for each in texts if len(each.distinct) > 0.6 * len(self.lines)]
+        named.sort(key=lambda each: all(map(_CODE.fullmatch, each.distinct[:5])))
         keys = [each for each in self.columns[:1] if not each.is_measure and each.is_unique]
         return [*(each for each in named if not each.is_key), *keys, *texts, *self.columns][0]
 

@@ -96,12 +96,13 @@ def is_currency(unit: str) -> bool:
 
 def uses_decimal_comma(cells: Iterable[str]) -> bool | None:
     """None if they can all be read either way, as "1.250" can."""
-    votes = 0
+    votes = commas = 0
     for cell in cells:
+        commas += "," in cell
         if "," in cell or "." in cell:
             votes += bool(amount(cell, decimal_comma=True)) - bool(amount(cell))
             votes += cell.startswith("0,") - cell.startswith("0.")
-    return votes > 0 if votes else None
+    return 5 * votes > commas if votes else None  # one mistyped "1,1024" must not decide it
 
 
 _MONTHS = [
@@ -171,3 +172,17 @@ def puts_day_first(cells: Iterable[str]) -> bool | None:
     if any(int(found["a"]) > 12 or found["mark"] == "." for found in forms):
         return True
     return False if not forms or any(int(found["b"]) > 12 for found in forms) else None
+
+
+def is_within(period: str, bounds: Iterable[tuple[str, str]]) -> bool:
+    """Whether a column's period meets the bounds. A column for "March" meets no bound on a year."""
+    for test, bound in bounds:
+        own = NO_YEAR + period[4:] if bound.startswith(NO_YEAR) else period
+        own = own[: len(bound)]
+        if len(own) < len(bound) or own.startswith(NO_YEAR) != bound.startswith(NO_YEAR):
+            return False
+        holds = {"is": own == bound, "<": own < bound, ">": own > bound}
+        holds |= {"is not": own != bound, "<=": own <= bound, ">=": own >= bound}
+        if not holds[test]:
+            return False
+    return True

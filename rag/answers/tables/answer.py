@@ -63,6 +63,7 @@ _HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
 _WITHOUT = "all but: "
 _MOST_LEFT_OUT = 2
 _LONGEST_QUESTION = 300
+_LONGEST_ROW_SHOWN = 250
 _TABLES_TRIED = 10
 _MOST_OPTIONS = 6
 _MOST_COLUMNS_NAMED = 25
@@ -93,7 +94,7 @@ class _Outcome:
         if not self.result or not self.result.entries:
             return ()
         said = working.working(self.wording.table, self.result)
-        return said.result, *said.lines
+        return said.result.replace(self.result.unit, "").strip(), *said.lines
 
 
 def answer_from_a_table(request: Request, query: Query) -> Response | None:
@@ -125,9 +126,9 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     quoted = set(stems(f"{source.table.header} {row.quote}"))
     # "Total revenue" may well be the row's own name.
     cues = {each.cue for each in wording.mentions if not each.stems <= quoted}
-    if source.table.has_prose or not (
-        (is_data and is_long) or cues & (_PERHAPS_MANY if is_data or is_long else _ABOUT_MANY)
-    ):
+    is_named = _named_row(wording) in row.quote.replace("\n", "\t").split("\t")
+    many = _PERHAPS_MANY if (is_data or is_long) and not is_named else _ABOUT_MANY
+    if source.table.has_prose or not ((is_data and is_long) or cues & many):
         return response
     outcome = _best_outcome(request, [source]) or _Outcome(wording)
     if outcome.result and outcome.result.entries:
@@ -136,6 +137,13 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     update = {"status": "not_found", "text": declined.answer.text, "citations": []}
     withheld = answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
     return Response(withheld, declined.choices)
+
+
+def _named_row(wording: Wording) -> str | None:
+    """The label of the one row that the question is about."""
+    label = wording.table.label
+    cells = [cell for each in wording.mentions for cell in each.cells.get(label, ())]
+    return cells[0] if len(cells) == 1 and label.cells.count(cells[0]) == 1 else None
 
 
 def _wording(request: Request, source: Source, meaning: Meaning) -> Wording:
@@ -246,6 +254,8 @@ def _outcome(wording: Wording, hints: Sequence[str], depth: int = 0) -> _Outcome
         return next(iter((live or tried).values()))
     except SyncBotError as error:
         return _Outcome(wording, problem=str(error))
+    if result.plan.operation == "count distinct" and result.matched == 1:
+        return _Outcome(wording, problem=_no_match(wording.source, []))  # it asks about that cell
     problem = "" if result.entries else working.why_empty(wording.source, result)
     return _Outcome(wording, result, problem=problem)
 
@@ -263,6 +273,9 @@ def _is_about_the_table(request: Request, outcome: _Outcome) -> bool:
         if outcome.labels and cues & _COMPARES:
             return True
         is_telling = len(wording.known) >= max(2, len(wording.unknown) + 1)
+        is_telling &= bool(cues & _ABOUT_MANY or outcome.options or result) or not _named_row(
+            wording
+        )
         return is_data and is_telling and bool(cues & _PERHAPS_MANY or outcome.options)
     # "How much is a laptop?" shares one word with a sheet of sales, and may be about a policy.
     shared = [
@@ -311,8 +324,8 @@ def _declined(request: Request, outcome: _Outcome) -> Response:
 def _answered(request: Request, wording: Wording, result: Result) -> Response:
     source, plan = wording.source, result.plan
     said = working.working(source.table, result)
-    is_lookup = plan.operation == "list" and plan.limit == 1
-    is_lookup &= not wording.wants_several(plan.column)
+    is_lookup = (plan.operation == "list" or bool(plan.order)) and plan.limit == 1
+    is_lookup &= not wording.wants_several(plan.group_by or plan.column)
     if said.lines and is_lookup and ALL_ROWS not in _HINT.findall(request.question):
         text = SEVERAL.filled(rows=said.result, document=source.document.name)
         listing = _choice(request, source, LIST_THEM.filled(), ALL_ROWS)
@@ -333,5 +346,8 @@ def _answered(request: Request, wording: Wording, result: Result) -> Response:
     text = f"**{escaped(said.result)}**\n\n{escaped(said.how.removesuffix('.'))}."
     text += cut * (len(shown) < len(said.lines)) + marks + "\n" * bool(shown)
     text += "".join(f"\n- {escaped(line)}" for line in shown)
+    if len(result.rows) == 1 and not shown and not citations[0].rows:
+        row = "".join(piece for piece, _ in citations[0].pieces())
+        text += f"\n\n{escaped(row)}" * (len(row) <= _LONGEST_ROW_SHOWN)
     more = Choice(phrases.SHOW_MORE.filled(), request.question, last)
     return Response(listed(text, citations, said.remarks), [more] * (last < len(said.lines)))

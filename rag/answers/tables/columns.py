@@ -13,6 +13,7 @@ from rag.answers.tables.reading import (
 )
 from rag.answers.tables.vocabulary import CONCEPTS, LIGHT, MONEY, PERIOD_NOUNS
 from rag.tables.table import Column
+from rag.tables.values import spaced
 
 ASKS = ("which", "who", "when", "where", "list")
 
@@ -25,7 +26,10 @@ _CLEAR_LEAD = 0.07
 class Columns(Conditions):
     def _says_measure(self) -> bool:
         wide = any(each.columns for each in self.conditions)
-        return wide or any(self._measures_of(e) and not e.is_subject for e in self.free("column"))
+        return wide or any(
+            self._measures_of(e) and (not e.is_subject or (e.is_exact and e.is_plural))
+            for e in self.free("column")
+        )
 
     def _named_measure(self) -> Column | None:
         wide = [column for each in self.conditions for column in each.columns]
@@ -211,7 +215,8 @@ class Columns(Conditions):
 
     def _text_by_meaning(self, noun: Mention) -> Column | None:
         texts = [each for each in self.table.columns if each.kind == "text"][:40]
-        fits = {each: self.wording.meaning.likeness(noun.text, each.name) for each in texts}
+        heads = {each: spaced(each.name).split()[-1] for each in texts}
+        fits = {each: self.wording.meaning.likeness(noun.text, heads[each]) for each in texts}
         ranked = [*sorted(fits.values(), reverse=True), 0, 0]
         if ranked[0] >= _SAME_THING and ranked[0] - ranked[1] > _CLEAR_LEAD:
             noun.used = True

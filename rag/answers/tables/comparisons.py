@@ -1,5 +1,7 @@
 """Questions that compare: two figures with each other, or all rows to find the top ones."""
 
+from itertools import pairwise
+
 from rag.answers.tables import vocabulary
 from rag.answers.tables.columns import ASKS, Columns
 from rag.answers.tables.mentions import Mention, Wording
@@ -16,6 +18,8 @@ _IN_ORDER = ("first", "last", "earliest", "latest")
 
 class Comparisons(Columns):
     def _comparison(self) -> Comparison | None:
+        for name, sign in pairwise(self.wording.mentions):
+            sign.used |= sign.cue == "percent" and any("%" in each.name for each in name.columns)
         more = self.has("more", "less")
         opening = more and self.beside(more, -1, within=0)
         by_how_much = opening and opening.cue in ("count", "amount", "percent", "times")
@@ -135,10 +139,16 @@ class Comparisons(Columns):
         ask = self.has(*ASKS)
         head = self._noun_after(ask) if ask else None
         head = head or (noun if noun and noun.stems & PERIOD_NOUNS.keys() else None)
-        shown = self._thing(head) if head and not head.used and head is not noun else None
-        is_frequency &= not (shown and shown.is_unique and draft.group_dates_by in (None, "day"))
         names = [each.stems for each in self.free("column") if self._measures_of(each)]
-        wants_the_figure = not shown and (len(names) > len({*names}) or self.has("amount"))
+        # "How old is the oldest?" names the figure twice.
+        wants_the_figure = len(names) > len({*names}) and (not head or head.stems in names)
+        wants_the_figure |= bool(self.has("amount"))
+        shown = None
+        if head and not head.used and head is not noun and not wants_the_figure:
+            shown = self._thing(head)
+            if head.kind == "subject" and ask and ask.text == "which":
+                shown = self.table.label
+        is_frequency &= not (shown and shown.is_unique and draft.group_dates_by in (None, "day"))
         measure = None if is_frequency else self._named_measure()
         if measure and draft.plus and head and head.stems & PERIOD_NOUNS.keys():
             head.used = draft.each_column = True
@@ -166,7 +176,7 @@ class Comparisons(Columns):
                 raise Unaccounted(end)  # the first places are marked in some other way
         if not wants_the_figure:
             shown = shown or self._shown_in_ranking(ask, head, is_choice)
-        if shown and (draft.group_by or (shown is measure and head)):
+        if shown and (draft.group_by or (shown is measure and head) or shown.name in self._pinned):
             raise Unaccounted
         if not measure:
             if (
@@ -210,8 +220,16 @@ class Comparisons(Columns):
         if is_choice:
             name = next(each.column for each in self.draft.filters if len(each.values) == 2)
             return next(each for each in self.table.columns if each.name == name)
-        names_a_row = (ask and ask.text == "which") or (
-            head and head.start == ask.end if ask else False
+        names_a_row = ask and (ask.text == "which" or (head and head.start == ask.end))
+        # "The cheapest flight" is a row, and "the lowest price" a figure.
+        names_a_row = names_a_row or any(
+            end.cue in (*_UP, *_DOWN)
+            and self._measures_of(figure)
+            and noun.kind == "subject"
+            and self.table.label.is_name
+            for end, figure, noun in zip(
+                *(self.wording.mentions[n:] for n in range(3)), strict=False
+            )
         )
         return self.table.label if names_a_row or self.draft.limit > 1 else None
 

@@ -14,13 +14,14 @@ from rag.answers.tables.reading import (
 from rag.answers.tables.vocabulary import CONCEPTS, FILLERS, LIGHT, ROW_NOUNS
 from rag.tables.plan import Filter, Test
 from rag.tables.table import Column
-from rag.tables.values import NO_YEAR, stems
+from rag.tables.values import NO_YEAR, is_within, stems
 
 _TESTS: dict[str, Test] = {"more": ">", ">": ">", "above": ">", "after": ">", "since": ">="}
 _TESTS |= {"less": "<", "<": "<", "below": "<", "before": "<", "until": "<="}
 _TESTS |= {">=": ">=", "<=": "<=", "or more": ">=", "or less": "<=", "exactly": "is"}
 _OPPOSITES: dict[Test, Test] = {"is": "is not", ">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 _BY_HOW_MUCH = ("count", "amount", "percent", "times")
+_MONTH = (["month"], ["monat"])
 _ENDS = ("highest", "lowest", "first", "last", "earliest", "latest", "most", "least")
 
 
@@ -272,7 +273,7 @@ class Conditions(Reading):
         for step in (-1, 1):
             if (noun := self.beside(mention, step)) and noun.stems & vocabulary.PERIOD_NOUNS.keys():
                 noun.used |= noun.kind == "unknown"
-        wide = [c for c in self.table.columns if c.period and _is_within(c.period, bounds)]
+        wide = [c for c in self.table.columns if c.period and is_within(c.period, bounds)]
         years = {word for word in self.wording.subject if word.isdigit() and len(word) == 4}
         neighbours = [self.beside(mention, step, within=1) for step in (-1, 1)]
         is_its_name = first in years and test == "is"
@@ -304,6 +305,12 @@ class Conditions(Reading):
             name = yearless[0].name
             rest = [Filter(column=name, test=t, values=[NO_YEAR + at[4:]]) for t, at in bounds]
             return [*rest, Filter(column=years[0].name, values=[value[:4]])]
+        months = [c for c in self.table.columns if c.kind == "number" and c.words in _MONTH]
+        if len(value) == 7 and months and bounds[0][0] == "is" and (years or value[:4] == NO_YEAR):
+            in_year = [
+                Filter(column=c.name, values=[value[:4]]) for c in years if value[:4] != NO_YEAR
+            ]
+            return [Filter(column=months[0].name, values=[value[5:]]), *in_year[:1]]
         holders = [c for c in self.table.columns if mention.text in c.holders]
         if holders and bounds[0][0] == "is":
             column = self.choose({each: self.named(each) for each in holders})
@@ -375,17 +382,3 @@ def _lacks_years(column: Column) -> bool:
 
 def _digits(mention: Mention, scale: float) -> str:
     return f"{(mention.number or 0) * scale:.15g}"
-
-
-def _is_within(period: str, bounds: list[tuple[Test, str]]) -> bool:
-    """Whether a column's period meets the bounds. A column for "March" meets no bound on a year."""
-    for test, bound in bounds:
-        own = NO_YEAR + period[4:] if bound.startswith(NO_YEAR) else period
-        own = own[: len(bound)]
-        if len(own) < len(bound) or own.startswith(NO_YEAR) != bound.startswith(NO_YEAR):
-            return False
-        holds = {"is": own == bound, "<": own < bound, ">": own > bound}
-        holds |= {"is not": own != bound, "<=": own <= bound, ">=": own >= bound}
-        if not holds[test]:
-            return False
-    return True

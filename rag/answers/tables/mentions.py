@@ -88,7 +88,8 @@ class Wording:
         self._rows_are = {
             column.words[0]
             for column in self.table.columns
-            if len(column.words) == 2 and (column.is_key or column.kind == "date")
+            if len(column.words) == 2
+            and (column.is_key or column.kind == "date" or column.words[1] in ("type", "status"))
         }
         labels = self.table.label.distinct[:100]
         question = in_the_words_of("\n".join([self.table.header, *labels]), question)
@@ -324,6 +325,9 @@ class Wording:
             return False
         if any(t.stem in FILLERS or t.text in CUES for t in (said[0], said[-1])):
             return False
+        after = [token.text for token in self.tokens if token.start > said[-1].start][:2]
+        if after in (["the", "most"], ["the", "least"]):
+            return False  # it is the verb
         if {"and", "or", "than"} & {token.text for token in said}:
             return False
         names = {word for column in self.table.columns for word in column.words}
@@ -340,6 +344,7 @@ class Wording:
 
     def is_about(self, mention: Mention, least: float) -> bool:
         names = [word for word in folded(self.source.name).split()[:12] if word.isalpha()]
+        names = [word for word in names if word.endswith("s")] or names
         return any(self.meaning.likeness(mention.text, name) >= least for name in names)
 
     def _as_a_cell(self, mention: Mention) -> bool:

@@ -111,6 +111,10 @@ class _Planner(Comparisons):
         if not is_rows and not is_distinct and (measure := self._counted_measure(noun)):
             draft.operation = "sum" if is_sum or draft.plus or adds_up(measure) else "list"
             draft.column = measure.name
+            # "How many wards?" of a column Ward, whose numbers may be names.
+            may_be_names = noun and noun.is_exact and noun.text == f"{measure.name.lower()}s"
+            if may_be_names and not self._filtered and self._hint(SUM, DIFFERENT) == DIFFERENT:
+                draft.operation = "count distinct"
             return
         draft.operation = "count"
         if is_rows or not noun or noun.used:
@@ -215,6 +219,11 @@ class _Planner(Comparisons):
             if mention.used or mention.kind == "subject" or mention.cue in vocabulary.HARMLESS_CUES:
                 continue
             if mention.text == "people" and draft.operation in ("average", "median"):
+                continue
+            if (
+                mention.stems <= CONCEPTS["wins"]
+                and involved & {c.name for c in self.table.measures} - self._filtered
+            ):
                 continue
             if mention.stems <= CONCEPTS["dollars"] and self._may_be_in_dollars():
                 continue

@@ -3,11 +3,15 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rag import Library
 from rag.answers.pipeline import answer
 from rag.answers.request import Request
-from rag.tables.values import amount, moment
+from rag.answers.tables.answer import answer_from_a_table
+from rag.query.message import read_message
+from rag.tables.values import amount, moment, uses_decimal_comma
 from tests.standins import models
 
 FILES = {
@@ -78,6 +82,11 @@ def test_numbers_are_read_as_people_write_them(text, value):
     assert getattr(amount(text), "value", None) == value
 
 
+def test_one_mistyped_cell_does_not_turn_thousands_into_decimals():
+    assert uses_decimal_comma(["1,530", "2,004", "1,130", "3,250", "1,101", "1,1024"]) is False
+    assert uses_decimal_comma(["1,530", "2,5", "1.130,25"]) is True
+
+
 @pytest.mark.parametrize(
     ("text", "iso"),
     [
@@ -108,6 +117,8 @@ def test_dates_are_read_as_people_write_them(text, iso):
         ("lowest net", "-$50"),
         ("how much more net for sweden than norway", "$250.50"),
         ("what percent of invoices went to sweden", "50%"),
+        ("how many nurses have more night hours than day hours", "40"),
+        ("which year had the highest rent between 2021 and 2022", "2021"),
         ("Wie hoch ist der Bestand insgesamt?", "2,000"),
         ("how much did revenue grow from 2021 to 2022", "300"),
         ("percentage change in rent from 2021 to 2022", "-10%"),
@@ -137,6 +148,31 @@ def test_a_list_says_how_many_rows_match_and_is_paged(books):
     assert [each.answer.text.count("\n- ") for each in (first, rest)] == [20, 10]
 
 
+def test_a_word_that_matches_nothing_is_left_out_only_on_request(books):
+    declined = respond(books, "total freight despatched to sweden")
+    assert declined.answer.status == "not_found"
+    [retry] = declined.choices
+    assert (retry.label, result_of(books.ask(retry.question))) == ("Leave out “despatched”", "70")
+
+
+_WORDS = (
+    "total most than not between and per top 3 6,2003 -5 % march 2024 sweden net freight which "
+)
+_WORDS += (
+    "how many more after first invoices paid day hours rent from to difference who or each , ?"
+)
+
+
+@given(st.lists(st.sampled_from(_WORDS.split()), min_size=1, max_size=9))
+def test_any_jumble_of_words_is_answered_from_stored_rows_or_not_at_all(books, words):
+    request = Request(books._engine, books.session().scope, " ".join(words))
+    response = answer_from_a_table(
+        request, read_message(request.engine, request.scope, request.question)
+    )
+    for each in response.answer.citations if response else ():
+        assert books.read(each.document_id)[each.section].text[each.start : each.end] == each.quote
+
+
 def test_two_columns_that_fit_equally_are_offered(books):
     asked = respond(books, "total hours in the west ward")
     assert asked.answer.status == "not_found"
@@ -147,6 +183,7 @@ def test_two_columns_that_fit_equally_are_offered(books):
 @pytest.mark.parametrize(
     ("question", "said"),
     [
+        ("my total freight for sweden", "nothing there matches “my”"),
         ("total freight for invoices to Chile", "nothing there matches “chile”. Its columns are"),
         ("total freight for sweden in 2019", "no rows where Country is Sweden and Issued is 2019"),
         ("which customer is in sweden", "3 rows of invoices.csv fit"),
