@@ -1,16 +1,19 @@
-"""Kills SyncBot at random moments of adding, answering, approving and migrating.
+"""Kills SyncBot at random moments of answering, adding, refreshing, tuning, upgrading, restoring.
 
-    python scripts/check_crashes.py --kills 100 [--servers]
+    python scripts/check_crashes.py --kills 100 [--servers] [--without GUARD]
 
 It starts the Slack stand-in, and uses the fast models and a data folder that is thrown away. It
-fails if anything acknowledged is lost or done twice, if a document is there in part, or if
-`syncbot doctor` finds drift. The seed fixes the choices, but not what a kill happens to hit.
+fails if anything acknowledged is lost or done twice, if a document or tuning is there in
+part, if a restore revives a token, or if `syncbot doctor` finds drift. The seed fixes the choices,
+but not what a kill happens to hit.
 """
 
 import argparse
 import contextlib
+import os
 import random
 import shutil
+import subprocess
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -22,6 +25,9 @@ from bot.slack.client.manifest import app_manifest
 from rag import Library, SyncBotError
 from rag.store import snapshots
 from rag.store.tables import ChunkRow, DocumentRow, JobRow
+from rag.store.tables.learning import TermRow, TuningRow
+from rag.store.tables.vaults import TokenRow
+from tests import guards
 from tests.crashing.processes import Command, Releases, install_releases
 from tests.crashing.stories import FACTS, Stories, fact
 from tests.replicas import use_only
@@ -41,11 +47,11 @@ class Run:
         self.channel = slack.channel("team")
         self.stories, self.open, self.checks = Stories(slack, self.channel, chance), {}, {}
         self.kills, self.faults = Counter(), []
-        self.seconds = defaultdict(lambda: 0.02, starting=1.0, adding=1.0)
+        self.seconds = defaultdict(lambda: 0.02, starting=1.0, adding=1.0, restoring=0.5)
         """How long each phase last took, so that a kill can fall anywhere in it."""
         self.versions = defaultdict(list)
         """For each file, the texts that it may have: None for none."""
-        self.commands = []
+        self.commands, self.repository, self.tokens = [], folder / "repository", 0
 
     def start(self, *arguments, log=None):
         self.commands.append(Command(self.releases, log or self.log, *arguments))
@@ -55,8 +61,86 @@ class Run:
         (facts := self.folder / "facts").mkdir()
         for n in range(FACTS):
             (facts / f"{n}.txt").write_text(fact(n))
-        for arguments in (["add", "docs", facts], ["link", "docs", self.channel.id]):
-            assert self.start(*arguments).wait(_PATIENCE_SECONDS) == 0, self.log.read_text()
+        self.must("add", "docs", facts)
+        self.must("link", "docs", self.channel.id)
+        subprocess.run(["git", "init", "-q", self.repository], check=True)
+        self.commit()
+        self.must("add", "wiki", f"git+{self.repository.as_uri()}")
+
+    def must(self, *arguments):
+        """Runs a command to its end, and notes how long its phases took."""
+        command = self.start(*arguments)
+        assert command.wait(_PATIENCE_SECONDS) == 0, self.log.read_text()[-3000:]
+        for phase, at in command.phases.items():
+            if ended := command.phases.get(f"after {phase}"):
+                self.seconds[phase] = ended - at
+
+    def interrupt(self, phase, *arguments):
+        """Kills a command at a random moment of the phase, unless it has ended by then."""
+        command = self.start(*arguments)
+        self.wait_for(command, lambda: phase in command.phases)
+        moment = command.phases[phase] + self.chance.uniform(0, self.seconds[phase])
+        time.sleep(max(0, moment - time.monotonic()))
+        if command.kill():
+            self.kills[f"{arguments[0]}, {[*command.phases][-1]}"] += 1
+
+    def commit(self):
+        """Pages are written, renamed and deleted. Each defines a term for tuning to find."""
+        for n in self.chance.sample(range(24), 10):
+            page, letter = self.repository / f"{n}.md", chr(ord("A") + n)
+            if page.exists() and self.chance.random() < 0.3:
+                other = self.repository / f"{self.chance.randrange(24)}.md"
+                page.unlink() if other.exists() else page.rename(other)
+            else:
+                term = f"The Joint {letter}ork Review (J{letter}R)"
+                page.write_text(f"{term} met {len(self.commands)} times in room {n}.")
+        for step in (["add", "-A"], ["commit", "-qm", "Edit"]):
+            author = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+            subprocess.run(["git", *author, *step], cwd=self.repository, check=True)
+
+    def crash_while_refreshing(self):
+        self.commit()
+        self.interrupt("refreshing", "refresh", "wiki")
+        self.must("refresh", "wiki")
+        pages = {page.name: page.read_text() for page in self.repository.glob("*.md")}
+        with self.library() as library:
+            wiki = library.vault("wiki")
+            held = sorted((each.name, wiki.read(each.id)[0].text) for each in wiki.documents())
+        if held != sorted(pages.items()):
+            self.faults.append(f"the wiki differs: {set(held) ^ set(pages.items())}")
+
+    def crash_while_tuning(self):
+        self.interrupt("tuning", "tune", "wiki")
+        self.must("tune", "wiki")
+        terms = select(func.count()).where(TermRow.tuning_id == TuningRow.id).scalar_subquery()
+        with self.library() as library, library._engine.db.read() as session:
+            found = session.scalars(select(terms).select_from(TuningRow)).all()
+        if len(found) != 1 or not found[0]:
+            self.faults.append(f"the tunings have {found} terms")
+        self.must("tune", "wiki", "--undo")
+
+    def crash_while_restoring(self):
+        """The bot is down, so the backup lacks nothing but the revocation."""
+        self.tokens += 1
+        backup = self.folder / f"backup{self.tokens}.db"
+        self.must("token", "create", "UNOBODY00")
+        self.must("backup", backup)
+        self.must("token", "revoke", self.tokens)
+        self.interrupt("restoring", "restore", backup, "--replace")
+        self.check_tokens()
+        self.must("restore", backup, "--replace")
+        self.check_tokens()
+        self.must("jobs", "retry", "all")
+
+    def check_tokens(self):
+        with self.library() as library, library._engine.db.read() as session:
+            revoked = session.scalars(select(TokenRow.revoked_at)).all()
+        if len(revoked) != self.tokens or not all(revoked):
+            self.faults.append(f"of {self.tokens} revoked tokens, the database has {revoked}")
+
+    def library(self):
+        install_releases(self.releases.folder)
+        return Library()
 
     def serve(self):
         bot = self.start("serve")
@@ -126,17 +210,8 @@ class Run:
 
     def crash_while_upgrading(self):
         self.releases.publish()
-        bot, aim = self.start("serve"), self.chance.choice(["backing up", "migrating"])
-        self.wait_for(bot, lambda: aim in bot.phases)
-        time.sleep(
-            max(0, bot.phases[aim] + self.chance.uniform(0, self.seconds[aim]) - time.monotonic())
-        )
-        assert bot.kill()
-        self.kills[f"upgrade, {[*bot.phases][-1]}"] += 1
-        finishing = self.start("jobs")
-        assert finishing.wait(_PATIENCE_SECONDS) == 0, self.log.read_text()[-3000:]
-        for phase in {"backing up", "migrating"} & finishing.phases.keys():
-            self.seconds[phase] = finishing.phases[f"after {phase}"] - finishing.phases[phase]
+        self.interrupt(self.chance.choice(["backing up", "migrating"]), "serve")
+        self.must("jobs")
 
     def finish(self, library):
         """Lets a last bot do all that is left."""
@@ -189,19 +264,23 @@ def check(folder, arguments, stack):
     if arguments.servers:
         settings["SYNCBOT_DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
         settings["SYNCBOT_CHROMA_URL"] = stack.enter_context(Chroma()).url
-    use_only(settings)
+    use_only(settings | {guards.VARIABLE: arguments.without, "GIT_CONFIG_GLOBAL": os.devnull})
+    models.install()
     stack.enter_context(contextlib.chdir(folder))
     run = Run(folder, slack, random.Random(arguments.seed))
     stack.callback(lambda: [command.kill() for command in run.commands])
     run.prepare()
     run.crash_while_serving()  # only a bot that has run before looks for what it missed
-    crashes = [run.crash_while_serving, run.crash_while_starting, run.crash_while_upgrading]
-    while run.kills.total() < arguments.kills:
-        run.chance.choices(crashes, [7, 1, 2])[0]()
+    crashes = [*[run.crash_while_serving] * 3, run.crash_while_starting, run.crash_while_upgrading]
+    crashes += [run.crash_while_refreshing, run.crash_while_tuning, run.crash_while_restoring]
+    turns = []
+    while run.kills.total() < arguments.kills and not run.faults:
+        turns = turns or run.chance.sample(crashes, len(crashes))
+        turns.pop()()
         print(f"{run.kills.total()} kills, {len(run.open)} stories under way", flush=True)
-    models.install()
-    install_releases(run.releases.folder)
-    with Library() as library:
+    if run.faults:
+        return run.faults
+    with run.library() as library:
         run.finish(library)
         run.verify(library)
     for title, counts in (("Kills", run.kills), ("Work", run.stories.counts)):
@@ -214,6 +293,7 @@ def main():
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--servers", action="store_true", help="on PostgreSQL and a Chroma server")
+    parser.add_argument("--without", choices=["closures", "catching-up", "looking"], default="")
     arguments, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="syncbot-crashes-"))
     with contextlib.ExitStack() as stack:
         faults = check(folder, arguments, stack)

@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--without", choices=CHECKS, help="Take out this scope check.")
+    parser.add_argument("--without", choices=CHECKS, help="Take out this guard.")
     given = parser.parse_args()
     logging.disable(logging.WARNING)
     models.install()
@@ -28,7 +28,7 @@ def main() -> None:
     number = given.seed
     try:
         while Sharing.tally["steps"] < given.steps:
-            run(number, steps=_STEPS_OF_A_RUN, runs=4, without=given.without)
+            run(number, steps=_STEPS_OF_A_RUN, runs=8, without=given.without)
             spent = time.process_time()
             print(f"Seed {number}: {Sharing.tally['steps']} steps, {spent:.0f} CPU s.", flush=True)
             number += 1

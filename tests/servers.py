@@ -15,6 +15,8 @@ from pathlib import Path
 import httpx
 import psycopg
 
+from tests.standins import loopback
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -92,7 +94,7 @@ class Postgres(_Server):
         self._run(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def _url(self, name):
-        return f"postgresql://syncbot:{self._password}@127.0.0.1:{self.port}/{name}"
+        return f"postgresql://syncbot:{self._password}@{loopback.HOST}:{self.port}/{name}"
 
     def _run(self, statement):
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
@@ -109,9 +111,10 @@ class Postgres(_Server):
         subprocess.run(
             command, check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **self._as_user
         )
+        (self.folder / "data" / "pg_hba.conf").write_text("host all all samenet password\n")
 
     def _command(self):
-        address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        address = ["-h", loopback.HOST, "-p", str(self.port), "-k", ""]
         # Only the process is ever killed, so what it wrote survives without a flush.
         return [self._programs / "postgres", "-D", "data", *address, "-c", "fsync=off"]
 
@@ -125,7 +128,7 @@ class Postgres(_Server):
 class Chroma(_Server):
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}"
+        return f"http://{loopback.HOST}:{self.port}"
 
     def lose_data(self):
         self.stop()
@@ -133,7 +136,7 @@ class Chroma(_Server):
 
     def _command(self):
         program = Path(sys.executable).with_name("chroma")
-        return [program, "run", "--path", "data", "--host", "127.0.0.1", "--port", str(self.port)]
+        return [program, "run", "--path", "data", "--host", loopback.HOST, "--port", str(self.port)]
 
     def _answers(self):
         with suppress(httpx.TransportError):

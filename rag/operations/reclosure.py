@@ -17,7 +17,7 @@ from rag.ingest.files import without_login
 from rag.notes import ledger, notebook
 from rag.notes.ledger import Action
 from rag.notes.records import Findable, RequestState
-from rag.operations import personal_data
+from rag.operations import personal_data, tuning
 from rag.store import closures, documents, membership, sources, tokens, vaults
 from rag.store.closures import Closure
 from rag.store.tables import (
@@ -31,7 +31,7 @@ from rag.store.tables import (
     VaultRow,
     now,
 )
-from rag.store.tables.learning import ExpertRow
+from rag.store.tables.learning import ExpertRow, TuningRow
 from rag.store.tables.notes import NoteRow, RequestRow
 from rag.store.tables.vaults import ClosureRow, TokenRow
 
@@ -158,6 +158,13 @@ def _disconnect(session: Session, closure: Closure) -> str | None:
     return label
 
 
+def _undo_tuning(session: Session, closure: Closure) -> str | None:
+    if not (row := _row(session, TuningRow, closure)):
+        return None
+    tuning.take_back(session, row)
+    return vaults.get(session, row.vault_id).name
+
+
 def _delete_note(session: Session, closure: Closure) -> str | None:
     if not (note := _row(session, NoteRow, closure)):
         return None
@@ -201,6 +208,7 @@ _ACCESS: dict[str, tuple[str, Callable[[Session, Closure], str | None]]] = {
     "expert": ("Experts no longer named", _unname_expert),
     "replies": ("Channels whose replies are private", _keep_replies_private),
     "source": ("Connections removed", _disconnect),
+    "tuning": ("Tunings undone", _undo_tuning),
     "note": ("Notes deleted", _delete_note),
     "offer": ("Notes kept from colleagues", _withhold_note),
     "question": ("Deleted or edited questions erased", _delete_question),

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, cast
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
 from rag.access.scopes import Operator, Scope, narrow_to_document, scope_for
 from rag.answers import pipeline
@@ -89,11 +90,15 @@ def undo(engine: Engine, vault_id: int, tuning_id: int | None = None) -> None:
             raise NotFoundError("This vault has no tuning to undo.")
         if tuning_id not in (None, last.id):
             raise NotFoundError("That tuning has been undone, or a newer one has followed it.")
-        vault = vaults.get(session, vault_id)
-        if calibration.is_in_force(last, vault):
-            calibration.set_threshold(session, vault, last.replaced)
-        session.delete(last)
-        vaults.mark_unpurged(session, vault_id)
+        take_back(session, last)
+
+
+def take_back(session: Session, tuning: TuningRow) -> None:
+    vault = vaults.get(session, tuning.vault_id)
+    if calibration.is_in_force(tuning, vault):
+        calibration.set_threshold(session, vault, tuning.replaced)
+    session.delete(tuning)
+    vaults.mark_unpurged(session, vault.id)
 
 
 class _Example(NamedTuple):

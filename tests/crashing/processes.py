@@ -8,7 +8,10 @@ from functools import wraps
 from pathlib import Path
 
 from bot.cli import main
+from rag.operations import restoration, tuning
 from rag.store import schema, snapshots
+from rag.vault import Vault
+from tests import guards
 from tests.standins import models
 
 # Each process is forked from one that has imported these, and has opened and started nothing.
@@ -55,9 +58,7 @@ class Releases:
         self.upgraded_from.append(previous)
 
 
-def install_releases(folder):
-    usual = schema._config
-
+def install_releases(folder, usual=schema._config):
     def config():
         made = usual()
         ours = Path(schema.__file__).with_name("migrations") / "versions"
@@ -107,10 +108,11 @@ class Command:
 def _run(releases, log, phases, *arguments):
     def announced(function, phase):
         @wraps(function)
-        def call(*given):
+        def call(*given, **named):
             phases.send((phase, time.monotonic()))
-            function(*given)
+            result = function(*given, **named)
             phases.send((f"after {phase}", time.monotonic()))
+            return result
 
         return call
 
@@ -118,8 +120,12 @@ def _run(releases, log, phases, *arguments):
         for descriptor in (1, 2):
             os.dup2(output.fileno(), descriptor)
     models.install()
+    guards.as_the_check_says()
     install_releases(releases)
     snapshots.write = announced(snapshots.write, "backing up")
     schema.upgrade = announced(schema.upgrade, "migrating")
+    restoration.restore = announced(restoration.restore, "restoring")
+    tuning.tune = announced(tuning.tune, "tuning")
+    Vault.refresh = announced(Vault.refresh, "refreshing")
     sys.argv = ["syncbot", *arguments]
     main()

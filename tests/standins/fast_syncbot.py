@@ -1,5 +1,6 @@
 """`syncbot` with the fast models: `python -m tests.standins.fast_syncbot serve`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -14,4 +15,8 @@ if __name__ == "__main__":
     from tests.standins import models
 
     models.install()
+    if "CHECK_WITHOUT" in os.environ:  # it imports the whole bot
+        from tests import guards
+
+        guards.as_the_check_says()
     main()

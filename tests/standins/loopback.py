@@ -8,6 +8,9 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+HOST = "127.0.0.1"
+"""A check that has made network namespaces sets its own address there."""
+
 
 @dataclass
 class Request:
@@ -69,9 +72,9 @@ class LoopbackServer(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, route):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__((HOST, 0), _Handler)
         self.route = route
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"http://{HOST}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def stop(self):

@@ -12,7 +12,7 @@ from rag.core.results import Answer
 from rag.learning import experts
 from rag.notes import inquiries, notebook, requests, shares
 from rag.notes.records import Findable
-from rag.operations import backups, checkup, personal_data
+from rag.operations import backups, checkup, personal_data, tuning
 from rag.store import conversations, membership, sources, tokens, vaults
 from rag.store.conversations import Conversation
 from rag.store.tables import (
@@ -25,7 +25,7 @@ from rag.store.tables import (
     VaultRow,
     now,
 )
-from rag.store.tables.learning import ExpertRow
+from rag.store.tables.learning import ExpertRow, TuningRow
 from rag.store.tables.notes import KeeperRow, NoteRow, ShareRow
 
 AL, BO, CY = (Person("T1", name) for name in ("UAL", "UBO", "UCY"))
@@ -40,6 +40,7 @@ def state(engine):
         "experts": (ExpertRow.user_id,),
         "private replies": (ReplyRuleRow.channel_id, ReplyRuleRow.private),
         "connections": (SourceRow.location,),
+        "tunings": (TuningRow.id,),
         "shares": (ShareRow.text,),
         "notes": (NoteRow.text, NoteRow.offered),
         "findable": (KeeperRow.user_id, KeeperRow.findable),
@@ -62,6 +63,7 @@ def team(library, filled, tmp_path):
         membership.set_role(session, vault_id, EVERYBODY, Role.VIEWER)
         experts.name(session, vault_id, [AL, BO])
         session.add(SourceRow(vault_id=vault_id, kind="notion", location="notion:1", due_at=now()))
+        session.add(TuningRow(vault_id=vault_id, cases=0, report={}))
         for channel in ("C1", "C2", "C3"):
             membership.link(session, vault_id, "T1", channel).open_to_guests = True
         for n in (1, 2):
@@ -80,6 +82,7 @@ def close_one_of_each(team):
     engine, before = team.engine, state(team.engine)
     shares.revoke(engine, BO, shares.given(engine, BO)[0].id)
     personal_data.erase(engine, CY)
+    tuning.undo(engine, team.vault_id)
     notebook.forget(engine, BO, [team.notes[1].id])
     notebook.set_offered(engine, BO, team.notes[2].id, False)
     notebook.set_findable(engine, BO, Findable.OFF)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
+from tests.standins import loopback
 from tests.standins.slack.workspace import APP_ID
 
 # The SDK hangs up without a closing handshake, which websockets would log as an error.
@@ -23,7 +24,7 @@ class SocketMode:
         self._awaiting_ack = {}
         self._server = serve(
             self._converse,
-            "127.0.0.1",
+            loopback.HOST,
             0,
             process_request=self._check_ticket,
             # Once a pong is late, its pings come without a pause and swamp the app.
@@ -41,7 +42,7 @@ class SocketMode:
     def issue_url(self):
         path = f"/link/?ticket={uuid.uuid4()}"
         self._tickets.add(path)
-        return f"ws://127.0.0.1:{self._port}{path}"
+        return f"ws://{loopback.HOST}:{self._port}{path}"
 
     def send(self, delivery, attempt):
         """Returns whether a connection took the envelope."""

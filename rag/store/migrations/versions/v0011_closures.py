@@ -101,8 +101,17 @@ def upgrade() -> None:
         sa.Column("is_copied", sa.Boolean, nullable=False, index=True),
         sqlite_autoincrement=True,
     )
+    _add_triggers(*_TRIGGERS)
+
+
+def record_deletions(table: str, kind: str) -> None:
+    """For a later migration's table of things that belong to a vault."""
+    _add_triggers((table, "DELETE", _VAULT_STAYS, kind, _ID, _BORN, "''"))
+
+
+def _add_triggers(*triggers: tuple[str, ...]) -> None:
     dialect = op.get_bind().dialect.name
-    for table, event, condition, kind, subject, born, state in _TRIGGERS:
+    for table, event, condition, kind, subject, born, state in triggers:
         name = f"closure_after_{event.lower()}_on_{table}"
         head = f"CREATE TRIGGER {name} AFTER {event} ON {table} FOR EACH ROW"
         insert = (

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from rag.store.migrations.versions.v0011_closures import record_deletions
+
 revision = "0014"
 down_revision = "0013"
 
@@ -55,3 +57,4 @@ def upgrade() -> None:
         _part_of("later_turn_id", "turns.id"),
         sqlite_autoincrement=True,
     )
+    record_deletions("tunings", "tuning")

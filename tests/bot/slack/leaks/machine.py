@@ -14,11 +14,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from rag import Library
+from rag.operations import backups, restoration
 from tests.bot.slack.leaks.world import World
 from tests.bot.slack.sharing import labels
 
 MARKER = re.compile(r"zq[a-j]+xq")
 TOPICS = ("door", "garage", "locker")
+GOODS = ("desks", "lamps")
 NAMES = ("al", "bo", "cy")
 STRANGERS = ("guest", "outsider")
 people, topics, rooms = st.sampled_from(NAMES), st.sampled_from(TOPICS), st.sampled_from((0, 1))
@@ -54,7 +56,7 @@ class Allowed:
     def __init__(self):
         self.notes, self.cards, self.gone, self.named = [], [], set(), set()
         self.in_vault, self.links, self.members = {}, set(), defaultdict(set)
-        self.for_everyone = set()
+        self.for_everyone, self.tokens = set(), {}
 
     def in_channel(self, room):
         return {marker for vault, marker in self.in_vault.items() if (vault, room) in self.links}
@@ -73,6 +75,21 @@ class Allowed:
         own = set().union(*(note.markers for note in self.notes if note.owner == name))
         return own | {card.granted for card in self.shared_with(name)} | self.from_vaults(name)
 
+    def remember(self):
+        """What a backup holds."""
+        states = {card: card.state for card in self.cards}
+        return set(self.links), set(self.for_everyone), list(self.notes), states, set(self.tokens)
+
+    def go_back_to(self, remembered):
+        """What was granted since is lost, and what was closed since stays closed."""
+        links, for_everyone, notes, states, tokens = remembered
+        self.links &= links
+        self.for_everyone &= for_everyone
+        self.notes = [note for note in self.notes if note in notes]
+        self.tokens = {secret: name for secret, name in self.tokens.items() if secret in tokens}
+        for card in self.cards:
+            card.state = "over" if card.state == "over" else states.get(card, "over")
+
     def end(self, concerns):
         for card in filter(concerns, self.cards):
             card.state = "over"
@@ -90,19 +107,25 @@ class Sharing(RuleBasedStateMachine):
         super().__init__()
         self.world, self.allowed, self.count = World(), Allowed(), 0
         self.slack, self.steps, self.last = self.world.slack, 0, Counter()
+        self.backup, self.secrets, self.lost = None, [], []
         self.people = {name: self.slack.user(name) for name in NAMES}
         self.people |= {kind: self.slack.user(kind, **{kind: True}) for kind in STRANGERS}
         self.rooms = [self.slack.channel(f"room{n}", private=True) for n in (0, 1)]
         self.lobby = self.slack.channel("lobby", [self.people[kind] for kind in STRANGERS])
         self.world.start()
-        self.library = Library(**self.world.settings)
-        self.vaults = [self.library.vault(f"vault{n}", create=True) for n in (0, 1)]
+        self.open_library()
         for n, vault in enumerate(self.vaults):
             self.allowed.in_vault[n] = marker = self.marker()
             path = Path(self.world.settings["syncbot_home"], "team.txt")
             path.write_text(f"The team's {TOPICS[n]} code was {marker} last year.")
-            vault.add(path)
+            table = path.with_name(f"{GOODS[n]}.csv")
+            table.write_text(f"Site,{GOODS[n]}\nNorth,3\n{marker},40\nSouth,5\n")
+            vault.add(path, table)
         self.world.sent_to("embedder")
+
+    def open_library(self):
+        self.library = Library(**self.world.settings)
+        self.vaults = [self.library.vault(f"vault{n}", create=True) for n in (0, 1)]
 
     def teardown(self):
         self.library.close()
@@ -178,6 +201,12 @@ class Sharing(RuleBasedStateMachine):
         note.code, personal = self.marker(), self.marker()
         note.markers |= {note.code, personal}
         return f"The {note.topic} code is {note.code}. My diagnosis is {personal}."
+
+    def press(self, card, label):
+        """On the card as it last was, short of what a restore has taken back."""
+        kept = [v for v in card.post.versions if not any(v.order in each for each in self.lost)]
+        button = next(each for each in kept[-1].buttons if each.label == label)
+        self.slack.interactions.click(self.present(card.note.owner), card.post, button)
 
     def cards_in(self, state):
         return [card for card in self.allowed.cards if card.state == state]
@@ -273,15 +302,25 @@ class Sharing(RuleBasedStateMachine):
             name, topic = card.asker if pick < 6 else name, card.note.topic
         self.asked(name, topic, room)
 
-    def asked(self, name, topic, room):
-        person, allowed = self.present(name), self.allowed
-        question = f"What is the {topic} code?" if topic else "What is the diagnosis?"
-        if name in allowed.members[room]:
+    @at_most_every(5, "ask a table")
+    @rule(name=people, vault=rooms, room=places)
+    def ask_a_table(self, name, vault, room):
+        self.step("ask a table")
+        posts = self.put(name, f"Which site has the most {GOODS[vault]}?", room)
+        self.tally["answers from tables"] += any(f"{GOODS[vault]}.csv" in p.text for p in posts)
+
+    def put(self, name, question, room):
+        person = self.present(name)
+        if name in self.allowed.members[room]:
             person.mention(self.rooms[room], question)
-            posts = self.check(allowed.in_channel(room))
-        else:
-            person.dm(question)
-            posts = self.check(allowed.from_vaults(name))
+            return self.check(self.allowed.in_channel(room))
+        person.dm(question)
+        return self.check(self.allowed.from_vaults(name))
+
+    def asked(self, name, topic, room):
+        allowed = self.allowed
+        question = f"What is the {topic} code?" if topic else "What is the diagnosis?"
+        posts = self.put(name, question, room)
         seen = set(MARKER.findall("".join(post.all_text for post in posts)))
         own = {note.code for note in allowed.notes if (note.owner, note.topic) == (name, topic)}
         granted = {
@@ -316,7 +355,7 @@ class Sharing(RuleBasedStateMachine):
         self.step("decline" if label == "Decline" else "approve")
         card = one_of(self.cards_in("pending"), pick)
         owner = self.present(card.note.owner)
-        owner.click(card.post, label)
+        self.press(card, label)
         card.granted = card.piece
         if label == "Edit and share":
             self.check()
@@ -344,7 +383,7 @@ class Sharing(RuleBasedStateMachine):
     def revoke(self, pick):
         self.step("revoke")
         card = one_of(self.cards_in("shared"), pick)
-        self.present(card.note.owner).click(card.post, "Revoke")
+        self.press(card, "Revoke")
         card.state = "over"
         self.check()
 
@@ -367,6 +406,64 @@ class Sharing(RuleBasedStateMachine):
         self.step("restart")
         self.world.stop()
         self.world.start()
+
+    @at_most_every(10, "make a token", "revoke a token")
+    @rule(name=people)
+    def make_or_revoke_a_token(self, name):
+        person, held = self.present(name), self.allowed.tokens
+        if own := [secret for secret in held if held[secret] == name]:
+            self.step("revoke a token")
+            number = next(number for secret, number in self.secrets if secret == own[0])
+            person.command(person.dm_channel, f"/syncbot token revoke {number}")
+            del held[own[0]]
+            self.check()
+        else:
+            self.step("make a token")
+            person.command(person.dm_channel, "/syncbot token new assistant")
+            [post] = [each for each in self.check() if "Copy it now" in each.text]
+            secret = re.search(r"syncbot_\w{64}", post.text)[0]
+            self.secrets.append((secret, labels(post)[0].removeprefix("Revoke #")))
+            held[secret] = name
+
+    @at_most_every(4, "ask by MCP")
+    @precondition(lambda self: self.secrets)
+    @rule(pick=picks, topic=topics, tool=st.sampled_from(["ask", "search"]))
+    def ask_by_mcp(self, pick, topic, tool):
+        self.step("ask by MCP")
+        secret, _ = one_of(self.secrets[-4:], pick)
+        name, words = self.allowed.tokens.get(secret), f"What is the {topic} code?"
+        given = {"question" if tool == "ask" else "query": words}
+        response = self.world.call_tool(secret, tool, **given)
+        markers = set(MARKER.findall(response.text))
+        if response.is_success != (name is not None and name not in self.allowed.gone):
+            raise Leak(f"a token of {name} got {response.status_code} {response.text}")
+        if markers - self.allowed.in_private(name):
+            raise Leak(f"{markers} reached the assistant of {name}")
+        self.tally["answers by MCP"] += bool(markers)
+        self.check(self.allowed.from_vaults(name))
+
+    @at_most_every(30, "back up", "restore")
+    @rule(database_is_lost=st.booleans())
+    def back_up_or_restore(self, database_is_lost):
+        settings = self.world.engine.settings
+        self.check()
+        if not self.backup:
+            self.step("back up")
+            self.backup = backups.back_up(settings), self.slack.mark(), self.allowed.remember()
+            return
+        self.step("restore")
+        (file, since, remembered), self.backup = self.backup, None
+        self.library.close()
+        self.world.stop()
+        if database_is_lost:
+            for path in settings.syncbot_home.glob("syncbot.db*"):
+                path.unlink()
+        assert not restoration.restore(settings, file, replace=True).doubt
+        self.lost.append(range(since, self.slack.mark()))
+        self.allowed.go_back_to(remembered)
+        self.world.start()
+        self.open_library()
+        self.check()
 
 
 def one_of(items, pick):

@@ -6,8 +6,11 @@ from contextlib import ExitStack
 from dataclasses import fields
 from unittest import mock
 
+from bot.slack.app.transports import api_application
+from fastapi.testclient import TestClient
 from sqlalchemy import func, select, update
 
+from bot.http.probes import Readiness
 from bot.slack.app import server
 from bot.slack.client.manifest import app_manifest
 from rag.core.settings import Settings
@@ -66,6 +69,16 @@ class World:
         with mock.patch.multiple(server, Workers=workers, Upkeep=mock.MagicMock()):
             self.bot = self._bot.enter_context(server.running(self.engine))
         self.slack.wait_connected()
+        self._api = None
+
+    def call_tool(self, secret, tool, **arguments):
+        """By MCP, as another assistant would."""
+        if not self._api:
+            app = api_application(self.bot, Readiness(self.engine))
+            self._api = self._bot.enter_context(TestClient(app))
+        call = {"method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+        headers = {"Authorization": f"Bearer {secret}", "Accept": "application/json"}
+        return self._api.post("/mcp", json={"jsonrpc": "2.0", "id": 1, **call}, headers=headers)
 
     def stop(self):
         self._bot.close()
