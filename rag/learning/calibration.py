@@ -128,6 +128,11 @@ _NO_BETTER = Phrase(
     "Die Schwelle zum Antworten bleibt bei {old}: Eine für {allowed} falsche Antworten war nicht "
     "besser.",
 )
+_TRADE = Phrase(
+    "To give up useful answers for fewer wrong ones, choose the share that may be wrong.",
+    "Wer für weniger falsche Antworten auf nützliche verzichten will, wählt den Anteil, der falsch "
+    "sein darf.",
+)
 _TOO_FEW = Phrase(
     "To fit the threshold for answering, this many more questions need a vote in a channel, or "
     "labels in a file: {count}.",
@@ -147,6 +152,8 @@ class Report(BaseModel):
     with_threshold: Score | None = None
     after: Score
     wrong_allowed: float
+    is_chosen: bool = False
+    """Whether an owner chose that share."""
     old_threshold: float
     threshold: float | None = None
     """None if it was left as it was."""
@@ -188,10 +195,12 @@ class Report(BaseModel):
         aim = {"old": f"{self.old_threshold:g}", "allowed": f"{100 * self.wrong_allowed:g}%"}
         if self.questions_needed:
             yield _TOO_FEW.filled(count=self.questions_needed)
+        elif self.threshold is not None:
+            yield _FITTED.filled(new=self.threshold, **aim)
         else:
-            yield (_NO_BETTER if self.threshold is None else _FITTED).filled(
-                new=self.threshold, **aim
-            )
+            yield _NO_BETTER.filled(**aim)
+            if not self.is_chosen and self.after.values()[1] > self.wrong_allowed:
+                yield _TRADE.filled()
 
 
 def _share(found: Figure | None) -> str:

@@ -218,7 +218,8 @@ class _Remembering:
     """The models, or one of them. No text is read twice, however often a question is asked."""
 
     def __init__(self, real: Any) -> None:
-        self._real, self._seen = real, cast(dict[Any, Any], {})
+        self._real = real
+        self._seen: dict[object, Any] = {}
 
     def __getattr__(self, name: str) -> Any:
         real = getattr(self._real, name)
@@ -309,6 +310,7 @@ def _tried(
         with_glossary=trial.score(with_all),
         after=trial.score(answers),
         wrong_allowed=wrong or USUAL_WRONG_SHARE,
+        is_chosen=wrong is not None,
         old_threshold=trial.threshold,
     )
     if len(examples) < FEWEST_QUESTIONS:
@@ -358,7 +360,8 @@ def _store(
             # An owner may have written one of them meanwhile.
             taken = {glossary.key_of(each.term) for each in glossary.listing(session, vault_id)}
             new = [each for each in found if glossary.key_of(each.term) not in taken]
-            for part in (*new, *cases):
+            parts: list[TermRow | CaseRow] = [*new, *cases]
+            for part in parts:
                 part.tuning_id = row.id
                 session.add(part)
             if report.threshold is not None:
