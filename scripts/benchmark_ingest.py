@@ -1,6 +1,7 @@
 """Measures how soon a PDF can be asked about, and whether memory stays flat over a long import.
 
     python scripts/benchmark_ingest.py --pdf report.pdf --folder pdfs/ --small-files 3000
+    python scripts/benchmark_ingest.py --log-mb 64 --columns 1000 10000 --replies 1000
 
 Each measurement runs in a process of its own, on a data folder that is thrown away.
 """
@@ -8,14 +9,16 @@ Each measurement runs in a process of its own, on a data folder that is thrown a
 import argparse
 import multiprocessing
 import random
+import resource
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
 
 from rag import Library
+from rag.connectors.threads import Post, Thread, save_thread
 from rag.sample import SAMPLE_DOCS
 
 _QUARTERS = (0.25, 0.5, 0.75, 1.0)
@@ -73,6 +76,48 @@ def memory_over(folder: Path, label: str, embed: bool) -> None:
         print(f"  {stage}, most resident MB in each quarter: {shown}")
 
 
+def cost_of(name: str, lines: Callable[[int], Iterator[str]], size: int) -> None:
+    """Until it can be found by keyword. The reader's own process is not counted."""
+    with tempfile.TemporaryDirectory() as home, Library(home) as library:
+        with (file := Path(home, name)).open("w") as out:
+            out.writelines(lines(size))
+        vault = library.vault("large", create=True)
+        vault.add(SAMPLE_DOCS / "it-guide.md", wait=False)
+        before, started = psutil.Process().memory_info().rss, time.process_time()
+        [added] = vault.add(file, wait=False)
+        seconds = time.process_time() - started
+        grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10 - before / 2**20
+    print(f"{name}, {size:,}: {added.status}, {seconds:.1f} CPU s, at most {grown:.0f} MB more")
+
+
+def log_lines(megabytes: int) -> Iterator[str]:
+    for n in range(megabytes * 2**20 // 100):
+        line = f"2026-03-01 12:{n % 60:02}:07 worker {n % 16} served /orders/{n * 7919} "
+        yield f"{line}in {n % 900} ms for the customer at the front desk".ljust(99)[:99] + "\n"
+
+
+def wide_rows(columns: int) -> Iterator[str]:
+    yield ",".join(f"measure {n}" for n in range(columns)) + "\n"
+    for row in range(10):
+        yield ",".join(str((row + 3) * n % 997) for n in range(columns)) + "\n"
+
+
+def cost_of_a_reply(replies: int) -> None:
+    thread = Thread("T", "https://example.slack.com", "C", "ops", "1.0")
+    posts = [
+        Post(f"{n + 1}.0", "1.0", "U", "Ann", f"Host {n} is up.", (), False, False)
+        for n in range(replies + 2)
+    ]
+    with tempfile.TemporaryDirectory() as home, Library(home) as library:
+        vault = library.vault("chat", create=True)
+        with vault.batch():
+            for count in (replies, replies + 1, replies + 2):
+                started = time.process_time()
+                save_thread(library._engine, vault._id, thread, posts[:count], automatic=False)
+                vault.index()
+    print(f"One more reply after {replies:,}: {time.process_time() - started:.2f} CPU s")
+
+
 def write_small_files(folder: Path, count: int) -> None:
     words = (SAMPLE_DOCS / "it-guide.md").read_text(encoding="utf-8").split()
     chance = random.Random(0)
@@ -96,7 +141,16 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="a folder of PDFs to watch memory over")
     parser.add_argument("--small-files", type=int, default=3000, help="0 leaves this out")
     parser.add_argument("--embed", action="store_true", help="watch memory while embedding too")
+    parser.add_argument("--log-mb", type=int, nargs="*", default=[], help="sizes of a log")
+    parser.add_argument("--columns", type=int, nargs="*", default=[], help="widths of a CSV file")
+    parser.add_argument("--replies", type=int, nargs="*", default=[], help="lengths of a thread")
     options = parser.parse_args()
+    for megabytes in options.log_mb:
+        apart(cost_of, "megabytes.log", log_lines, megabytes)
+    for columns in options.columns:
+        apart(cost_of, "columns.csv", wide_rows, columns)
+    for replies in options.replies:
+        apart(cost_of_a_reply, replies)
     if options.pdf:
         apart(time_to_first_answer, options.pdf, options.question)
     if options.folder:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ from rag.store.tables import VaultRow
 from rag.store.vectors import Matrix, SegmentKey
 
 _ROWS_PER_CALL = 2000
-_DOCUMENTS_PER_STEP = 200
+_IDS_PER_CALL = 20_000
+_DOCUMENTS_PER_STEP, _CHUNKS_PER_STEP = 200, 500
 _DOCUMENTS_PER_FILTER = 5000  # Chroma runs out of SQL variables at about twice as many
 _HNSW: Any = {"space": "cosine", "ef_construction": 200, "ef_search": 200, "max_neighbors": 24}
 
@@ -81,20 +83,43 @@ class VaultCollection:
         with db.read() as session:
             changed = vaults.changed_documents(session, vault.id, self.revision, with_vectors=True)
         for at in range(0, len(changed), _DOCUMENTS_PER_STEP):
-            batch = changed[at : at + _DOCUMENTS_PER_STEP]
-            with db.read() as session:
-                stored = vectors.load(session, vault.id, vault.embedding_model, batch)
-            self._remove(batch)
-            for first in range(0, len(stored.keys), _ROWS_PER_CALL):
-                rows = range(first, min(first + _ROWS_PER_CALL, len(stored.keys)))
-                self._store.add([_node(stored, row) for row in rows])
+            self._update(db, changed[at : at + _DOCUMENTS_PER_STEP])
         self._store.client.modify(metadata={**self._mark, "revision": vault.revision})
         self.revision = vault.revision
 
-    def _remove(self, document_ids: list[int]) -> None:
-        collection, within = self._store.client, {"document": {"$in": document_ids}}
-        while ids := collection.get(where=within, limit=_ROWS_PER_CALL, include=[])["ids"]:
-            collection.delete(ids=ids)
+    def _update(self, db: Database, document_ids: list[int]) -> None:
+        """Writes only what differs, and holds few vectors in memory at a time."""
+        collection, model = self._store.client, self._vault.embedding_model
+        held: set[str] = set()
+        page = partial(collection.get, where={"document": {"$in": document_ids}}, include=[])
+        while ids := page(offset=len(held), limit=_IDS_PER_CALL)["ids"]:
+            held.update(ids)
+        with db.read() as session:
+            chunk_ids = vectors.embedded_chunks(session, model, document_ids)
+        for at in range(0, len(chunk_ids), _CHUNKS_PER_STEP):
+            some = chunk_ids[at : at + _CHUNKS_PER_STEP]
+            with db.read() as session:
+                stored = vectors.load(session, self._vault.id, model, document_ids, some)
+            rows = {":".join(map(str, key)): row for row, key in enumerate(stored.keys)}
+            same = self._unchanged(stored, {id_: rows[id_] for id_ in held & rows.keys()})
+            self._store.add([_node(id_, stored, rows[id_]) for id_ in rows if id_ not in same])
+            held.difference_update(rows)
+        gone = list(held)
+        for at in range(0, len(gone), _ROWS_PER_CALL):
+            collection.delete(ids=gone[at : at + _ROWS_PER_CALL])
+
+    def _unchanged(self, stored: vectors.Vectors, rows: dict[str, int]) -> set[str]:
+        if not rows:
+            return set()
+        held = self._store.client.get(ids=list(rows), include=["embeddings", "metadatas"])
+        return {
+            id_
+            for id_, vector, about in zip(
+                held["ids"], held["embeddings"], held["metadatas"], strict=True
+            )
+            if about["document"] == stored.document_ids[rows[id_]]
+            and np.abs(vector - stored.matrix[rows[id_]]).max() < 1e-5
+        }
 
     def search(
         self, query: Matrix, document_ids: Collection[int] | None, limit: int
@@ -130,9 +155,9 @@ def _key(id_: str) -> SegmentKey:
     return SegmentKey(*map(int, id_.split(":")))
 
 
-def _node(stored: vectors.Vectors, row: int) -> TextNode:
+def _node(id_: str, stored: vectors.Vectors, row: int) -> TextNode:
     return TextNode(
-        id_=":".join(map(str, stored.keys[row])),
+        id_=id_,
         embedding=stored.matrix[row].tolist(),
         metadata={"document": int(stored.document_ids[row])},
     )

@@ -2,17 +2,29 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from rag.core.progress import RUSH
-from rag.core.text.layout import Layout, has_figures, heading_path, paragraphs, without_headings
+from rag.core.text.layout import (
+    Context,
+    Layout,
+    has_figures,
+    heading_path,
+    paragraphs,
+    without_headings,
+)
 from rag.core.text.units import LINK_ADDRESS, Span, is_heading, is_row, sentences, units
 from rag.models.embedder import Embedder
 from rag.store.documents import Chunk
 from rag.store.tables import ChunkRow
 from rag.store.vectors import SegmentKey
+
+# A longer section is cut a block at a time, which bounds the memory that its lines take.
+_LONG, _BLOCK = 2**20, 2**17
+# Each chunk of a row repeats the header, so without a limit a table costs its width squared.
+_HEADER_CHARACTERS = 8000
 
 
 class _Piece(NamedTuple):
@@ -33,20 +45,39 @@ def count_tokens(text: str) -> int:
 
 
 def chunk_sections(
-    sections: Iterable[tuple[str, str | None]], size: int, overlap: int
+    sections: Iterable[tuple[str, str | None]],
+    size: int,
+    overlap: int,
+    give_way: Callable[[], None] = lambda: None,
 ) -> list[Chunk]:
-    """Takes each section's text and heading."""
+    """Takes each section's text and heading. In a long document it calls `give_way` often."""
     chunks = []
+    done, next_pause = 0, _LONG
     for position, (text, heading) in enumerate(sections):
         RUSH.sit_out()
-        layout = Layout(text)
         line = counted_to = 0
-        for span in split(text, size, overlap):
+        for span, above in _spans(text, size, overlap):
             line, counted_to = line + text.count("\n", counted_to, span.start), span.start
-            above = layout.at(span.start)
-            context = "\n".join(filter(None, [heading or above.heading, above.table_header]))
+            header = above.table_header
+            if len(header) > _HEADER_CHARACTERS:
+                header = header[:_HEADER_CHARACTERS].rpartition("\t")[0]
+            context = "\n".join(filter(None, [heading or above.heading, header]))
             chunks.append(Chunk(position, *span, line, context, span.of(text)))
+            if (done := done + span.length) > next_pause:
+                next_pause = done + _BLOCK
+                give_way()
     return chunks
+
+
+def _spans(text: str, size: int, overlap: int) -> Iterator[tuple[Span, Context]]:
+    start, lead = 0, ""
+    while start < len(text):
+        end = (text.find("\n", start + _BLOCK) + 1 if len(text) > _LONG else 0) or len(text)
+        block = text[start:end]
+        layout = Layout(lead + block)
+        for span in split(block, size, overlap):
+            yield span.shifted(start), layout.at(len(lead) + span.start)
+        start, lead = end, f"{layout.at(len(lead) + len(block))}\n"
 
 
 def split(text: str, size: int, overlap: int) -> Iterator[Span]:
@@ -115,7 +146,7 @@ class Segment(NamedTuple):
 
 
 def segments_of(
-    chunks: Sequence[ChunkRow], title: str | None, embedder: Embedder
+    chunks: Iterable[ChunkRow], title: str | None, embedder: Embedder
 ) -> Iterator[Segment]:
     """One for each paragraph, of one version's chunks in order. Overlap is embedded once."""
     previous = None

@@ -11,6 +11,7 @@ import re
 import shutil
 import struct
 import threading
+import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -134,6 +135,7 @@ def _term(field: str, term: str) -> Query:
 _FORMAT = 1
 _DOCUMENTS_PER_QUERY = 500
 _CHUNKS_OF_A_SMALL_INDEX = 1000
+_SECONDS_OF_A_SHORT_UPDATE = 3.0
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SEGMENT_PARTS = ("term", "idx", "pos", "fast", "fieldnorm", "store")
 _FOOTER_END = struct.Struct("<II")  # the length of the footer's JSON, and a magic number
@@ -200,6 +202,7 @@ class KeywordIndex:
         self._threads = threading.Lock()
         self._searcher: tantivy.Searcher | None = None
         self._revision = -1
+        self._updating_since: float | None = None
         self._checked: set[Path] = set()
 
     def search(
@@ -259,26 +262,36 @@ class KeywordIndex:
                 self._threads.release()
 
     def keep_up(self, revision: int) -> None:
-        """As `catch_up`, but it is not opened if it is that far already."""
-        if self._revision < revision:
-            self.catch_up(revision)
+        """For a question: opens nothing needlessly, and does not wait for a large file."""
+        if self._revision >= revision:
+            return
+        if (since := self._updating_since) and self._searcher:
+            left = since + _SECONDS_OF_A_SHORT_UPDATE - time.monotonic()
+            if not self._threads.acquire(timeout=max(left, 0)):
+                return
+            self._threads.release()
+        self.catch_up(revision)
 
     def catch_up(self, revision: int) -> tantivy.Searcher:
         with self._threads:
             if self._searcher is None or self._revision < revision:
                 with _needing_room(), locked(self._lock_file), self._db.read() as session:
+                    self._updating_since = time.monotonic()
                     try:
                         with _needing_room():
                             self._searcher = self._update(session)
                     except (ValueError, OSError):  # damaged files; SQL has all that they held
                         self._marker.unlink(missing_ok=True)
                         self._searcher = self._update(session)
+                    finally:
+                        self._updating_since = None
             searcher = self._searcher
         self._on_use()
         return searcher
 
     def _read(self, reading: Callable[[Searcher], T]) -> T:
-        searcher = self.catch_up(0)
+        searcher = self._searcher or self.catch_up(0)
+        self._on_use()
         try:
             return reading(searcher)
         except BaseException as error:
@@ -321,9 +334,10 @@ class KeywordIndex:
             draft = self._folder / "revision.new"
             draft.write_text(str(target))
             draft.replace(self._marker)
+        self._searcher = index.searcher()  # first, as readers take no lock
         if self._revision != target:
             self._lexicon, self._revision = None, target
-        return index.searcher()
+        return self._searcher
 
     def _write(self, session: Session, index: tantivy.Index, document_ids: list[int]) -> None:
         writer = index.writer(heap_size=50_000_000, num_threads=1)

@@ -88,6 +88,7 @@ def _foreign_share(session: Session, vault_id: int) -> float:
 
 _SEGMENTS_PER_STEP = 32
 _CHUNKS_PER_GROUP = 64
+_CHUNKS_PER_READ = 500
 _URGENT_DOCUMENTS = 20
 
 
@@ -222,17 +223,28 @@ def _groups(chunk_counts: dict[int, int]) -> Iterator[list[int]]:
 
 def _plan(engine: Engine, document_id: int, embedder: Embedder) -> Iterator[_Planned]:
     with engine.db.read() as session:
-        chunks = session.scalars(
-            select(ChunkRow)
+        held = session.execute(
+            select(ChunkRow.id, ChunkRow.version_id)
             .join(DocumentRow, DocumentRow.version_id == ChunkRow.version_id)
             .where(DocumentRow.id == document_id)
             .order_by(ChunkRow.section, ChunkRow.start)
         ).all()
-        version = session.get(VersionRow, chunks[0].version_id) if chunks else None
+        version = session.get(VersionRow, held[0].version_id) if held else None
     if version:  # else it was removed meanwhile
+        chunks = _chunks(engine, [row.id for row in held])
         # A long report's title says nothing about any one of its pages.
         title = None if version.page_count else version.title
         yield _Planned(document_id, version.id, list(segments_of(chunks, title, embedder)))
+
+
+def _chunks(engine: Engine, ids: list[int]) -> Iterator[ChunkRow]:
+    for at in range(0, len(ids), _CHUNKS_PER_READ):
+        if at:
+            engine.yield_to_questions()
+        query = select(ChunkRow).where(ChunkRow.id.in_(ids[at : at + _CHUNKS_PER_READ]))
+        with engine.db.read() as session:
+            chunks = session.scalars(query.order_by(ChunkRow.section, ChunkRow.start)).all()
+        yield from chunks
 
 
 def _embed_new(engine: Engine, model: str, segments: list[Segment]) -> None:
@@ -268,7 +280,7 @@ def _publish(engine: Engine, vault_id: int, model: str, plans: list[_Planned]) -
     with engine.db.write() as session:
         waiting = vectors.waiting(vault_id, model)
         for plan in plans:
-            still_waiting = waiting.where(DocumentRow.id == plan.document_id)
+            still_waiting = waiting.filter_by(id=plan.document_id, version_id=plan.version_id)
             if not (_still_stored(session, plan.segments[:1]) and session.scalar(still_waiting)):
                 continue
             if not vectors.all_known(session, model, {s.text_hash for s in plan.segments}):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -173,12 +174,26 @@ def store(
         reader_version=readers.READER_VERSION,
         title=reading.title,
         language=detect_language("\n".join(text for text, _ in texts)),
+        # Until its rows are counted, each question would read it for tables.
+        table_row_count=None if any("\t" in text for text, _ in texts) else 0,
         page_count=reading.page_count,
         warning=warning,
         chunk_size=settings.chunk_size,
         chunk_overlap=settings.chunk_overlap,
     )
-    chunks = chunk_sections(texts, settings.chunk_size, settings.chunk_overlap)
+    size, overlap = settings.chunk_size, settings.chunk_overlap
+    if identity.kind == "thread" and not earlier:  # it grows by a reply at a time
+        with engine.db.read() as session:
+            kept = documents.kept_of(session, identity.origin, version(), reading)
+        if kept:
+            rest = [("", None)] * kept.sections + texts[kept.sections :]
+            chunks = chunk_sections(rest, size, overlap)
+            with suppress(NotFoundError, IntegrityError):  # else it is stored whole
+                saved = documents.save(
+                    engine.db, identity, version(), original, reading, chunks, kept=kept
+                )
+                return result(status="added", document_id=saved)
+    chunks = chunk_sections(texts, size, overlap, engine.yield_to_questions)
     content = (original, reading, chunks, earlier.id if earlier else None)
     try:
         document_id = documents.save(engine.db, identity, version(), *content)

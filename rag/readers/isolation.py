@@ -63,7 +63,9 @@ def call_in_child(
         ) from None
     except subprocess.CalledProcessError:
         raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}") from None
-    line, _, result = child.stdout.partition(b"\n")
+    end = child.stdout.index(b"\n")
+    line, result = str(memoryview(child.stdout)[:end], "ascii"), child.stdout[end + 1 :]
+    del child  # a large file's text is held twice at most
     reply = json.loads(line)
     if "error" in reply:
         raise (NoTextError if reply["no_text"] else UnreadableError)(reply["error"])

@@ -1,6 +1,7 @@
 """Plain text. Prose that an editor or mail program wrapped is joined up again."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from rag.core.text.encoding import decode
@@ -8,11 +9,23 @@ from rag.core.text.units import LIST_MARKER, is_row
 from rag.readers.base import Reading, Section, Upload
 
 _SHORTEST_WRAPPED_LINE = 50
+_LONGEST_SECTION = 2**20
 _LABELLED = re.compile(r"[\w ]{1,30}: |\W*\d[\d:./-]{4,}")
 
 
 def read(upload: Upload) -> Reading:
-    return Reading([Section(unwrapped(decode(upload.data, upload.encoding)))])
+    parts = _parts(decode(upload.data, upload.encoding))
+    return Reading([Section(unwrapped(part)) for part in parts if part.strip()])
+
+
+def _parts(text: str) -> Iterator[str]:
+    """A section is loaded whole to be cited, so a long log is several. No table is cut."""
+    start = 0
+    for line_end in re.finditer(r"\n(?=[^\t\n]+\n)", text if len(text) > _LONGEST_SECTION else ""):
+        if line_end.end() - start > _LONGEST_SECTION:
+            yield text[start : line_end.end()]
+            start = line_end.end()
+    yield text[start:]
 
 
 def unwrapped(text: str) -> str:

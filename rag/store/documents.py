@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
@@ -91,6 +92,27 @@ def current(session: Session, vault_id: int, origin: str) -> tuple[DocumentRow, 
     return (found[0], found[1]) if found else None
 
 
+class Kept(NamedTuple):
+    """The first sections of a document's version, whose chunks its next version takes over."""
+
+    version_id: int
+    sections: int
+    chunks: list[int]
+
+
+def kept_of(session: Session, origin: str, new: VersionRow, reading: Reading) -> Kept | None:
+    if not (found := current(session, new.vault_id, origin)):
+        return None
+    document, old = found
+    if any(getattr(old, name) != getattr(new, name) for name in ("chunk_size", "chunk_overlap")):
+        return None
+    pairs = zip(sections(session, new.vault_id, document.id), reading.sections, strict=False)
+    same = len(list(takewhile(lambda pair: as_section(pair[0]) == pair[1], pairs)))
+    ids = select(ChunkRow.id).filter_by(version_id=old.id).where(ChunkRow.section < same)
+    chunks = list(session.scalars(ids))
+    return Kept(old.id, same, chunks) if chunks else None
+
+
 def save(
     db: Database,
     identity: Identity,
@@ -99,6 +121,7 @@ def save(
     reading: Reading,
     chunks: Sequence[Chunk],
     earlier: int | None = None,
+    kept: Kept | None = None,
 ) -> int:
     """Writes the new version unseen, in short transactions, then switches the document to it.
 
@@ -118,6 +141,8 @@ def save(
             pending += size
         if earlier is not None:
             return _switch_reading(session, earlier, version)
+        if kept:
+            _take_over(session, kept, version)
         return _switch(session, identity, version)
 
 
@@ -129,12 +154,24 @@ def _content(
         row = {"version_id": version_id, "position": position, "data": data}
         yield OriginalRow, [row], len(data)
     sections = [asdict(section) | {"position": n} for n, section in enumerate(reading.sections)]
-    for table, rows in ((SectionRow, sections), (ChunkRow, [chunk._asdict() for chunk in chunks])):
-        for at in range(0, len(rows), 500):
-            batch: list[dict[str, Any]] = [
-                row | {"version_id": version_id} for row in rows[at : at + 500]
-            ]
-            yield table, batch, sum(len(row["text"]) for row in batch)
+    for table, rows in ((SectionRow, sections), (ChunkRow, map(Chunk._asdict, chunks))):
+        batch: list[dict[str, Any]] = []
+        size = 0
+        for row in rows:
+            batch.append(row | {"version_id": version_id})
+            size += len(row["text"])
+            if len(batch) == 500 or size > _BYTES_PER_TRANSACTION:
+                yield table, batch, size
+                batch, size = [], 0
+        if batch:
+            yield table, batch, size
+
+
+def _take_over(session: Session, kept: Kept, version: VersionRow) -> None:
+    move = update(ChunkRow).filter_by(version_id=kept.version_id).values(version_id=version.id)
+    moved = session.scalars(move.where(ChunkRow.section < kept.sections).returning(ChunkRow.id))
+    if set(moved) != set(kept.chunks):
+        raise NotFoundError("The document has just been changed or removed. Add it again.")
 
 
 def _switch(session: Session, identity: Identity, version: VersionRow) -> int:

@@ -71,6 +71,12 @@ def save(session: Session, model: str, hashes: Sequence[str], matrix: Matrix) ->
         session.execute(insert(VectorRow), rows)
 
 
+def embedded_chunks(session: Session, model: str, document_ids: Collection[int]) -> list[int]:
+    query = select(SegmentRow.chunk_id).filter_by(model=model).distinct()
+    query = query.join(DocumentRow, DocumentRow.version_id == SegmentRow.version_id)
+    return sorted(session.scalars(query.where(DocumentRow.id.in_(document_ids))))
+
+
 def has_more_than(session: Session, vault: VaultRow, count: int) -> bool:
     query = select(SegmentRow.chunk_id).filter_by(model=vault.embedding_model)
     query = query.join(DocumentRow, DocumentRow.version_id == SegmentRow.version_id)
@@ -79,7 +85,11 @@ def has_more_than(session: Session, vault: VaultRow, count: int) -> bool:
 
 
 def load(
-    session: Session, vault_id: int, model: str, document_ids: Collection[int] | None = None
+    session: Session,
+    vault_id: int,
+    model: str,
+    document_ids: Collection[int] | None = None,
+    chunk_ids: Collection[int] | None = None,
 ) -> Vectors:
     query = (
         select(
@@ -92,6 +102,8 @@ def load(
     )
     if document_ids is not None:
         query = query.where(DocumentRow.id.in_(document_ids))
+    if chunk_ids is not None:
+        query = query.where(SegmentRow.chunk_id.in_(chunk_ids))
     rows = session.execute(query).all()
     matrix = np.frombuffer(b"".join(row.data for row in rows), dtype="<f4")
     return Vectors(

@@ -96,9 +96,10 @@ def _nearest(
 ) -> list[rows.Tabular]:
     by_id, wanted = {each.id: each for each in documents}, set(terms(spaced(words)))
     scores: dict[int, float] = {}
-    for vault in scope.vaults:
+    holding = {each.vault_id for each in documents}
+    for vault in (each for each in scope.vaults if each.id in holding):
         index = engine.keywords(vault)
-        index.catch_up(vault.revision)
+        index.keep_up(vault.revision)
         runs = [terms(words, language) for language in engine.catalog(vault).languages]
         for _ in range(_SEARCHES):  # one long sheet may take all the hits
             found = index.search(KeywordQuery(runs), by_id.keys() - scores.keys(), _HITS)

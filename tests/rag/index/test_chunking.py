@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rag.core.text.terms import detect_language, terms
 from rag.core.text.units import MAX_UNIT, sentences, units
+from rag.index import chunks as chunker
 from rag.index.chunks import chunk_sections, count_tokens, segments_of, split
 from rag.store.tables import ChunkRow
 
@@ -99,3 +100,29 @@ def test_sentences(expected):
 def test_a_text_is_stemmed_in_its_own_language(text, language, query):
     assert detect_language(text) == language
     assert set(terms(query, language)) <= set(terms(text, language))
+
+
+def test_a_long_table_is_cut_a_block_at_a_time_and_keeps_its_header(monkeypatch):
+    monkeypatch.setattr(chunker, "_LONG", 2000)
+    monkeypatch.setattr(chunker, "_BLOCK", 1000)
+    laid_out, pauses, layout = [], [], chunker.Layout
+    monkeypatch.setattr(chunker, "Layout", lambda text: laid_out.append(len(text)) or layout(text))
+    rows = ["Stock", "Part\tCount", *(f"Part number {n}\t{n}" for n in range(500))]
+    text = "\n".join(rows)
+    found = chunk_sections([(text, None)], 64, 0, lambda: pauses.append(1))
+    assert max(laid_out) < 1100
+    assert len(pauses) >= 5
+    assert "\n".join(chunk.text for chunk in found) == text
+    assert {chunk.context for chunk in found[1:]} == {"Stock\nPart\tCount"}
+    assert all(text[chunk.start :].startswith(rows[chunk.line]) for chunk in found)
+
+
+def test_what_is_stored_of_a_table_grows_with_its_width_and_no_faster():
+    def stored(columns):
+        names = "\t".join(f"column name {n}" for n in range(columns))
+        text = "\n".join([names, *["\t".join(["17"] * columns)] * 2])
+        found = chunk_sections([(text, None)], 500, 0)
+        assert names.startswith(found[-1].context + "\t")
+        return sum(len(chunk.context) + len(chunk.text) for chunk in found)
+
+    assert stored(4000) < 5 * stored(1000)

@@ -1,11 +1,17 @@
+import threading
 from pathlib import Path
 
 import pytest
 
+from rag.connectors.threads import Post, Thread, save_thread
 from rag.core.errors import StorageUnavailable
 from rag.core.text.terms import terms
+from rag.index import keyword
+from rag.index.chroma import TextFreeStore
 from rag.index.keyword import KeywordIndex, KeywordQuery
+from rag.ingest import intake
 from rag.operations import drift
+from rag.readers import plain
 
 
 def test_a_full_disk_is_not_taken_for_damage(fast_models, library, vault, write, monkeypatch):
@@ -57,3 +63,65 @@ def test_damage_to_an_open_index_is_mended_and_doctor_names_it(fast_models, libr
     assert found.differences == ["damaged keyword indexes: 1"]
     [found] = drift.compare_and_mend(library._engine)
     assert not found.differences
+
+
+def test_a_question_does_not_wait_for_a_large_file(fast_models, vault, write, monkeypatch):
+    monkeypatch.setattr(keyword, "_SECONDS_OF_A_SHORT_UPDATE", 0)
+    vault.add(write("lift.txt", "The lift is inspected by Hochwerk."), wait=False)
+    writing, may_go_on, real = threading.Event(), threading.Event(), KeywordIndex._write
+
+    def slowly(*arguments):
+        writing.set()
+        may_go_on.wait(120)
+        real(*arguments)
+
+    monkeypatch.setattr(KeywordIndex, "_write", slowly)
+    log = write("boiler.log", "The boiler started.")
+    adding = threading.Thread(target=vault.add, args=[log], kwargs={"wait": False})
+    adding.start()
+    assert writing.wait(120)
+    meanwhile = vault.search("lift boiler")
+    may_go_on.set()
+    adding.join()
+    assert [passage.document for passage in meanwhile.passages] == ["lift.txt"]
+    assert len(vault.search("lift boiler").passages) == 2
+
+
+def test_a_long_log_is_several_sections_and_no_table_is_cut(fast_models, vault, write, monkeypatch):
+    monkeypatch.setattr(plain, "_LONGEST_SECTION", 100)
+    events = "\n".join(f"12:00:{n:02} Worker {n} started" for n in range(20))
+    table = "\n".join(f"Worker {n}\t{n}" for n in range(30))
+    vault.add(write("run.log", f"{events}\n{table}\n{events}"), wait=False)
+    texts = [section.text for section in vault.read("run.log")]
+    assert "\n".join(texts) == f"{events}\n{table}\n{events}"
+    assert len(texts) > 5
+    assert any(table in text for text in texts)
+
+
+def test_a_reply_writes_its_own_chunk_and_vector_alone(fast_models, library, vault, monkeypatch):
+    engine, thread = library._engine, Thread("T", "https://example.slack.com", "C", "ops", "1.0")
+    cut, written, chunk_sections, add = [], [], intake.chunk_sections, TextFreeStore.add
+
+    def note_cut(*arguments):
+        cut.extend(found := chunk_sections(*arguments))
+        return found
+
+    def save(*texts):
+        cut.clear(), written.clear()
+        posts = [
+            Post(f"{n}.0", "1.0", "U", "Ann", t, (), False, False) for n, t in enumerate(texts, 1)
+        ]
+        save_thread(engine, vault._id, thread, posts, automatic=False)
+        vault.index()
+        assert not drift.compare(engine, vault._id).differences
+        assert vault.documents()[0].chunks == len(texts)
+        return len(cut), len(written)
+
+    monkeypatch.setattr(intake, "chunk_sections", note_cut)
+    monkeypatch.setattr(TextFreeStore, "add", lambda to, new: written.extend(new) or add(to, new))
+    with vault.batch():
+        assert save("Who has the key?", "Ask Bo.", "It is lost.") == (3, 3)
+        assert save("Who has the key?", "Ask Bo.", "It is lost.", "Found it.") == (1, 1)
+        assert save("Who has the key?", "Ask Bo.", "Found it.") == (1, 1)
+        found = vault.search("key lost").passages
+        assert {each.text for each in found} == {"Who has the key?", "Ask Bo.", "Found it."}
