@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from dataclasses import fields
 from unittest import mock
 
-from bot.slack.app.transports import api_application
 from fastapi.testclient import TestClient
 from sqlalchemy import func, select, update
 
 from bot.http.probes import Readiness
 from bot.slack.app import server
+from bot.slack.app.server import api_application
 from bot.slack.client.manifest import app_manifest
 from rag.core.settings import Settings
 from rag.engine import Engine
