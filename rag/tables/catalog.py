@@ -39,7 +39,9 @@ class Source(NamedTuple):
     @property
     def name(self) -> str:
         stem = re.sub(r"\.\w{2,5}$", "", self.document.name)
-        return f"{spaced(stem)} {self.document.title or ''}".strip()
+        # A workbook's title is that of its first sheet, and says nothing of the others.
+        title = self.document.title if self.place.first_row is None else None
+        return f"{spaced(stem)} {title or ''}".strip()
 
     @property
     def place(self) -> Passage:

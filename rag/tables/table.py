@@ -16,6 +16,7 @@ _SHARE_THAT_DECIDES = 0.7
 _LONGEST_LABEL = 100
 _PROSE_IN_A_CELL = 40
 _MOST_HEADER_ROWS = 3
+_LONGEST_TOTAL = 70
 _LONGEST_SUMMED_RUN = 60
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,.]?\d)")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
@@ -319,7 +320,7 @@ def _totals(columns: list[Column], lines: list[Line]) -> frozenset[int]:
     for column in labels:
         texts = list(filter(_HAS_A_WORD.search, column.distinct))
         plain = set(filter(_ONLY_TOTAL.fullmatch, texts))
-        worded = set(filter(_WITH_TOTAL.search, texts))
+        worded = {e for e in texts if len(e) <= _LONGEST_TOTAL and _WITH_TOTAL.search(e)}
         for row, cell in enumerate(column.cells if plain or worded else ()):
             is_a_grade = cell.lower() == "average" and column is not columns[0]
             if cell in plain and not is_a_grade:
@@ -332,7 +333,8 @@ def _totals(columns: list[Column], lines: list[Line]) -> frozenset[int]:
         if not is_marked and len(lines) > _SAMPLE:
             continue  # a long list's total is labelled, or has no label at all
         sums = [_sums_up(column, row, found, whole=not is_marked) for column in measures[:8]]
-        if sum(sums) >= (1 if is_marked else 2):
+        # An ordinary row, with all its labels, may equal those above it by chance.
+        if sum(sums) >= (1 if is_marked and len(said) < 3 else 2):
             found.add(row)
     return frozenset(found) if len(found) < len(lines) else frozenset()
 

@@ -130,6 +130,8 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     many = _PERHAPS_MANY if (is_data or is_long) and not is_named else _ABOUT_MANY
     if source.table.has_prose or not ((is_data and is_long) or cues & many):
         return response
+    if not answer.citations and not wording.known:
+        return response
     outcome = _best_outcome(request, [source]) or _Outcome(wording)
     if outcome.result and outcome.result.entries:
         return _answered(request, outcome.wording, outcome.result)

@@ -13,6 +13,7 @@ from rag.tables.values import NO_YEAR
 
 _UP = ("highest", "most", "commonest", "more")
 _DOWN = ("lowest", "least", "less")
+_PERCENT = {"percent", "percentag", "pct", "prozent"}
 _IN_ORDER = ("first", "last", "earliest", "latest")
 
 
@@ -20,6 +21,14 @@ class Comparisons(Columns):
     def _comparison(self) -> Comparison | None:
         for name, sign in pairwise(self.wording.mentions):
             sign.used |= sign.cue == "percent" and any("%" in each.name for each in name.columns)
+        if percent := self.has("percent"):
+            # "What percent were speeding" looks up "Percentage who were speeding".
+            named = [self._measures_of(m) for m in self.free("column") if not m.is_subject]
+            percent.used = (
+                not self.has("change", "more", "less")
+                and all({*column.words} & _PERCENT for fits in named for column in fits)
+                and any(named)
+            )
         more = self.has("more", "less")
         opening = more and self.beside(more, -1, within=0)
         by_how_much = opening and opening.cue in ("count", "amount", "percent", "times")

@@ -117,7 +117,8 @@ class Wording:
             tokens = self.tokens[mention.start : mention.end]
             mention.text = text[tokens[0].start : tokens[-1].end]
             mention.stems = frozenset(token.stem for token in tokens)
-            mention.is_subject = mention.kind == "subject" or bool(mention.stems & self.subject)
+            own = mention.stems - LIGHT or mention.stems
+            mention.is_subject = mention.kind == "subject" or own <= self.subject
 
     @property
     def unknown(self) -> list[Mention]:
@@ -181,6 +182,9 @@ class Wording:
                 place = 7 if mention.kind == "value" else 4 + (max(mention.columns.values()) < 1)
             return mention.start - mention.end, place
 
+        # "Open" is a status before it is a form of "Opened".
+        cells = {(m.start, m.end): m for m in candidates if m.kind == "value" and m.is_exact}
+        candidates = [m for m in candidates if not self._is_rather(cells.get((m.start, m.end)), m)]
         taken: dict[int, Mention] = {}
         for mention in sorted(candidates, key=rank):
             if not any(at in taken for at in range(mention.start, mention.end)):
@@ -190,6 +194,12 @@ class Wording:
                 is_light = token.stem in LIGHT or token.stem in ROW_NOUNS
                 taken[at] = Mention("light" if is_light else "unknown", at, at + 1)
         return list(dict.fromkeys(taken[at] for at in sorted(taken)))
+
+    def _is_rather(self, value: Mention | None, name: Mention) -> bool:
+        said = " ".join(token.text for token in self.tokens[name.start : name.end])
+        if not value or name.kind != "column" or any(folded(c.name) == said for c in name.columns):
+            return False
+        return any(folded(cell) == said for cells in value.cells.values() for cell in cells)
 
     def _periods(self, text: str, today: date) -> Iterator[Mention]:
         def mention(found: re.Match[str], first: str, last: str) -> Mention:
@@ -258,9 +268,13 @@ class Wording:
             fits = {column: vocabulary.fit(column, telling, said) for column in self.table.columns}
             fits = whole | {c: fit for c, fit in fits.items() if fit and not _is_a_period(c)}
             has_cue = len(words) > 1 and any(word in CUES for word in said)
+            has_cue &= not any(
+                vocabulary.runs_in(words, each.words) and "per" in said for each in fits
+            )
             if fits and (whole or not has_cue or max(fits.values()) >= 2):
                 yield Mention("column", start, end, columns=fits, is_exact=max(fits.values()) >= 2)
             is_named = set(words) <= self.subject or (not words[1:] and words[0] in self._rows_are)
+            is_named &= not (words[1:] and any(c.words == words[-1:] for c in self.table.measures))
             if is_named and not has_cue and not _YEAR.search(" ".join(said)):
                 yield Mention("subject", start, end)
 
@@ -298,7 +312,8 @@ class Wording:
                 is_plain = all(t.stem in FILLERS or t.text in CUES for t in said)
                 if exact and is_plain and len(said) == 1:
                     beside = {t.stem for t in tokens[max(start - 1, 0) : end + 1]} - FILLERS
-                    if last.text in self._capitals or beside & set(column.words):
+                    may_be_one = len(last.text) == 1 or last.stem not in FILLERS
+                    if last.text in self._capitals or (may_be_one and beside & set(column.words)):
                         # With the column's name, it is longer than the cue that it looks like.
                         before = start > 0 and tokens[start - 1].stem in column.words
                         after = end < len(tokens) and tokens[end].stem in column.words
@@ -311,7 +326,12 @@ class Wording:
 
     def _named_by(self, said: list[Token], cells: set[str]) -> set[str]:
         """Common words amid a cell, or only akin to its words, are there by chance."""
-        if not all(self.meaning.is_a_word(token.text) for token in said):
+        cells = {cell for cell in cells if not cell.startswith("http")}
+        if any(token.stem in FILLERS or _YEAR.fullmatch(token.text) for token in said):
+            cells = {
+                cell for cell in cells if vocabulary.runs_in([t.stem for t in said], stems(cell))
+            }
+        if not cells or not all(self.meaning.is_a_word(token.text) for token in said):
             return cells
         if said[1:]:
             return cells if min(map(len, cells)) < 2 * LONGEST_NAME else set()

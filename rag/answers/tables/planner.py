@@ -92,6 +92,7 @@ class _Planner(Comparisons):
                 return
         measure = self._measure()
         self.take("sum")
+        draft.times = draft.times or self._quantity_for(measure, is_sum)
         draft.column = measure.name
         is_sum |= any("total" in m.stems and m.kind == "column" for m in self.mentions)
         is_single = bool(self.take("single", "each")) and not is_sum
@@ -101,6 +102,16 @@ class _Planner(Comparisons):
             draft.operation = "sum"
         elif draft.group_by:
             draft.operation = "sum" if self._hint(AVERAGE, SUM) == SUM else "average"
+
+    def _quantity_for(self, price: Column, is_sum: bool) -> str | None:
+        """What was spent, or what the goods are worth, is no sum of prices for one."""
+        asked = {token.stem for token in self.wording.tokens}
+        is_outlay = asked & vocabulary.OUTLAY or (is_sum and not asked & {*price.words})
+        if adds_up(price) or not {*price.words} & CONCEPTS["price"] or not is_outlay:
+            return None
+        kinds = CONCEPTS["quantity"] | CONCEPTS["stock"]
+        counts = [c for c in self.table.measures if {*c.words} & kinds and not may_be_money(c)]
+        return self.use(self.choose({c: self.named(c) for c in counts})).name if counts else None
 
     def _read_count(self, count: Mention) -> None:
         draft, noun = self.draft, self._noun_after(count)
@@ -225,7 +236,7 @@ class _Planner(Comparisons):
                 and involved & {c.name for c in self.table.measures} - self._filtered
             ):
                 continue
-            if mention.stems <= CONCEPTS["dollars"] and self._may_be_in_dollars():
+            if mention.stems <= CONCEPTS["dollars"] | {"price"} and self._may_be_in_dollars():
                 continue
             if any(column.name in involved for column in mention.columns):
                 continue
@@ -239,6 +250,8 @@ class _Planner(Comparisons):
         for ask, noun in pairwise(self.wording.mentions):
             if ask.cue == "which" and noun.stems & PERIOD_NOUNS.keys() and not noun.used:
                 raise Unaccounted(noun)
+        if draft.group_by and draft.group_by == draft.column:
+            raise Unaccounted
         if self.places and not draft.order:
             raise Unaccounted(*self.places)
         if draft.step and (draft.operation != "list" or draft.order):

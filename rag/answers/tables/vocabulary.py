@@ -248,6 +248,7 @@ for _words in CONCEPTS.values():
 
 MONEY = CONCEPTS["price"] | CONCEPTS["pay"] | CONCEPTS["revenue"]
 _CURRENCIES = CONCEPTS["dollars"] | CONCEPTS["euros"]
+OUTLAY = frozenset(stems("spend spent spending ausgegeben ausgaben"))
 PLACES = frozenset(stems("location venue site place city town country region address ort stadt"))
 PERSONS = frozenset(stems("name person owner author manager lead contact assignee winner"))
 OF_A_PERSON = frozenset(stems("salary age gender sex gehalt alter geschlecht"))
@@ -375,3 +376,7 @@ def fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
         return 0.5 + 0.2 * min(share, 1)
     as_written = set(said) <= set(folded(spaced(column.name)).split())
     return 1 + min(share, 1) - 0.3 * len(kindred) + 0.02 * as_written
+
+
+def runs_in(part: list[str], whole: list[str]) -> bool:
+    return f" {' '.join(part)} " in f" {' '.join(whole)} "

@@ -25,6 +25,8 @@ FILES = {
 Total,,,,"$4,250.50",75,
 """,
     "lager.csv": "Artikel;Bestand;Preis\nSchraube;1.200;0,05 €\nMutter;800;1,50 €\n",
+    "stationery.csv": "Item,Unit price,Quantity\nPens,1.50,10\nPaper,4.00,3\n",
+    "tickets.csv": "Ticket,Opened,Status\nT1,2025-01-02,Open\nT2,2025-01-03,Done\n",
     "shifts.csv": "Nurse,Ward,Day hours,Night hours\n"
     + "".join(f"Nurse{n},{'East' if n % 4 else 'West'},{n},{2 * n}\n" for n in range(1, 41)),
     "report.md": """# Annual report
@@ -119,6 +121,8 @@ def test_dates_are_read_as_people_write_them(text, iso):
         ("what percent of invoices went to sweden", "50%"),
         ("how many nurses have more night hours than day hours", "40"),
         ("which year had the highest rent between 2021 and 2022", "2021"),
+        ("how much did we spend on stationery", "27"),
+        ("how many tickets are open", "1"),
         ("Wie hoch ist der Bestand insgesamt?", "2,000"),
         ("how much did revenue grow from 2021 to 2022", "300"),
         ("percentage change in rent from 2021 to 2022", "-10%"),
@@ -214,3 +218,12 @@ def test_a_table_goes_and_changes_with_its_document(library, vault, write):
     assert library.vault("other", create=True).ask("total fee").status == "not_found"
     vault.remove("fees.csv")
     assert vault.ask("total fee").status == "not_found"
+
+
+@pytest.mark.usefixtures("fast_models")
+def test_a_subtotal_is_left_out_and_a_name_with_total_in_it_is_not(vault, write):
+    rows = (
+        "Oslo,Dune,Kim,1\nOslo,Total Recall,Lee,1\nOslo total,,,2\nLima,Up,Max,4\nLima total,,,4\n"
+    )
+    vault.add(write("rentals.csv", f"Shop,Film,Clerk,Copies\n{rows}"), wait=False)
+    assert result_of(vault.ask("sum of copies")) == "6"
