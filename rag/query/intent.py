@@ -82,7 +82,8 @@ class _Classifier:
         return scores
 
     def _kernel(self, cosines: Array) -> Array:
-        return np.exp(_SHARPNESS * (cosines - 1) / self._usual_distance)
+        nearness: Array = np.exp(_SHARPNESS * (cosines - 1) / self._usual_distance)
+        return nearness
 
 
 _classifier = cache(_Classifier)

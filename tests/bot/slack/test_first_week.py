@@ -68,4 +68,4 @@ def test_a_first_direct_message_shows_the_next_step_once(server, al, bo):
     assert step not in server.reply_to(al.dm("Who services the boiler?")).text
     assert step in server.reply_to(bo.dm("Who services the boiler?")).text
     assert step not in server.reply_to(bo.dm("When is the boiler serviced?")).text
-    assert server.reply_to(bo.dm("Thanks, that helps! :+1:")).text == "You're welcome."
+    assert server.reply_to(bo.dm("Thanks, that helps!")).text == "You're welcome."

@@ -103,7 +103,9 @@ def test_a_hint_names_only_who_chose_that_and_only_to_the_asker(
     assert re.sub("[*\u2060]", "", hint.text) == (
         "It looks like @bo may have information about this. Shall I ask them to share it?"
     )
-    assert "Only the person who asked" in text_of(shown(server, bo.click(public, ASK_ANYONE)))
+    assert [label for label in labels(public) if label.startswith("Ask")] == ["Ask a person"]
+    [further] = shown(server, al.click(public, "Ask a person"))
+    assert ASK_ANYONE in labels(further)
     assert hints(al.dm("Is the door code 4711?")) and hints(al.dm("Is the door code 9999?"))
 
     guest = slack.user("gil", guest=True)

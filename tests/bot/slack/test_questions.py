@@ -36,7 +36,7 @@ def test_a_mention_gets_a_sign_of_work_and_then_the_quote_with_its_page(
     message = al.mention(channel, "How many people does the company employ?")
     reply = server.reply_to(message)
     assert slack.replies(message) == [reply] and not reply.ephemeral
-    assert "The company employs *412* people. [1]" in reply.text
+    assert "We make rope. The company employs *412* people. It is old. [1]" in reply.text
     assert "[1] report.pdf, p. 2" in reply.text
     assert message.reactions_seen == {"eyes"} and not message.reactions
 
