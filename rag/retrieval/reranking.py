@@ -23,8 +23,9 @@ _WORDS_OF_A_TABLE = 70
 _UNMATCHED = -1.5
 _WORTH_OF_THE_WORDS = 0.6
 _RUNNERS_UP = 3
-_FIRST_STAGE_SHARE = 0.4
+_FIRST_STAGE_SHARE = 0.25
 _QUERY_WORDS = 50
+_UNTITLED = ("annotation", "thread")
 # The reranker's scores crowd at 0 and 1. This spreads them out before they are blended.
 _TEMPERATURE = 2.5
 
@@ -172,8 +173,8 @@ def path_of(node: PassageNode, span: Span) -> str:
     """The title and headings that it stands under."""
     passage, above = node.stored.passage, Layout(node.text).at(span.start - node.span.start)
     heading = passage.heading or (None if above.heading else node.stored.context.split("\n")[0])
-    # An annotation's title is its own first words.
-    title = passage.title if passage.page is None and passage.kind != "annotation" else None
+    # These have their own first words for a title.
+    title = passage.title if passage.page is None and passage.kind not in _UNTITLED else None
     return heading_path(title, None if is_row(heading or "") else heading, above.heading)
 
 

@@ -208,7 +208,7 @@ def _by_meaning(
     return scores
 
 
-_RANK_OFFSET = 10
+_RANK_OFFSET = 4
 
 
 def fuse(rankings: Sequence[tuple[float, Sequence[NodeWithScore]]]) -> list[NodeWithScore]:

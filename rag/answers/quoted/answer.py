@@ -30,7 +30,7 @@ NEARLY_AS_GOOD = 1.5
 _MARGIN_FOR_BOLD, _VERDICT_FOR_BOLD = -3.0, 1.0
 _LONGEST_PATH = 90
 _ASKS_FOR_A_LINK = re.compile(r"\b(?:links?|urls?|web ?address)\b", re.IGNORECASE)
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<]|^>", re.MULTILINE)
 
 
 def quoted_answer(engine: Engine, scope: Scope, question: str) -> Answer:

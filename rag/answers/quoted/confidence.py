@@ -87,7 +87,7 @@ def features(signs: Signs) -> dict[str, float]:
     }
 
 
-MERIT = {"relevance": 0.62, "closeness": 1.77, "score": 0.5, "verdict": 0.15, "margin": 0.1}
+MERIT = {"relevance": 0.62, "closeness": 1.47, "score": 0.81, "verdict": 0.15, "margin": 0.1}
 _ANY_BUT_PROSE = {
     "score": 1.0,
     "lead": 3.3,
@@ -99,16 +99,16 @@ _ANY_BUT_PROSE = {
 _IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -4.27,
-        "score": 1.08,
-        "cosine": 17.07,
+        "bias": -4.67,
+        "score": 1.23,
+        "cosine": 17.28,
         "verdict": 0.11,
-        "margin": 0.02,
-        "names known": 0.9,
-        "not exact": 2.46,
+        "margin": 0.03,
+        "names known": 0.92,
+        "not exact": 2.8,
         "margin if literal": 0.12,
-        "lead in merit": 0.16,
-        "relevance unless literal": 0.06,
+        "lead in merit": 0.14,
+        "relevance unless literal": 0.05,
     },
     Kind.ROW: {"bias": -2.65, "row fit": 1.06, **_ANY_BUT_PROSE},
     Kind.FOREIGN: {"bias": -2.8, "relevance": 0.37, "words in the quote": 2.98, **_ANY_BUT_PROSE},

@@ -120,7 +120,7 @@ def handbook(tmp_path_factory):
 
 def test_a_lead_in_comes_with_its_list_under_its_heading(handbook):
     text = handbook.ask("what are the career levels").text
-    assert text.startswith("*Handbook \\> Career levels*\n") and "• Principal" in text
+    assert text.startswith("*Handbook > Career levels*\n") and "• Principal" in text
 
 
 def test_a_typo_is_mended_and_said_and_an_address_shows_only_when_asked_for(handbook):
