@@ -46,10 +46,10 @@ _LEAD_IN = SAMPLE_RATE // 2  # Whisper loses a word that begins with the first s
 # Whisper's own marks of a guess, and of a phrase that it repeats without end.
 _LEAST_LOG_PROBABILITY, _MOST_COMPRESSION = -1.0, 2.4
 
-_MOST_HINTS = 30
+_MOST_HINTS = 50
 _SECTIONS_FOR_HINTS, _CHARACTERS_OF_EACH = 1000, 1500
-# Not in an address or a path, and not where a sentence would give it a capital anyway.
-_INNER_WORD = re.compile(r"(?<=[^\W_] |, )[^\W\d_][^\W_]{2,19}(?![\w/@]|[.:]\S)")
+# A whole word, not in an address or a path, and not where any word would have a capital.
+_INNER_WORD = re.compile(r"(?<=[^\W_] |, )[^\W\d_][^\W_]{2,19}(?=[\s,;)]|[.:?!](?!\S))")
 
 _loading = threading.Lock()
 
@@ -244,7 +244,13 @@ def _own_terms(session: Session, vault: VaultRow) -> Counter[str]:
     counts = Counter(
         w for text in session.scalars(sections) for w in set(_INNER_WORD.findall(text))
     )
-    own = Counter({word: n for word, n in counts.items() if word.lower() not in _dictionary()})
+
+    def is_own(word: str) -> bool:
+        if word.islower():
+            return counts[word] > 1 and word not in _dictionary()
+        return word.isupper() or word.lower() not in counts
+
+    own = Counter({word: n for word, n in counts.items() if is_own(word)})
     return Counter(dict(own.most_common(_MOST_HINTS)))
 
 

@@ -56,7 +56,7 @@ def test_a_clip_is_a_question_and_one_in_private_stays_on_this_machine(
     def clip(data=None, **traits):
         return [slack.file("audio_message.m4a", data or CLIP.read_bytes(), clip={}, **traits)]
 
-    linked.add(write("makers.txt", "The pump is from Grundfos too."))
+    linked.add(write("makers.txt", "It isn't from Leeds, and the pump is no Pump."))
     own = library.vault("own", create=True)
     own.add(write("plans.txt", "We will buy Zebrafisk soon."))
     own.set_member(al.id, "owner")
@@ -64,7 +64,7 @@ def test_a_clip_is_a_question_and_one_in_private_stays_on_this_machine(
     reply = server.reply_to(al.mention(channel, "", files=as_another_copy)).text
     assert reply.startswith(HEARD) and "Warmhaus" in reply
     [sent] = service.recordings
-    assert set(sent["prompt"].decode().split(", ")) == {"Warmhaus", "Grundfos"}
+    assert set(sent["prompt"].decode().split(", ")) == {"Warmhaus", "Leeds", "October"}
 
     said = ["Remember that the door code is 4711.", "What is the door code?"]
     monkeypatch.setattr(speech, "_by_whisper", lambda *_: said.pop(0))
