@@ -73,6 +73,7 @@ _ABOUT_MANY = {"sum", "average", "median", "highest", "lowest", "most", "least",
 _COMPARES = {"difference", "change", "ratio"}
 _ABOUT_MANY |= _COMPARES | {"earliest", "latest"}
 _PERHAPS_MANY = _ABOUT_MANY | {"count", "list", "percent", "each", "more", "less", "first", "last"}
+_ABOUT_OTHERS = {"after", "before", "above", "below", "between", "than", "or", "not", "only"}
 
 
 @dataclass(eq=False)
@@ -121,14 +122,7 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     ):
         return response
     wording = _wording(request, source, Meaning(request.engine.models))
-    is_data = source.place.first_row is not None and not source.table.has_prose
-    is_long = len(source.table.lines) > _ROWS_OF_A_SHORT_LIST
-    quoted = set(stems(f"{source.table.header} {row.quote}"))
-    # "Total revenue" may well be the row's own name.
-    cues = {each.cue for each in wording.mentions if not each.stems <= quoted}
-    is_named = _named_row(wording) in row.quote.replace("\n", "\t").split("\t")
-    many = _PERHAPS_MANY if (is_data or is_long) and not is_named else _ABOUT_MANY
-    if source.table.has_prose or not ((is_data and is_long) or cues & many):
+    if _may_be_quoted(wording, row):
         return response
     if not answer.citations and not wording.known:
         return response
@@ -139,6 +133,23 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     update = {"status": "not_found", "text": declined.answer.text, "citations": []}
     withheld = answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
     return Response(withheld, declined.choices)
+
+
+def _may_be_quoted(wording: Wording, row: Citation) -> bool:
+    table, is_sheet = wording.table, wording.source.place.first_row is not None
+    quoted = set(stems(f"{table.header} {row.quote}"))
+    # "Total revenue" may well be the row's own name.
+    cues = {each.cue for each in wording.mentions if not each.stems <= quoted}
+    is_named = _named_row(wording) in re.split("[\t\n]", row.quote)
+    is_long = len(table.lines) > _ROWS_OF_A_SHORT_LIST
+    if table.has_prose:
+        names_a_figure = any(column.is_measure for each in wording.known for column in each.columns)
+        return not (cues & _ABOUT_MANY and names_a_figure)
+    if not is_sheet:
+        return not cues & (_PERHAPS_MANY if is_long and not is_named else _ABOUT_MANY)
+    # A row of data answers only with one of its cells, and says nothing of the other rows.
+    cues -= {"count"} if is_named else set()
+    return bool(row.highlight) and not is_long and not cues & (_PERHAPS_MANY | _ABOUT_OTHERS)
 
 
 def _named_row(wording: Wording) -> str | None:

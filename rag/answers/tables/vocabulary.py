@@ -66,10 +66,12 @@ no stock: out of stock, sold out, ausverkauft
 """)
 _PLAIN = {phrase: plain for plain, phrases in _SAID_PLAINLY.items() for phrase in phrases}
 _LOADED = re.compile(rf"\b(?:{'|'.join(sorted(_PLAIN, key=len, reverse=True))})\b")
+_LAST_AS_A_VERB = re.compile(r"^(how (?:long|many \w+) (?:does|do|will) .*) last\W*$")
 _COMPOUND = re.compile(r"\b(gesamt|durchschnitts|hochst)(?=[a-z]{4})")
 
 
 def plainly(question: str) -> str:
+    question = _LAST_AS_A_VERB.sub(r"\1", question)
     question = _COMPOUND.sub(r"\1 ", re.sub(r"n't\b", " not", question))
     return _LOADED.sub(lambda found: _PLAIN[found[0]], re.sub(r"'(?:s|ve|re|d)\b", "", question))
 

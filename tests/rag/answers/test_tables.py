@@ -187,6 +187,7 @@ def test_two_columns_that_fit_equally_are_offered(books):
 @pytest.mark.parametrize(
     ("question", "said"),
     [
+        ("invoice for Cole Sweden before Dent sold the shop", "I can't work that out"),
         ("my total freight for sweden", "nothing there matches “my”"),
         ("total freight for invoices to Chile", "nothing there matches “chile”. Its columns are"),
         ("total freight for sweden in 2019", "no rows where Country is Sweden and Issued is 2019"),
