@@ -7,6 +7,7 @@ python -m scripts.check_sharing --without notes
 import argparse
 import gc
 import logging
+import math
 import time
 
 from tests.bot.slack.leaks.machine import Sharing
@@ -28,7 +29,8 @@ def main() -> None:
     number = given.seed
     try:
         while Sharing.tally["steps"] < given.steps:
-            run(number, steps=_STEPS_OF_A_RUN, runs=8, without=given.without)
+            left = math.ceil((given.steps - Sharing.tally["steps"]) / _STEPS_OF_A_RUN)
+            run(number, steps=_STEPS_OF_A_RUN, runs=min(max(left, 2), 8), without=given.without)
             spent = time.process_time()
             print(f"Seed {number}: {Sharing.tally['steps']} steps, {spent:.0f} CPU s.", flush=True)
             number += 1
