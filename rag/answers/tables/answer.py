@@ -360,7 +360,8 @@ def _answered(request: Request, wording: Wording, result: Result) -> Response:
     text += cut * (len(shown) < len(said.lines)) + marks + "\n" * bool(shown)
     text += "".join(f"\n- {escaped(line)}" for line in shown)
     if len(result.rows) == 1 and not shown and not citations[0].rows:
-        row = "".join(piece for piece, _ in citations[0].pieces())
-        text += f"\n\n{escaped(row)}" * (len(row) <= _LONGEST_ROW_SHOWN)
+        rows = f"{source.table.header}\n{citations[0].quote}"
+        cells = (" | ".join(map(escaped, row.split("\t"))) for row in rows.split("\n"))
+        text += "\n\n" + "\n".join(cells) if len(rows) <= _LONGEST_ROW_SHOWN else ""
     more = Choice(phrases.SHOW_MORE.filled(), request.question, last)
     return Response(listed(text, citations, said.remarks), [more] * (last < len(said.lines)))
