@@ -9,6 +9,7 @@ A client keeps four files and some megabytes for each collection that it has eve
 can't close one. So it is replaced after a few dozen.
 """
 
+import ctypes
 import logging
 import os
 import shutil
@@ -73,6 +74,12 @@ def client_settings() -> Any:
 
     # Chroma's settings would read `.env` too, and fail on one that is not UTF-8.
     return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+
+
+def _give_back_memory() -> None:
+    """glibc would keep what a closed client has freed, and the next client does not reuse it."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 class EmbeddedChroma:
@@ -203,6 +210,7 @@ class EmbeddedChroma:
                 try:
                     if spent:
                         spent.close()
+                        _give_back_memory()
                     self._client = self._connect()
                 finally:
                     if not self._client:

@@ -50,8 +50,10 @@ def test_open_indexes_are_bounded_and_all_vaults_are_still_searched(
         files = (link.resolve() for link in Path("/proc/self/fd").iterdir())
         return {file for file in files if file.name == "header.bin" and home in file.parents}
 
+    trims = calls_of(monkeypatch, embedded, "_give_back_memory")
     with library._engine.vectors.hold():
         fill(library, write)
+        assert len(trims) == 2
         assert 0 < len(open_graphs()) <= 3
         embeddings = calls_of(monkeypatch, WordEmbedder, "embed_query")
         found = Session(library._engine, Operator()).search("who services the printer")
