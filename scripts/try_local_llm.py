@@ -1,19 +1,31 @@
-"""Puts sample questions to a real language model, and counts the sentences that the check stops.
+"""Puts questions to a real language model, and shows what the check makes of its replies.
 
     llama-server -m MODEL.gguf --host 127.0.0.1 --port 8080 --jinja -c 8192
-    LLM_PROVIDER=llama.cpp python scripts/try_local_llm.py
+    LLM_PROVIDER=llama.cpp python scripts/try_local_llm.py [VAULT QUESTIONS.jsonl FOLDER]
 
-The sample vault goes into a data folder that is thrown away. Stopped sentences are shown, marked.
+Without arguments it asks the sample vault, in a data folder that is thrown away.
+
+FOLDER gets checked.jsonl and unchecked.jsonl, in the form of `syncbot ask --batch --json` and from
+the same replies. It also keeps the model's replies by their prompt, so that a changed check can be
+tried again without the model.
 """
 
+import hashlib
+import json
 import sys
 import tempfile
-import time
-from datetime import date
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from unittest.mock import patch
 
 from rag import Library, SyncBotError, Vault
 from rag.answers.written import composer
+from rag.answers.written.editor import Splitter
+from rag.answers.written.evidence import NOT_FOUND
 from rag.core.settings import Settings
+from rag.models.chat.messages import Call, Chat, End, Event
+from rag.models.chat.model import LanguageModel
 from rag.sample import SAMPLE_DOCS
 
 QUESTIONS = (
@@ -31,43 +43,80 @@ QUESTIONS = (
 )
 
 
-def ask(vault: Vault, question: str) -> composer.Written:
-    """Every question reaches the model, even one that the bot would decline without it."""
-    passages = vault.search(question).passages
-    written = composer.write(
-        vault._engine, vault.session().scope, question, passages=passages, today=date.today()
-    )
-    print(f"\n> {question}\n{written.text or '(not found)'}")
-    for citation in written.citations:
-        print(f"  [{citation.n}] {citation.source}: {citation.quote}")
-    print(f"  {written.stopped} stopped", flush=True)
-    return written
+class RecordedModel(LanguageModel):
+    def __init__(self, settings: Settings, folder: Path, heard: list[str]) -> None:
+        super().__init__(settings)
+        self._folder, self._heard = folder, heard
+
+    def stream(self, chat: Chat) -> Iterator[Event]:
+        undated = replace(chat, instructions=chat.instructions.partition("\nToday is")[0])
+        name = hashlib.sha256(f"{self.endpoint.model} {undated}".encode()).hexdigest()[:16]
+        path = self._folder / f"{name}.json"
+        if not path.exists():
+            *events, end = super().stream(chat)
+            assert isinstance(end, End)
+            said = "".join(each for each in events if isinstance(each, str))
+            calls = [asdict(call) for call in end.calls]
+            path.write_text(json.dumps({"said": said, **end._asdict(), "calls": calls}))
+        reply = json.loads(path.read_text())
+        self._heard.append(reply["said"])
+        yield reply["said"]
+        yield End([Call(**call) for call in reply["calls"]], reply["out_of_tokens"])
 
 
-def main() -> None:
-    apart = {"syncbot_database_url": None, "syncbot_chroma_url": None}
-    with tempfile.TemporaryDirectory() as home, Library(home, **apart) as library:
-        if not Settings.load().writes_answers:
-            raise SyncBotError("No language model is set. Set LLM_PROVIDER or LLM_MODEL.")
-        vault = library.vault("sample", create=True)
-        vault.configure(unsupported="mark")
-        with vault.batch():
-            vault.add(SAMPLE_DOCS)
-            started = time.perf_counter()
-            answers = [ask(vault, question) for question in QUESTIONS]
-    passed = sum(bool(sentence.citations) for each in answers for sentence in each.sentences)
-    stopped = sum(each.stopped for each in answers)
-    print(
-        f"\n{sum(bool(each.sentences) for each in answers)} of {len(answers)} questions answered. "
-        f"{stopped} of {passed + stopped} sentences stopped. "
-        f"{sum(each.usage.input_tokens for each in answers):,} tokens in, "
-        f"{sum(each.usage.output_tokens for each in answers):,} out, "
-        f"{time.perf_counter() - started:.0f} s."
-    )
+def unchecked(reply: str) -> dict[str, str]:
+    """All that the model said, less its keys and its word for "not found"."""
+    splitter = Splitter()
+    drafts = [*splitter.feed(reply), *splitter.finish()]
+    text = " ".join(each.text for each in drafts if NOT_FOUND not in each.text)
+    return {"status": "answered" if text else "not_found", "text": text}
+
+
+def ask_all(vault: Vault, questions: list[dict[str, str]], folder: Path) -> None:
+    if Settings.load().llm_checker != "local":
+        raise SyncBotError("This tries the local check. Unset LLM_CHECKER.")
+    replies = folder / "replies"
+    replies.mkdir(parents=True, exist_ok=True)
+    heard: list[str] = []
+    with (
+        patch.object(composer, "LanguageModel", lambda it: RecordedModel(it, replies, heard)),
+        (folder / "checked.jsonl").open("w", buffering=1) as with_check,
+        (folder / "unchecked.jsonl").open("w", buffering=1) as without_check,
+        vault.batch(),
+    ):
+        for each in questions:
+            heard.clear()
+            answer = vault.ask(each["question"])
+            line = {"id": each["id"], **answer.model_dump(mode="json")}
+            print(json.dumps(line), file=with_check)
+            if heard:
+                line = {"id": each["id"], **unchecked(heard[-1])}
+            print(json.dumps(line), file=without_check)
+            print(f"\n> {each['question']}\nModel: {heard[-1] if heard else '(no reply)'}")
+            quotes = [f"[{c.n}] {c.source}: {c.quote}" for c in answer.citations]
+            print(f"Shown: {answer.text}", *quotes, *answer.notices, sep="\n  ", flush=True)
+
+
+def main(arguments: list[str]) -> None:
+    if not Settings.load().writes_answers:
+        raise SyncBotError("No language model is set. Set LLM_PROVIDER or LLM_MODEL.")
+    match arguments:
+        case [name, questions, folder]:
+            lines = Path(questions).read_text(encoding="utf-8").split("\n")
+            with Library() as library:
+                ask_all(library.vault(name), [json.loads(x) for x in lines if x], Path(folder))
+        case []:
+            apart = {"syncbot_database_url": None, "syncbot_chroma_url": None}
+            with tempfile.TemporaryDirectory() as home, Library(home, **apart) as library:
+                vault = library.vault("sample", create=True)
+                vault.add(SAMPLE_DOCS)
+                ask_all(vault, [{"id": text, "question": text} for text in QUESTIONS], Path(home))
+        case _:
+            raise SyncBotError("Give VAULT QUESTIONS.jsonl FOLDER, or nothing.")
 
 
 if __name__ == "__main__":
     try:
-        main()
-    except SyncBotError as error:
+        main(sys.argv[1:])
+    except (SyncBotError, OSError) as error:
         sys.exit(str(error))

@@ -2,11 +2,12 @@
 
 import logging
 from dataclasses import replace
+from functools import cache
 
 from rag.answers import forms, private, search
 from rag.answers.request import Request, Response
 from rag.answers.written import composer
-from rag.answers.written.evidence import Exchange, Sentence, Written
+from rag.answers.written.evidence import Exchange, Sentence, Written, may_be_small
 from rag.core import phrases
 from rag.core.errors import ModelError
 from rag.core.progress import Stopwatch
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _NOT_ANSWERED = "(I did not reply to that.)"
 _MOST_NAMED = 10
+_MOST_CLOSEST = 2
 
 
 def answer_by_writing(request: Request, query: Query) -> Response | None:
@@ -29,18 +31,26 @@ def answer_by_writing(request: Request, query: Query) -> Response | None:
     if not request.has_documents and not notes:
         return None
     found = search.search(engine, scope, query, in_paragraphs=True)
-    passages = [*(each.passage for each in notes), *found.passages]
-    found = found.model_copy(update={"passages": passages})
+    quoted = cache(lambda: search.quote(engine, scope, query))
+    noted = [each.passage for each in notes]
+    found = shown = found.model_copy(update={"passages": [*noted, *found.passages]})
+    # A small model answers from any passage, and the check passes what is true but beside the
+    # point. So it gets none where a quoted answer finds none. It may still call tools.
+    if may_be_small(engine.settings) and not quoted().citations:
+        shown = found.model_copy(update={"passages": noted})
     stopwatch = Stopwatch()
     try:
         with stopwatch.stage("write"):
-            written = _write(request, request.question, found, overview=False)
+            written = _write(request, request.question, shown, overview=False)
     except ModelError as error:
-        return Response(_saying_why(search.quote(engine, scope, query), error))
+        return Response(_saying_why(quoted(), error))
     answer = _as_answer(found, written, stopwatch)
     if written.form:
         asked = forms.prompt(request, written.form)
         return replace(asked, answer=asked.answer.model_copy(update={"usage": answer.usage}))
+    if not written.sentences:
+        closest = (quoted().citations or quoted().closest)[:_MOST_CLOSEST]
+        answer = answer.model_copy(update={"closest": closest})
     return Response(answer)
 
 

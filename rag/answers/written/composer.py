@@ -166,6 +166,8 @@ class Composition:
         )
         try:
             chat = Chat(instructions, self._question, material, earlier, toolbox.specs)
+            if evidence.may_be_small(settings) and not overview:
+                chat.examples = evidence.EXAMPLES
             self._converse(chat, editor, toolbox)
         finally:
             log.info(

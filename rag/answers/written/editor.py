@@ -200,7 +200,8 @@ def _without_headers(chosen: list[Excerpt], group: Sequence[Evidence]) -> list[E
 def _quoted(claim: str, group: Sequence[Evidence], verdict: checker.Verdict) -> Support | None:
     spans: list[tuple[int, Span]] = []
     nearest = _without_headers(_nearest(claim, group, verdict.quote), group)
-    for sentence in sorted(nearest[:_MOST_QUOTES]):
+    texts = [each.text for each in group]
+    for sentence in sorted(checker.with_items_named(claim, texts, nearest[:_MOST_QUOTES])):
         span = Span(sentence.start, sentence.start + len(sentence.text))
         if spans and spans[-1][0] == sentence.source:
             before = spans[-1][1]
@@ -218,6 +219,10 @@ _PROMPT_TAG = re.compile(r"</?(?:passages?|question)\b")
 def _is_only_a_heading(claim: str, support: Support) -> bool:
     """It is in the source, but answers nothing."""
     quotes = [each.text for each in support.quotes]
+    headings = {each.passages[0].heading for each in support.evidence if each.passages}
+    # With a full stop it may be a fact from a slide, unless the reader took it for a heading too.
+    if any((each or "").rpartition(" > ")[2] == claim.rstrip(".") for each in headings):
+        claim = claim.rstrip(".")
     return bool(quotes) and all(map(units.is_heading, [claim, *quotes]))
 
 

@@ -15,10 +15,11 @@ from rag.citations.extracts import Citations, shortened
 from rag.citations.markdown import addresses_in, escaped
 from rag.core import phrases
 from rag.core.results import Citation, Passage
+from rag.core.settings import Settings
 from rag.core.text.layout import Layout
 from rag.core.text.units import is_row
 from rag.engine import Engine
-from rag.models.chat.messages import Material, estimate_tokens
+from rag.models.chat.messages import Example, Material, estimate_tokens
 from rag.store.tables import DocumentRow, SectionRow
 from rag.tools.base import Form, ToolResult
 
@@ -42,6 +43,30 @@ _TOOLS = """- Call tools only if the passages are not enough, several at once if
 write nothing before a call. Never do arithmetic yourself. Never guess an argument: leave out \
 what the asker has not said, and they will be asked."""
 _OVERVIEW = "- This question asks for an overview. Cover every document, the main points first."
+_SITE = (
+    Material(
+        "k1",
+        "site.md, Bicycles",
+        "Bicycles\n\nThe shed is locked at 19:00. You can borrow these tools there:\n\n"
+        "• a pump\n• tyre levers\n• a chain tool",
+    ),
+    Material(
+        "k2",
+        "site.md, Plants",
+        "Plants\n\nWe like a green office. The ferns are watered every Tuesday by reception.",
+    ),
+)
+EXAMPLES = (
+    Example(_SITE, "fern watering day", "The ferns are watered every Tuesday by reception [k2]."),
+    Example(_SITE, "how much is the bike repair allowance", NOT_FOUND),
+    Example(
+        _SITE,
+        "which bike tools can we use, and until when?",
+        "You can borrow a pump, tyre levers and a chain tool [k1]. "
+        "The shed is locked at 19:00 [k1].",
+    ),
+)
+"""Told the rules alone, a small model copies out the passages, tags and all."""
 _BYTES_A_TOKEN = 4
 _SMALLEST_SHARE = 110
 """In tokens: room for the longest sentence."""
@@ -110,6 +135,11 @@ def instructions(today: date, *, cites_by_key: bool, has_tools: bool, overview: 
     return "\n".join([*lines, f"\nToday is {today:%A}, {today.isoformat()}."])
 
 
+def may_be_small(settings: Settings) -> bool:
+    """A server doesn't say how able its model is. One that people run themselves may be weak."""
+    return settings.llm_provider in ("llama.cpp", "ollama")
+
+
 def recent(history: Sequence[Exchange], messages: int) -> list[tuple[str, str]]:
     """Whole exchanges only, since some models insist that the roles alternate."""
     whole = [each for each in history if each.question.strip() and each.answer.strip()]
@@ -160,7 +190,9 @@ class Shelf:
             is_whole &= part is passage
             if part and part.text.strip():
                 added.append(self._find(part) or self._put(*self._described(part)))
-                budget -= estimate_tokens(part.text)
+                budget -= estimate_tokens(part.text if evenly else _as_shown(added[-1]))
+            if not (evenly or part is passage) and added and budget < _SMALLEST_SHARE:
+                break  # or the room left is filled with scraps of the worst passages
         return added, is_whole
 
     def add_result(self, tool: str, result: ToolResult, budget: int) -> Evidence:
@@ -192,6 +224,10 @@ class Shelf:
         names = (passage.document, passage.title, passage.heading, author and f"by {author}")
         label = ", ".join(dict.fromkeys(filter(None, names)))
         return label, passage.text, [passage], table_header(self._engine, self._scope, passage)
+
+
+def _as_shown(evidence: Evidence) -> str:
+    return " ".join(evidence.material)
 
 
 def table_header(engine: Engine, scope: Scope, passage: Passage) -> str:

@@ -85,13 +85,14 @@ def _join(calls: list[tuple[int | None, Call]], piece: Any, rounds: int) -> None
 
 
 def _messages(chat: Chat) -> list[dict[str, Any]]:
-    asked = chat.question
-    if chat.material:
-        asked = f"{_passages(chat.material)}\n\n<question>\n{_inert(asked)}\n</question>"
-    messages: list[dict[str, Any]] = [
-        {"role": "system", "content": chat.instructions},
+    messages: list[dict[str, Any]] = [{"role": "system", "content": chat.instructions}]
+    asked = _without_tags if chat.examples else _with_tags
+    for example in chat.examples:
+        messages.append({"role": "user", "content": asked(example.material, example.question)})
+        messages.append({"role": "assistant", "content": example.answer})
+    messages += [
         *({"role": role, "content": _inert(text)} for role, text in chat.history),
-        {"role": "user", "content": asked},
+        {"role": "user", "content": asked(chat.material, chat.question)},
     ]
     for said, replies in chat.rounds:
         calls = [_as_sent(reply.call) for reply in replies]
@@ -100,6 +101,18 @@ def _messages(chat: Chat) -> list[dict[str, Any]]:
             content = f"{_inert(note)}\n{_passages(material) if material else ''}".strip()
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     return messages
+
+
+def _without_tags(material: Sequence[Material], question: str) -> str:
+    """A small model copies tags, and answers from what it read last, so that is the best."""
+    each = (f"Passage {key}, from {label}:\n{text}\n\n" for key, label, text in reversed(material))
+    return _inert(f"{''.join(each)}Question: {question}")
+
+
+def _with_tags(material: Sequence[Material], question: str) -> str:
+    if not material:
+        return question
+    return f"{_passages(material)}\n\n<question>\n{_inert(question)}\n</question>"
 
 
 def _as_sent(call: Call) -> dict[str, Any]:

@@ -42,6 +42,12 @@ class ToolSpec(NamedTuple):
     parameters: dict[str, Any]
 
 
+class Example(NamedTuple):
+    material: Sequence[Material]
+    question: str
+    answer: str
+
+
 @dataclass
 class Chat:
     instructions: str
@@ -51,6 +57,8 @@ class Chat:
     """Each is a role, "user" or "assistant", and a text."""
     tools: Sequence[ToolSpec] = ()
     rounds: list[Round] = field(default_factory=list)
+    examples: Sequence[Example] = ()
+    """For a small model. They are the first exchanges, and all is then laid out more plainly."""
 
 
 class Cited(NamedTuple):

@@ -180,3 +180,44 @@ def test_doctor_tries_the_model_and_says_what_goes_to_it(desk):
     desk.llm.fail(401)
     with pytest.raises(ModelError, match="LLM_API_KEY"):
         list(doctor._language_model(desk.engine))
+
+
+def test_a_floor_is_not_a_ceiling(desk):
+    desk.add({"rest.txt": "A sabbatical is unpaid leave of 4 weeks or more."})
+    assert not desk.says("A sabbatical is unpaid leave of up to 4 weeks [k5].").sentences
+    assert desk.says("A sabbatical is unpaid leave of at least 4 weeks [k5].").sentences
+
+
+def test_a_heading_is_no_answer_and_a_list_is_quoted_whole(desk):
+    listed = "Staff can use desks in:\n\n- Leeds\n- York\n- Bath\n- Hull\n- Derby"
+    desk.add({"desks.md": f"# Offices\n\nWe have two.\n\n## Shared desks\n\n{listed}"})
+    assert not desk.says("Shared desks [[Leeds]].").sentences
+    written = desk.says("Staff can use desks in Leeds, York, Bath, Hull and Derby [[Leeds]].")
+    (citation,) = written.citations
+    assert citation.quote.startswith("Staff can") and citation.quote.endswith("Derby")
+
+
+def test_labels_count_towards_the_budget(open_desk):
+    files = {f"minutes-of-the-weekly-meeting-number-{n}.txt": f"Item {n}." for n in range(12)}
+    desk = open_desk(files=files, llm_passage_tokens=100)
+    desk.write()
+    assert 1 < desk.llm.sent.count("<passage key") < 12
+
+
+def test_a_local_model_gets_examples_and_the_best_passage_last(open_desk):
+    desk = open_desk("llama.cpp")
+    assert desk.says(f"{HOLIDAY} [k4].").text == f"{HOLIDAY}. [1]"
+    *before, asked = (each["content"] for each in desk.llm.requests[0]["messages"])
+    assert "NOT_FOUND" in before and "<passage" not in desk.llm.sent
+    assert asked.endswith("6.50 euros.\n\nQuestion: How much holiday do I get?")
+    assert not desk.says("The shed is locked at 19:00 [k1].").sentences
+
+
+def test_a_local_model_gets_no_passages_that_are_beside_the_point(open_desk):
+    desk = open_desk("llama.cpp", rag_tools="none")
+    desk.llm.say(f"{FALSE} [k1].")
+    assert desk.vault.ask("How much does a parking fine cost in Paris?").status == "not_found"
+    assert not desk.llm.requests
+    answer = desk.vault.ask("How many days of paid holiday do employees get?")
+    assert (answer.status, len(desk.llm.requests)) == ("not_found", 1)
+    assert HOLIDAY in answer.closest[0].quote
