@@ -17,6 +17,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 from rag import Library, SyncBotError, Vault
@@ -72,7 +73,7 @@ def unchecked(reply: str) -> dict[str, str]:
     return {"status": "answered" if text else "not_found", "text": text}
 
 
-def ask_all(vault: Vault, questions: list[dict[str, str]], folder: Path) -> None:
+def ask_all(vault: Vault, questions: list[dict[str, Any]], folder: Path) -> None:
     if Settings.load().llm_checker != "local":
         raise SyncBotError("This tries the local check. Unset LLM_CHECKER.")
     replies = folder / "replies"
@@ -86,7 +87,7 @@ def ask_all(vault: Vault, questions: list[dict[str, str]], folder: Path) -> None
     ):
         for each in questions:
             heard.clear()
-            answer = vault.ask(each["question"])
+            answer = vault.ask(each["question"], history=each.get("history"))
             line = {"id": each["id"], **answer.model_dump(mode="json")}
             print(json.dumps(line), file=with_check)
             if heard:

@@ -103,6 +103,7 @@ class Splitter:
             space = self._text[self._given_to : span.start]
             gap = "\n" * min(space.count("\n"), 2) or space[:1].replace("\t", " ")
             text, marker = " ".join(span.of(self._text).split()), ""
+            text = re.sub(r"(?<!\.)\.\.$", ".", text)  # one on each side of its key
             if ("\n" in gap or not self._given_to) and (found := _BULLET.match(text)):
                 text = text[found.end() :]
                 marker = {"bullet": "-", "number": "1.", "heading": "#"}.get(
@@ -283,7 +284,11 @@ class Editor:
             self._hold_lead_in(draft, claim, is_heading=bool(is_heading))
             return
         cited = [self._shelf.by_key[key] for key in draft.keys if key in self._shelf.by_key]
-        support = find_support(claim, cited, shown, self._asked, self._judge)
+        # Mentions are taken out, and what is left of "@here pings everyone" has no subject.
+        is_headless = draft.text.startswith("@") and claim[0].islower()
+        support = (
+            None if is_headless else find_support(claim, cited, shown, self._asked, self._judge)
+        )
         if support and not draft.marker and _is_only_a_heading(claim, support):
             self._hold_lead_in(draft, claim, is_heading=True)
             return

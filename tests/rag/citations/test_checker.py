@@ -4,7 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.ask import app
-from rag.citations.checker import check, entailment
+from rag.citations import checker
+from rag.citations.checker import check
 from rag.core.errors import ModelError
 
 EVIDENCE = [
@@ -64,7 +65,7 @@ def test_a_changed_fact_is_caught_and_named(claim, reason):
     ],
 )
 def test_a_verbatim_quote_needs_no_model(claim, evidence, monkeypatch):
-    monkeypatch.setattr(entailment, "load", lambda name: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(checker, "load_entailment", lambda name: pytest.fail("a model was loaded"))
     assert check(claim, evidence)[:2] == (True, 1.0)
 
 

@@ -221,3 +221,8 @@ def test_a_local_model_gets_no_passages_that_are_beside_the_point(open_desk):
     answer = desk.vault.ask("How many days of paid holiday do employees get?")
     assert (answer.status, len(desk.llm.requests)) == ("not_found", 1)
     assert HOLIDAY in answer.closest[0].quote
+
+
+def test_what_is_taken_out_leaves_a_whole_sentence_or_none(desk):
+    assert desk.says(f"{HOLIDAY}. [k4].").text == f"{HOLIDAY}. [1]"
+    assert not desk.says("@here opens at noon [k1].").sentences
