@@ -227,8 +227,13 @@ class EmbeddedChroma:
 
     def _connect(self) -> Any:
         import chromadb
+        from chromadb.api.rust import RustBindingsAPI
         from chromadb.api.shared_system_client import SharedSystemClient
 
+        # Chroma sizes this by the limit on open files and splits it into shards, so it evicts
+        # early. An evicted graph that was never flushed then reads as damaged. It has no setting.
+        roomy: Any = property(lambda _: 64 * _OPEN_COLLECTIONS, lambda *_: None)
+        RustBindingsAPI.hnsw_cache_size = roomy
         try:
             return chromadb.PersistentClient(self.folder, client_settings())
         except BaseException:

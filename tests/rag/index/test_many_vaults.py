@@ -99,6 +99,19 @@ def test_a_closed_index_knows_its_terms_until_they_change(library, write, monkey
     assert index.held(["boiler", "lift"]) == {"boiler", "lift"}
 
 
+def test_chroma_evicts_no_graph_under_a_low_limit_on_open_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (320, 320))  # one graph a shard
+    chroma, counts = embedded.EmbeddedChroma(tmp_path / "chroma"), []
+    with chroma.writer() as client:
+        for n in range(40):
+            client.create_collection(f"vault-{n}").add(ids=["a"], embeddings=[[1.0, 0.0]])
+    with chroma.reader() as client:
+        twice = client.list_collections() * 2
+        counts = [len(each.query(query_embeddings=[[1.0, 0.0]])["ids"][0]) for each in twice]
+    assert counts == [1] * 80
+    assert not chroma.is_condemned
+
+
 def test_running_out_of_files_is_not_taken_for_damage(tmp_path):
     chroma = embedded.EmbeddedChroma(tmp_path / "chroma")
     with chroma._surviving_failure():
