@@ -20,63 +20,39 @@ from rag.store import tokens
 from rag.store.tables import now
 from rag.store.tables.vaults import TokenRow
 
-HELP = Phrase(
-    "`/syncbot token` lists, makes and revokes your tokens for the HTTP API.",
-    "`/syncbot token` zeigt, erstellt und widerruft deine Tokens für die HTTP-API.",
-)
+HELP = Phrase("`/syncbot token` lists, makes and revokes your tokens for the HTTP API.")
 HOW_TO = Phrase(
     "A token lets another tool use SyncBot's HTTP API as you. `/syncbot token new NAME` makes one, "
     "and `/syncbot token read-only NAME` one that can only ask, search and read. "
-    "NAME is the tool that it is for.",
-    "Mit einem Token nutzt ein anderes Programm die HTTP-API von SyncBot in deinem Namen. "
-    "`/syncbot token new NAME` erstellt eines, `/syncbot token read-only NAME` eines, das nur "
-    "fragen, suchen und lesen kann. NAME ist das Programm, für das es gedacht ist.",
+    "NAME is the tool that it is for."
 )
 MADE = Phrase(
-    "Here is your token {name}. Copy it now: I keep only its hash and can't show it again.",
-    "Hier ist dein Token {name}. Kopiere es jetzt: Ich speichere nur seinen Hash und kann es "
-    "nicht noch einmal zeigen.",
+    "Here is your token {name}. Copy it now: I keep only its hash and can't show it again."
 )
 CAN_READ = Phrase(
-    "Whoever has it can read all that you can ask me about, your private notes included.",
-    "Wer es hat, kann alles lesen, wonach du mich fragen kannst, auch deine privaten Notizen.",
+    "Whoever has it can read all that you can ask me about, your private notes included."
 )
-CAN_WRITE = Phrase(
-    "They can also add, remove and share in your name.",
-    "Außerdem lässt sich damit in deinem Namen hinzufügen, entfernen und teilen.",
-)
-TRY_IT = Phrase("To try it: {command}", "Zum Ausprobieren: {command}")
-ASK_FOR_ADDRESS = Phrase(
-    "Whoever runs SyncBot knows the API's address.",
-    "Die Adresse der API kennt, wer SyncBot betreibt.",
-)
-YOURS = Phrase("Your tokens:", "Deine Tokens:")
-READ_ONLY = Phrase("read-only", "nur lesen")
-MADE_ON = Phrase("made {day}", "erstellt am {day}")
-MADE_BY_OPERATOR = Phrase("made by the operator {day}", "vom Betreiber erstellt am {day}")
-LAST_USED = Phrase("last used {day}", "zuletzt benutzt am {day}")
-NEVER_USED = Phrase("never used", "nie benutzt")
-REVOKED_ON = Phrase("revoked {day}", "widerrufen am {day}")
+CAN_WRITE = Phrase("They can also add, remove and share in your name.")
+TRY_IT = Phrase("To try it: {command}")
+ASK_FOR_ADDRESS = Phrase("Whoever runs SyncBot knows the API's address.")
+YOURS = Phrase("Your tokens:")
+READ_ONLY = Phrase("read-only")
+MADE_ON = Phrase("made {day}")
+MADE_BY_OPERATOR = Phrase("made by the operator {day}")
+LAST_USED = Phrase("last used {day}")
+NEVER_USED = Phrase("never used")
+REVOKED_ON = Phrase("revoked {day}")
 OPERATOR_MADE_ONE = Phrase(
     "Whoever runs SyncBot has made a token that acts as you. If you didn't ask for it, ask them "
-    "why.",
-    "Wer SyncBot betreibt, hat ein Token erstellt, das in deinem Namen handelt. Wenn du nicht "
-    "darum gebeten hast, frag nach dem Grund.",
+    "why."
 )
-AND_OLDER = Phrase("And older ones: {count}.", "Dazu ältere: {count}.")
-REVOKE = Phrase("Revoke #{id}", "#{id} widerrufen")
-REVOKED = Phrase(
-    "The token {name} is revoked, and works no longer.",
-    "Das Token {name} ist widerrufen und gilt nicht mehr.",
-)
+AND_OLDER = Phrase("And older ones: {count}.")
+REVOKE = Phrase("Revoke #{id}")
+REVOKED = Phrase("The token {name} is revoked, and works no longer.")
 NO_SUCH_TOKEN = Phrase(
-    "You have no such token, or it is revoked already. `/syncbot token` lists yours.",
-    "Dieses Token hast du nicht, oder es ist schon widerrufen. `/syncbot token` zeigt deine.",
+    "You have no such token, or it is revoked already. `/syncbot token` lists yours."
 )
-NAME_TOO_LONG = Phrase(
-    "That name is too long. Use at most {most} characters.",
-    "Der Name ist zu lang. Nimm höchstens {most} Zeichen.",
-)
+NAME_TOO_LONG = Phrase("That name is too long. Use at most {most} characters.")
 
 
 _MOST_LISTED = 20

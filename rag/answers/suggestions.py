@@ -27,7 +27,7 @@ _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*\.?|[IVX]+\.) +")
 _NOT_A_TOPIC = re.compile(
     r"about|introduction|contents|references|appendix|table|figure|page", re.I
 )
-WHAT_ABOUT = Phrase("What should I know about {topic}?", "Was gilt zum Thema {topic}?")
+WHAT_ABOUT = Phrase("What should I know about {topic}?")
 
 
 def after(answer: Answer, question: str) -> list[Choice]:

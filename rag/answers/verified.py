@@ -19,10 +19,7 @@ from rag.store.tables import DocumentRow
 _PASSAGES_SEEN = 3
 _SIMILAR = 0.6
 
-OVERDUE = Phrase(
-    "[{n}] was due for review on {date}, and may be out of date.",
-    "[{n}] hätte am {date} geprüft werden sollen und ist vielleicht veraltet.",
-)
+OVERDUE = Phrase("[{n}] was due for review on {date}, and may be out of date.")
 
 
 def answer_if_verified(request: Request, query: Query) -> Response | None:

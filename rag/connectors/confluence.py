@@ -22,7 +22,7 @@ from rag.core.errors import UnreadableError
 from rag.core.i18n import Phrase
 from rag.core.settings import Settings
 
-SPACE = Phrase("Confluence space", "Confluence-Bereich")
+SPACE = Phrase("Confluence space")
 
 Json = dict[str, Any]
 

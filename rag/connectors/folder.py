@@ -11,7 +11,7 @@ from rag.engine import Engine
 from rag.ingest import files
 from rag.store.tables import SourceRow
 
-FOLDER = Phrase("Folder", "Ordner")
+FOLDER = Phrase("Folder")
 
 
 class Folder(ListedConnector):

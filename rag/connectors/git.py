@@ -23,7 +23,7 @@ from rag.core.i18n import Phrase
 from rag.core.settings import Settings
 from rag.ingest.files import shown
 
-REPOSITORY = Phrase("Git repository", "Git-Repository")
+REPOSITORY = Phrase("Git repository")
 
 _TRANSPORTS = ("https", "http", "ssh", "file")
 _COMMITS = 2000

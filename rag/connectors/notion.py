@@ -30,7 +30,7 @@ from rag.core.i18n import Phrase
 from rag.core.settings import Settings
 from rag.store.tables import now
 
-NOTION_PAGE = Phrase("Notion page", "Notion-Seite")
+NOTION_PAGE = Phrase("Notion page")
 
 Json = dict[str, Any]
 

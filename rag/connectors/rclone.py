@@ -18,7 +18,7 @@ from rag.core.i18n import Phrase
 from rag.core.settings import Settings
 from rag.readers.base import MAX_FILE_BYTES
 
-CLOUD_FOLDER = Phrase("Cloud folder", "Cloud-Ordner")
+CLOUD_FOLDER = Phrase("Cloud folder")
 
 Listed = dict[str, Any]
 """A file or folder, as `rclone lsjson` gives it."""

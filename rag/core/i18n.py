@@ -32,14 +32,10 @@ class Phrase(str):
     """
 
     context: str | None
-    german: str | None
 
-    def __new__(
-        cls, english: str, german: str | None = None, *, context: str | None = None
-    ) -> Self:
+    def __new__(cls, english: str, *, context: str | None = None) -> Self:
         phrase = super().__new__(cls, english)
         phrase.context = context
-        phrase.german = german
         return phrase
 
     def filled(self, **values: object) -> str:
@@ -48,6 +44,8 @@ class Phrase(str):
 
 
 class Noun(NamedTuple):
+    """A thing to count. A catalogue gives it as many forms as its language has."""
+
     one: str
     several: str
 
@@ -58,8 +56,6 @@ class Noun(NamedTuple):
         return self._form(100)
 
     def _form(self, count: int) -> str:
-        if isinstance(self.one, Phrase):
-            return spoken(self.one if count == 1 else self.several)
         if language := _language.get():
             return _catalogue(language).words.npgettext(COUNTED, self.one, self.several, count)
         return self.one if count == 1 else self.several
@@ -84,8 +80,6 @@ def spoken(text: str) -> str:
     """A phrase in the language being spoken. Any other text stays as it is."""
     if not isinstance(text, Phrase) or not (language := _language.get()):
         return str(text)
-    if text.german and language == "de":
-        return text.german
     words = _catalogue(language).words
     return words.pgettext(text.context, str(text)) if text.context else words.gettext(str(text))
 

@@ -102,42 +102,30 @@ class Score(BaseModel):
 
 
 _TERMS = Phrase(
-    "New in the glossary: {on} switched on (=), {off} left off for an owner to decide (?).",
-    "Neu im Glossar: {on} eingeschaltet (=), {off} noch zu entscheiden (?).",
+    "New in the glossary: {on} switched on (=), {off} left off for an owner to decide (?)."
 )
-_NO_TERMS = Phrase("No new term was found.", "Es wurde kein neuer Begriff gefunden.")
+_NO_TERMS = Phrase("No new term was found.")
 _HELD_OUT = Phrase(
-    "Questions: {count}, each held out from what it tests. Brackets hold 95% intervals.",
-    "Fragen: {count}, keine davon zum Lernen dessen benutzt, was sie prüft. In Klammern stehen "
-    "95%-Intervalle.",
+    "Questions: {count}, each held out from what it tests. Brackets hold 95% intervals."
 )
-_SCORE = Phrase(
-    "{stage}: useful {useful}, wrong {wrong}", "{stage}: nützlich {useful}, falsch {wrong}"
-)
-_SHARE = Phrase("{count} of {all}", "{count} von {all}")
-_BEFORE, _AFTER = Phrase("Before", "Vorher"), Phrase("After", "Nachher")
-_WITH_TERMS = Phrase("With the new terms", "Mit den neuen Begriffen")
-_WITH_THRESHOLD = Phrase("With a fitted threshold", "Mit angepasster Schwelle")
+_SCORE = Phrase("{stage}: useful {useful}, wrong {wrong}")
+_SHARE = Phrase("{count} of {all}")
+_BEFORE, _AFTER = Phrase("Before"), Phrase("After")
+_WITH_TERMS = Phrase("With the new terms")
+_WITH_THRESHOLD = Phrase("With a fitted threshold")
 _FITTED = Phrase(
-    "The threshold for answering is now {new} and was {old}. It aims at {allowed} wrong answers.",
-    "Die Schwelle zum Antworten ist jetzt {new} statt {old}. Ziel: {allowed} falsche Antworten.",
+    "The threshold for answering is now {new} and was {old}. It aims at {allowed} wrong answers."
 )
 _NO_BETTER = Phrase(
     "The threshold for answering stays at {old}: one fitted to {allowed} wrong answers did no "
-    "better.",
-    "Die Schwelle zum Antworten bleibt bei {old}: Eine für {allowed} falsche Antworten war nicht "
-    "besser.",
+    "better."
 )
 _TRADE = Phrase(
-    "To give up useful answers for fewer wrong ones, choose the share that may be wrong.",
-    "Wer für weniger falsche Antworten auf nützliche verzichten will, wählt den Anteil, der falsch "
-    "sein darf.",
+    "To give up useful answers for fewer wrong ones, choose the share that may be wrong."
 )
 _TOO_FEW = Phrase(
     "To fit the threshold for answering, this many more questions need a vote in a channel, or "
-    "labels in a file: {count}.",
-    "Um die Schwelle zum Antworten anzupassen, brauchen noch so viele Fragen eine Bewertung im "
-    "Channel oder Labels in einer Datei: {count}.",
+    "labels in a file: {count}."
 )
 
 

@@ -20,37 +20,21 @@ from rag.tables.catalog import MAX_CHARACTERS
 from rag.tables.table import Column, Table
 from rag.tables.values import NO_YEAR, amount, folded, is_blank, moment
 
-NO_COLUMN = Phrase(
-    "The table has no such column. It has: {columns}.",
-    "Die Tabelle hat keine solche Spalte. Sie hat: {columns}.",
-)
-NOT_NUMBERS = Phrase("{column} does not hold numbers.", "{column} enthält keine Zahlen.")
-NOT_DATES = Phrase("{column} does not hold dates.", "{column} enthält keine Datumsangaben.")
-WRONG_VALUE = Phrase(
-    "A condition on {column} needs a value like those in it, such as {example}.",
-    "Eine Bedingung für {column} braucht einen Wert wie die darin, etwa {example}.",
-)
-NOT_ALIKE = Phrase(
-    "{column} can't be compared with {other}.", "{column} ist nicht mit {other} vergleichbar."
-)
-MIXED_UNITS = Phrase(
-    "{column} mixes {units} in these rows. Ask about one of them.",
-    "{column} mischt in diesen Zeilen {units}. Frag nach einem davon.",
-)
+NO_COLUMN = Phrase("The table has no such column. It has: {columns}.")
+NOT_NUMBERS = Phrase("{column} does not hold numbers.")
+NOT_DATES = Phrase("{column} does not hold dates.")
+WRONG_VALUE = Phrase("A condition on {column} needs a value like those in it, such as {example}.")
+NOT_ALIKE = Phrase("{column} can't be compared with {other}.")
+MIXED_UNITS = Phrase("{column} mixes {units} in these rows. Ask about one of them.")
 NOT_ONE_CELL = Phrase(
-    "Each side of that comparison needs one figure, and {count} fit. Ask for their sum or average.",
-    "Jede Seite des Vergleichs braucht eine Zahl, es passen aber {count}. "
-    "Frag nach ihrer Summe oder ihrem Durchschnitt.",
+    "Each side of that comparison needs one figure, and {count} fit. Ask for their sum or average."
 )
 NO_BASE = Phrase(
-    "The figure to compare with is zero or negative, so only a difference can be given.",
-    "Der Vergleichswert ist null oder negativ, daher gibt es nur eine Differenz.",
+    "The figure to compare with is zero or negative, so only a difference can be given."
 )
 TOO_LARGE = Phrase(
     "The table is too large to compute with: the limits are {characters} million characters and "
-    "{seconds} seconds. Split the file.",
-    "Die Tabelle ist zu groß zum Rechnen: Die Grenzen sind {characters} Millionen Zeichen und "
-    "{seconds} Sekunden. Teile die Datei auf.",
+    "{seconds} seconds. Split the file."
 )
 
 _SECONDS = 10

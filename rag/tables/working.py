@@ -13,64 +13,53 @@ from rag.tables.plan import Entry, Filter, Plan, Result, column_named
 from rag.tables.table import Line, Table
 from rag.tables.values import NO_YEAR, is_currency, without_footnote
 
-ROWS = Noun(Phrase("row", "Zeile"), Phrase("rows", "Zeilen"))
-GROUPS = Noun(Phrase("group", "Gruppe"), Phrase("groups", "Gruppen"))
+ROWS = Noun("row", "rows")
+GROUPS = Noun("group", "groups")
 _OPERATIONS = {
-    "count": Phrase("Count of the {rows}", "Anzahl der {rows}"),
-    "count distinct": Phrase(
-        "Different values of {column} in the {rows}", "Verschiedene Werte von {column} in {rows}"
-    ),
-    "sum": Phrase("Sum of {column} over the {rows}", "Summe von {column} über {rows}"),
-    "average": Phrase("Average of {column} over the {rows}", "Mittel von {column} über {rows}"),
-    "median": Phrase("Median of {column} over the {rows}", "Median von {column} über {rows}"),
-    "minimum": Phrase("Lowest {column} in the {rows}", "Minimum von {column} in {rows}"),
-    "maximum": Phrase("Highest {column} in the {rows}", "Maximum von {column} in {rows}"),
-    "list": Phrase("{column} in the {rows}", "{column} in {rows}"),
+    "count": Phrase("Count of the {rows}"),
+    "count distinct": Phrase("Different values of {column} in the {rows}"),
+    "sum": Phrase("Sum of {column} over the {rows}"),
+    "average": Phrase("Average of {column} over the {rows}"),
+    "median": Phrase("Median of {column} over the {rows}"),
+    "minimum": Phrase("Lowest {column} in the {rows}"),
+    "maximum": Phrase("Highest {column} in the {rows}"),
+    "list": Phrase("{column} in the {rows}"),
 }
 _TESTS = {
-    "is": Phrase("{column} is {values}", "{column} = {values}"),
-    "is not": Phrase("{column} is not {values}", "{column} ≠ {values}"),
-    "contains": Phrase("{column} contains {values}", "{values} in {column}"),
-    "is empty": Phrase("{column} is empty", "leerem Feld {column}"),
-    "is filled": Phrase("{column} is filled in", "ausgefülltem Feld {column}"),
+    "is": Phrase("{column} is {values}"),
+    "is not": Phrase("{column} is not {values}"),
+    "contains": Phrase("{column} contains {values}"),
+    "is empty": Phrase("{column} is empty"),
+    "is filled": Phrase("{column} is filled in"),
 }
 _COMPARISONS = {
-    "difference": Phrase("{this} minus {base}", "{this} minus {base}"),
-    "ratio": Phrase("{this} divided by {base}", "{this} geteilt durch {base}"),
-    "percentage": Phrase("{this} as a share of {base}", "{this} als Anteil an {base}"),
-    "percentage change": Phrase("Change from {base} to {this}", "Änderung von {base} auf {this}"),
+    "difference": Phrase("{this} minus {base}"),
+    "ratio": Phrase("{this} divided by {base}"),
+    "percentage": Phrase("{this} as a share of {base}"),
+    "percentage change": Phrase("Change from {base} to {this}"),
 }
-_ENDS = {"highest": Phrase("highest", "höchste"), "lowest": Phrase("lowest", "niedrigste")}
-_ENDS_IN_ORDER = {"highest": Phrase("last", "letzte"), "lowest": Phrase("first", "erste")}
+_ENDS = {"highest": Phrase("highest"), "lowest": Phrase("lowest")}
+_ENDS_IN_ORDER = {"highest": Phrase("last"), "lowest": Phrase("first")}
 _STEPS = {
-    1: Phrase("{column} in the row after the {rows}", "{column} in der Zeile nach {rows}"),
-    -1: Phrase("{column} in the row before the {rows}", "{column} in der Zeile vor {rows}"),
+    1: Phrase("{column} in the row after the {rows}"),
+    -1: Phrase("{column} in the row before the {rows}"),
 }
-WHERE = Phrase("{rows} where {conditions}", "{rows} mit {conditions}")
-AND, OR = Phrase(" and ", " und "), Phrase(" or ", " oder ")
-ANY_YEAR = Phrase("YYYY", "JJJJ")
-THE_ROWS = Phrase("The {rows}", "Die {rows}")
-OTHERS = Phrase("{count} others", "{count} weitere")
-FOR_EACH = Phrase("{working}, for each {group}", "{working}, je {group}")
-RANKED = Phrase("{working}: the {end}", "{working}: {end}")
-RANKED_BY = Phrase("{working}: the {end} by {column}", "{working}: {end} nach {column}")
-NO_ROWS = Phrase("{document} has no {rows}.", "{document} hat keine {rows}.")
-NO_FIGURES = Phrase(
-    "{document} gives no figure for that in the {rows}.",
-    "{document} nennt dafür keinen Wert in {rows}.",
-)
-SKIPPED = Phrase(
-    "Skipped for an empty or unreadable cell: {rows}.",
-    "Wegen einer leeren oder unlesbaren Zelle übergangen: {rows}.",
-)
-TOTALS_LEFT_OUT = Phrase("Left out as totals: {rows}.", "Als Summen ausgelassen: {rows}.")
-SCALED = Phrase("The table says “{words}”.", "In der Tabelle steht „{words}“.")
-MONTH_FIRST = Phrase(
-    "The dates in {column} were read month first.",
-    "Die Daten in {column} wurden mit dem Monat zuerst gelesen.",
-)
-_PERIODS = {"year": Phrase("year", "Jahr"), "month": Phrase("month", "Monat")}
-_PERIODS |= {"day": Phrase("day", "Tag")}
+WHERE = Phrase("{rows} where {conditions}")
+AND, OR = Phrase(" and "), Phrase(" or ")
+ANY_YEAR = Phrase("YYYY")
+THE_ROWS = Phrase("The {rows}")
+OTHERS = Phrase("{count} others")
+FOR_EACH = Phrase("{working}, for each {group}")
+RANKED = Phrase("{working}: the {end}")
+RANKED_BY = Phrase("{working}: the {end} by {column}")
+NO_ROWS = Phrase("{document} has no {rows}.")
+NO_FIGURES = Phrase("{document} gives no figure for that in the {rows}.")
+SKIPPED = Phrase("Skipped for an empty or unreadable cell: {rows}.")
+TOTALS_LEFT_OUT = Phrase("Left out as totals: {rows}.")
+SCALED = Phrase("The table says “{words}”.")
+MONTH_FIRST = Phrase("The dates in {column} were read month first.")
+_PERIODS = {"year": Phrase("year"), "month": Phrase("month")}
+_PERIODS |= {"day": Phrase("day")}
 
 _SCALE = re.compile(
     r"[^\t\n.]*\bin (?:thousands|millions|billions|tausend|tsd|mio|mrd)\b[^\t\n:]{0,40}", re.I

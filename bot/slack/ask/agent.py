@@ -22,7 +22,7 @@ from rag.jobs.workers import RetryLater
 
 _SECONDS_BETWEEN_LOOKS = 600
 _LONGEST_TITLE = 75
-STOPPED = Phrase("Stopped.", "Abgebrochen.")
+STOPPED = Phrase("Stopped.")
 
 
 def is_on(bot: Bot) -> bool:

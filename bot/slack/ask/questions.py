@@ -40,9 +40,7 @@ log = logging.getLogger(__name__)
 SIGN_OF_WORK = "eyes"
 _ATTEMPTS_BEFORE_TELLING = 3
 QUEUED = Phrase(
-    "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it.",
-    "Deine Frage ist in der Warteschlange, vor ihr warten {count} andere. Ich antworte, sobald sie "
-    "an der Reihe ist.",
+    "Your question is in the queue, with {count} ahead of it. I'll answer as soon as I get to it."
 )
 # A shorter queue is gone before the notice has been read.
 _LONG_QUEUE = 3

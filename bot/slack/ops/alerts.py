@@ -27,45 +27,26 @@ from rag.store.tables import now
 
 WILL_ANSWER_LATER = Phrase(
     "I can't store anything right now. I'll get to your message as soon as I can again, "
-    "so there is no need to repeat it.",
-    "Ich kann gerade nichts speichern. Sobald es wieder geht, kümmere ich mich um deine "
-    "Nachricht. Du musst sie nicht wiederholen.",
+    "so there is no need to repeat it."
 )
 NOT_DONE = Phrase(
-    "I can't store anything right now, so that has not been done. Please try again later.",
-    "Ich kann gerade nichts speichern, deshalb ist das nicht erledigt. Bitte versuch es später "
-    "noch einmal.",
+    "I can't store anything right now, so that has not been done. Please try again later."
 )
 
 STORAGE_FAILS = Phrase(
-    "I can't use my database, so I can't answer. Once it works, I'll answer what I missed.",
-    "Ich kann meine Datenbank nicht nutzen und deshalb nicht antworten. Sobald sie wieder geht, "
-    "beantworte ich, was ich verpasst habe.",
+    "I can't use my database, so I can't answer. Once it works, I'll answer what I missed."
 )
-DISK_IS_LOW = Phrase("A disk is nearly full.", "Eine Festplatte ist fast voll.")
-BACKUP_FAILED = Phrase(
-    "The nightly backup failed. I'll try again every hour.",
-    "Die nächtliche Sicherung ist fehlgeschlagen. Ich versuche es jede Stunde erneut.",
-)
-JOBS_ARE_STUCK = Phrase(
-    "Work is stuck. `syncbot jobs` lists it.",
-    "Aufträge hängen fest. `syncbot jobs` listet sie auf.",
-)
+DISK_IS_LOW = Phrase("A disk is nearly full.")
+BACKUP_FAILED = Phrase("The nightly backup failed. I'll try again every hour.")
+JOBS_ARE_STUCK = Phrase("Work is stuck. `syncbot jobs` lists it.")
 JOB_SET_ASIDE = Phrase(
     "A job kept failing and was set aside. `syncbot jobs` shows it, and "
-    "`syncbot jobs retry all` tries again.",
-    "Ein Auftrag ist immer wieder gescheitert und wurde zurückgestellt. `syncbot jobs` zeigt ihn, "
-    "und `syncbot jobs retry all` versucht es erneut.",
+    "`syncbot jobs retry all` tries again."
 )
 SERVICE_FAILS = Phrase(
-    "A service that I use is failing. I do what I can without it, and go back to it by myself.",
-    "Ein Dienst, den ich nutze, fällt aus. Ich tue, was ohne ihn geht, und kehre von selbst zu "
-    "ihm zurück.",
+    "A service that I use is failing. I do what I can without it, and go back to it by myself."
 )
-ONLY_ONCE = Phrase(
-    "I won't write again while this lasts. `syncbot doctor` shows how things stand.",
-    "Solange das anhält, schreibe ich nicht noch einmal. `syncbot doctor` zeigt den Stand.",
-)
+ONLY_ONCE = Phrase("I won't write again while this lasts. `syncbot doctor` shows how things stand.")
 
 
 log = logging.getLogger(__name__)

@@ -29,35 +29,25 @@ from rag.tables.catalog import Source
 from rag.tables.plan import Result, run
 from rag.tables.values import stems
 
-NO_MATCH = Phrase(
-    "I can't work that out from {document}: nothing there matches {words}.",
-    "Das kann ich aus {document} nicht berechnen: Dort passt nichts zu {words}.",
-)
+NO_MATCH = Phrase("I can't work that out from {document}: nothing there matches {words}.")
 NO_PLAN = Phrase(
     "I can't work that out from {document}. Ask for one cell, list, count, sum, average, "
-    "highest, lowest or difference at a time.",
-    "Das kann ich aus {document} nicht berechnen. Frag jeweils nach einer Zelle, Liste, Anzahl, "
-    "Summe, einem Durchschnitt, Höchstwert, Tiefstwert oder Unterschied.",
+    "highest, lowest or difference at a time."
 )
-COLUMNS = Phrase("Its columns are {columns}.", "Die Spalten sind {columns}.")
-WHICH = Phrase(
-    "That can be read in more than one way. Which do you mean: {options}?",
-    "Das lässt sich verschieden verstehen. Was meinst du: {options}?",
-)
+COLUMNS = Phrase("Its columns are {columns}.")
+WHICH = Phrase("That can be read in more than one way. Which do you mean: {options}?")
 SEVERAL = Phrase(
-    "{rows} of {document} fit and differ. Add a condition, or ask for a list, sum or average.",
-    "{rows} in {document} passen, und sie unterscheiden sich. "
-    "Nenn eine weitere Bedingung, oder frag nach Liste, Summe oder Durchschnitt.",
+    "{rows} of {document} fit and differ. Add a condition, or ask for a list, sum or average."
 )
-LIST_THEM = Phrase("List them", "Auflisten")
-LEAVE_OUT = Phrase("Leave out “{words}”", "„{words}“ weglassen")
-IN_PAGE = Phrase("{document}, page {page}", "{document}, Seite {page}")
+LIST_THEM = Phrase("List them")
+LEAVE_OUT = Phrase("Leave out “{words}”")
+IN_PAGE = Phrase("{document}, page {page}")
 _HINTS = {
-    SUM: Phrase("the sum", "die Summe"),
-    AVERAGE: Phrase("the average", "den Durchschnitt"),
-    EACH_ROW: Phrase("single rows", "einzelne Zeilen"),
-    ALL_ROWS: Phrase("the number of rows", "die Zahl der Zeilen"),
-    DIFFERENT: Phrase("different values", "verschiedene Werte"),
+    SUM: Phrase("the sum"),
+    AVERAGE: Phrase("the average"),
+    EACH_ROW: Phrase("single rows"),
+    ALL_ROWS: Phrase("the number of rows"),
+    DIFFERENT: Phrase("different values"),
 }
 _HINT = re.compile(r" \[using (.+?)\](?= \[using |$)")
 _WITHOUT = "all but: "

@@ -32,8 +32,8 @@ from rag.readers.base import NoTextError, Reading
 from rag.store import documents, sources, vaults
 from rag.store.tables import SourceItemRow, SourceRow
 
-WEB_PAGE = Phrase("Web page", "Webseite")
-WEBSITE = Phrase("Website", "Website")
+WEB_PAGE = Phrase("Web page")
+WEBSITE = Phrase("Website")
 
 _GONE = (404, 410)
 _SLOW_DOWN = 429

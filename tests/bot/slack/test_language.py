@@ -35,6 +35,13 @@ def test_all_fixed_words_are_phrases():
     assert [name for name, text in worded if not isinstance(text, Phrase)] == []
 
 
+def test_the_catalogues_have_just_the_words_that_the_code_has():
+    wanted = {(each.context, each.id) for each in catalogues.template()}
+    for path in i18n.LOCALES.glob("*.po"):
+        held = {(each.context, each.id) for each in catalogues.catalogue_of(path.stem)}
+        assert held == wanted, "Run `make catalogues`, and translate what is new."
+
+
 @pytest.mark.parametrize("language", [path.stem for path in i18n.LOCALES.glob("*.po")])
 def test_a_catalogue_is_whole_and_keeps_blanks_and_commands(language):
     catalogue = catalogues.catalogue_of(language)
