@@ -130,8 +130,8 @@ def tuning(report: Report) -> Plot:
     plot, axes = canvas("On held-out questions, with 95% intervals", y="share")
     tried = {
         "before": report.before,
-        "with the new terms": report.with_glossary,
-        "with a fitted threshold": report.with_threshold,
+        "new terms": report.with_glossary,
+        "fitted threshold": report.with_threshold,
         "after": report.after,
     }
     for name, shift, colour in (("useful", -0.2, GOOD), ("wrong", 0.2, BAD)):
