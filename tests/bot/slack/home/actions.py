@@ -75,6 +75,7 @@ def buttons_on_vaults(w):
         Action("follow", OWNER, adding | {"what": "messages"}),
         Action("forget-followed", OWNER, vault | {"what": "files"}, "Removed"),
         Action("supersede", OWNER, file),
+        Action("mark-official", OWNER, file),
     ]
 
 
@@ -160,7 +161,7 @@ def buttons_on_home(w):
         Action("home-take-over", {"admin"}, {"vault_id": w.ownerless}),
         Action("home-take-over", set(), vault),
         Action("home-name-experts", OWNER, vault, form={"people": newcomer}),
-        Action("home-page", OWNER, vault | {"section": "tuning"}, "Heating Contractor"),
+        Action("home-page", OWNER, vault | {"section": "tuning"}, "HC = Heating"),
         Action("home-tune", OWNER, vault, "I'm tuning", {"wrong": "now"}),
         Action("home-undo-tuning", OWNER, vault | {"tuning_id": w.tuning}),
         Action("home-edit-term", OWNER, vault, form={"term": "heater", "meaning": "boiler"}),
