@@ -21,7 +21,7 @@ from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
 from rag.retrieval.plan import FavourPointedPlaces, Plan, plan_for, with_pointed_page
 from rag.retrieval.reranking import Rerank, choose_scorer, uses_cohere
 from rag.retrieval.retrievers import KeywordRetriever, VectorRetriever, fuse, promising
-from rag.retrieval.spelling import mended
+from rag.retrieval.spelling import mended, word_never_used
 from rag.store import documents
 from rag.store.tables import VaultRow
 
@@ -41,6 +41,8 @@ class Ranking:
     query: str = ""
     """What they were reranked for."""
     is_reranked_here: bool = False
+    unknown_word: str | None = None
+    """The one word of a short question that no document has."""
     plans: dict[int, tuple[VaultRow, Plan]] = field(default_factory=dict)
     """By vault id."""
     languages: set[str] = field(default_factory=set)
@@ -70,6 +72,7 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
     with engine.answering():
         with ranking.stopwatch.stage("keyword"):
             query, changes = mended(engine, scope, query)
+            ranking.unknown_word = word_never_used(engine, scope, query)
         ranking.notices += [phrases.READ_AS.filled(typed=a, meant=b) for a, b in changes.items()]
         question = question_in(query)
         for vault in vaults:

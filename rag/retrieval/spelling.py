@@ -11,16 +11,18 @@ from rag.access.scopes import Scope
 from rag.core.text.terms import ENGLISH, terms
 from rag.engine import Engine
 from rag.query import glossary
+from rag.query.followups import telling_terms
 from rag.store.tables import VaultRow
 
 # Without a dictionary, "dog" would pass for a slip of "doc". Other languages are left as typed.
 _DICTIONARIES = {ENGLISH: "en", "german": "de", "spanish": "es", "french": "fr"}
 # A capital inside a sentence makes a name, and a name that the vault lacks is no typo.
 _WORD = re.compile(r"(?<![\w@#/.:'’-])(?:[a-zäöüß]|^[A-Z])[a-zäöüß]{2,19}(?![\w@/'’-]|\.\w)")
+_RUN_TOGETHER = re.compile(r"(?<![\w@#/.:-])[a-z]{2,14}\d{0,2}(?![\w@/-])")
 _SHORTEST_TYPO, _SHORTEST_WITH_A_WRONG_LETTER = 4, 6
 _LONGEST_CLIPPING, _LEAST_CLIPPED_OFF = 5, 3
-_MOST_WORDS = 60
-_CHUNKS_READ = 5
+_MOST_WORDS, _WORDS_OF_A_SHORT_QUESTION = 60, 4
+_CHUNKS_READ, _CHUNKS_SEARCHED = 5, 20
 # Where a vault uses both forms of a term about as often, the asker's own did better.
 _CLEARLY_MORE_USUAL = 2
 
@@ -45,7 +47,25 @@ def mended(engine: Engine, scope: Scope, question: str) -> tuple[str, dict[str, 
             )
             if meant:
                 changes[word[0]] = meant
-    return _WORD.sub(lambda word: changes.get(word[0], word[0]), question), explained | changes
+    question = _WORD.sub(lambda word: changes.get(word[0], word[0]), question)
+    spaced = {
+        word: meant
+        for word in _RUN_TOGETHER.findall(question)[:_MOST_WORDS]
+        if vocabulary.languages and (meant := vocabulary.spaced(word))
+    }
+    question = _RUN_TOGETHER.sub(lambda word: spaced.get(word[0], word[0]), question)
+    return question, explained | changes | spaced
+
+
+def word_never_used(engine: Engine, scope: Scope, question: str) -> str | None:
+    """The one word of a short question that no document has, as "parking" in "office parking?"."""
+    words = [word for word in re.findall(r"\b[a-z]{4,}\b", question.lower()) if telling_terms(word)]
+    lacking = [
+        word
+        for word in words[: _WORDS_OF_A_SHORT_QUESTION + 1]
+        if not any(engine.keywords(vault).count(terms(word), None) for vault in scope.vaults)
+    ]
+    return lacking[0] if len(lacking) == 1 and len(words) <= _WORDS_OF_A_SHORT_QUESTION else None
 
 
 def _by_the_glossary(
@@ -136,6 +156,24 @@ class _Vocabulary:
                 text = " ".join(self._texts(index.matching([stem], _CHUNKS_READ)))
                 found += near.intersection(re.findall(r"\w+", text))
         return max(sorted(found), key=lambda slip: max(book[slip] for book in books), default=None)
+
+    def spaced(self, word: str) -> str | None:
+        """ "oncall" is "on-call" and "sev1" is "sev-1", in a vault that writes them so."""
+        book = dictionary(ENGLISH)
+        if word in book or not self.lacks(word):
+            return None
+        for left, right in ((word[:at], word[at:]) for at in range(2, len(word))):
+            if not (right.isdigit() and left.isalpha()) and not (left in book and right in book):
+                continue
+            apart = re.compile(rf"\b{left}[ -]{right}\b")
+            for vault, language in self._vaults:
+                stems = [stem for stem in terms(f"{left} {right}", language) if stem.isalnum()]
+                chunks = (
+                    self._engine.keywords(vault).matching(stems, _CHUNKS_SEARCHED) if stems else []
+                )
+                if found := apart.search(" ".join(self._texts(chunks))):
+                    return found[0]
+        return None
 
     def completed(self, word: str, following: str) -> str | None:
         """ "mat leave" is "maternity leave" in a vault that has that phrase."""

@@ -9,12 +9,13 @@ from rag.answers.quoted.candidates import Candidate, candidates
 from rag.answers.quoted.confidence import Kind, merit
 from rag.answers.quoted.quotes import ticked_for, ticked_instead, widest_quote
 from rag.answers.quoted.rows import header_at
-from rag.answers.quoted.wording import word_never_used
 from rag.citations.exact import numbers_in
 from rag.core import phrases
 from rag.core.results import Answer, Citation, Place
+from rag.core.text.layout import blocks
 from rag.core.text.units import LINK_ADDRESS, Span, is_row
 from rag.engine import Engine
+from rag.query.followups import telling_terms
 from rag.query.message import checked_query
 from rag.query.question import parts_of, question_in
 from rag.retrieval.nodes import node_of
@@ -62,7 +63,7 @@ def quoted_answer(engine: Engine, scope: Scope, question: str) -> Answer:
             if not any(_is_within(each, other) for each in options[:1] for other in chosen)
         ]
         is_vague = all(c.signs.kind is Kind.PROSE and not _answering_words(c) for c in chosen)
-        if is_vague and (word := word_never_used(engine, scope, ranking.query)):
+        if is_vague and (word := ranking.unknown_word):
             ranking.notices.append(phrases.NEVER_USED.filled(word=word))
         if question_in(question).needs_working_out_from(text):
             ranking.notices.append(phrases.NOT_WORKED_OUT.filled())
@@ -105,7 +106,17 @@ def _with_a_second(
         if each.signs.kind is best.signs.kind is Kind.PROSE
         and merit(best.signs) - merit(each.signs) < NEARLY_AS_GOOD
     ]
-    return [best, *close[:1]]
+    return [best, close[0]] if close else [_to_the_point(best, ranking.query)]
+
+
+def _to_the_point(best: Candidate, question: str) -> Candidate:
+    """Short paragraphs are ranked together. A plain answer can do without those on other things."""
+    if best.signs.kind is not Kind.PROSE or not _answering_words(best):
+        return best
+    text, asked = best.node.text, telling_terms(question)
+    spans = [span.shifted(best.paragraph.start) for span in blocks(best.paragraph.of(text))]
+    kept = [s for s in spans if s.overlap(best.quote) or asked & telling_terms(s.of(text))]
+    return replace(best, paragraph=Span(kept[0].start, kept[-1].end)) if kept else best
 
 
 def _standing(candidate: Candidate) -> tuple[bool, bool]:

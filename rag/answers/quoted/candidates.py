@@ -247,8 +247,10 @@ class _Passage:
         quote = quote_around(body, words or by_words).shifted(paragraph.start)
         words = words.shifted(paragraph.start) if words else None
         question = self._plan.question
+        # The reader misses answers in lists and addresses, so its doubt counts in sentences only.
+        is_careful = question.is_careful and bool(_SENTENCES.fullmatch(quote.of(node.text)))
         signs = replace(
-            signs, margin=finding.margin, is_open=question.is_open, is_careful=question.is_careful
+            signs, margin=finding.margin, is_open=question.is_open, is_careful=is_careful
         )
         words = None if is_a_table(node, window.span) else words
         return self._candidate(paragraph, quote, words, signs)
@@ -303,6 +305,7 @@ class _Passage:
             in_quote=wanted.share_in(f"{context} {quote.of(node.text)}"),
             nearby=wanted.share_in(f"{about} {shown.of(node.text)}"),
             unknown_name=self._lacks_a_name(about),
+            unknown_word=bool(self._ranking.unknown_word),
             about_another=self.language == ENGLISH
             and is_about_another(self._engine, wanted, index, f"{about} > {shown.of(node.text)}"),
             pointed_to=bool(question.page or question.places),

@@ -42,6 +42,8 @@ class Signs:
     """The share that is in the quote, around it, or in its headings."""
     unknown_name: bool = False
     """The question names someone, something or a year that the whole document doesn't."""
+    unknown_word: bool = False
+    """A short question has one word that no document has."""
     about_another: bool = False
     """It asks about New York, say, and the text is about Colorado."""
     pointed_to: bool = False
@@ -83,6 +85,7 @@ def features(signs: Signs) -> dict[str, float]:
         "words in the quote": signs.in_quote,
         "words nearby": signs.nearby,
         "names known": not signs.unknown_name,
+        "words known": not signs.unknown_word or signs.verdict > 1,
         "pointed to": signs.pointed_to,
     }
 
@@ -99,16 +102,17 @@ _ANY_BUT_PROSE = {
 _IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -4.67,
-        "score": 1.23,
-        "cosine": 17.28,
-        "verdict": 0.11,
-        "margin": 0.03,
-        "names known": 0.92,
-        "not exact": 2.8,
-        "margin if literal": 0.12,
+        "bias": -6.82,
+        "score": 1.43,
+        "cosine": 16.67,
+        "verdict": 0.1,
+        "margin": 0.02,
+        "words known": 0.95,
+        "names known": 1.05,
+        "not exact": 3.54,
+        "margin if literal": 0.14,
         "lead in merit": 0.14,
-        "relevance unless literal": 0.05,
+        "relevance unless literal": 0.06,
     },
     Kind.ROW: {"bias": -2.65, "row fit": 1.06, **_ANY_BUT_PROSE},
     Kind.FOREIGN: {"bias": -2.8, "relevance": 0.37, "words in the quote": 2.98, **_ANY_BUT_PROSE},

@@ -9,6 +9,8 @@ from rag.core.text.terms import terms
 from rag.core.text.units import MAX_UNIT, Span, is_row, lines
 from rag.retrieval.nodes import PassageNode
 
+_TERSE = 3
+
 
 class RowMatch(NamedTuple):
     row: Span
@@ -32,8 +34,11 @@ def best_row(node: PassageNode, weights: dict[str, float]) -> RowMatch | None:
     # A chunk that begins inside a table has its header in its context, and none of its own.
     continued = any(map(is_row, node.stored.context.split("\n")))
     headers = {line for row in rows for line in layout.at(row.start).table_header.split("\n")}
+    usual_length = sum(row.length for row in rows) / max(len(rows), 1)
     for row in rows:
-        if row.of(text) in headers and not continued and row.of(text).count("\t") > 1:
+        # Over two columns, the first row may as well be a label with its value.
+        is_wide, is_terse = row.of(text).count("\t") > 1, _TERSE * row.length < usual_length
+        if row.of(text) in headers and not continued and (is_wide or is_terse):
             continue
         cells = [_words(cell, language) for cell in row.of(text).split("\t")]
         fit = max(len(cell & weights.keys()) / len(cell) if cell else 0 for cell in cells)

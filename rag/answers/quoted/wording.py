@@ -5,13 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rag.access.scopes import Scope
 from rag.core.errors import ModelError
 from rag.core.text.terms import ENGLISH, in_the_words_of, terms
 from rag.core.text.units import sentences
 from rag.engine import Engine
 from rag.index.keyword import KeywordIndex
-from rag.query.followups import telling_terms
 from rag.query.periods import MONTHS, WEEKDAYS
 from rag.retrieval.plan import names_pattern
 
@@ -20,7 +18,6 @@ log = logging.getLogger(__name__)
 _CALENDAR = frozenset(f"{MONTHS} {WEEKDAYS}".split())
 _CAPITALISED = re.compile(r"(?:(?<=[\w,] )|(?<=> ))[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _MOST_RIVALS = 12
-_WORDS_OF_A_SHORT_QUESTION = 4
 _OF_ONE_SORT = 0.45
 _NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
 _ITSELF = re.compile(r"\b(?:([Ww]e|[Oo]ur)|[Tt]he (?:Company|Group|Corporation|Bank|Fund))\b")
@@ -63,17 +60,6 @@ def tidied(question: str) -> str:
     text = re.sub(r"(?i)\b(what|who|how|where|when)s\b", r"\1 is", question)
     text = re.sub(r"\bi(m?)\b", lambda word: "I'm" if word[1] else "I", text)
     return f"{text[:1].upper()}{text[1:].rstrip('?')}?"
-
-
-def word_never_used(engine: Engine, scope: Scope, question: str) -> str | None:
-    """The one word of a short question that no document has, as "parking" in "office parking?"."""
-    words = [word for word in re.findall(r"\b[a-z]{4,}\b", question.lower()) if telling_terms(word)]
-    lacking = [
-        word
-        for word in words[: _WORDS_OF_A_SHORT_QUESTION + 1]
-        if not any(engine.keywords(vault).count(terms(word), None) for vault in scope.vaults)
-    ]
-    return lacking[0] if len(lacking) == 1 and len(words) <= _WORDS_OF_A_SHORT_QUESTION else None
 
 
 def names_in(engine: Engine, question: str, language: str) -> list[str]:

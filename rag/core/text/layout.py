@@ -92,6 +92,11 @@ def paragraphs(text: str) -> list[Span]:
     return joined
 
 
+def blocks(text: str) -> list[Span]:
+    """Paragraphs as they were written, each with its heading, lead-in and list."""
+    return [block.span for block in _blocks(text)]
+
+
 def heading_path(*headings: str | None) -> str:
     """Such as "Benefits > Leave", from a title and headings that may repeat each other."""
     names = [name for heading in headings if heading for name in heading.split(" > ")]
