@@ -27,7 +27,7 @@ from rag.models.reranker import logit
 from rag.retrieval.reranking import as_read
 from rag.retrieval.search import rank
 
-WRONG_SHARE = 0.11
+WRONG_SHARE = 0.12
 """Of the answers to the handbooks' questions, at the default threshold."""
 BENCHMARKS = ("squad2", "mmlongbench")
 # The weights of a right and a wrong example. A wrong fact in bold, as in squad2, is acted on.

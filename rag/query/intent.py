@@ -7,6 +7,7 @@ import hashlib
 import logging
 import re
 import tomllib
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum, auto
 from functools import cache
@@ -86,7 +87,7 @@ class _Classifier:
         return nearness
 
 
-_classifier = cache(_Classifier)
+_classifier: Callable[[Embedder], _Classifier] = cache(_Classifier)
 
 
 def _embedded(embedder: Embedder, texts: list[str]) -> Array:

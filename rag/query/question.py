@@ -105,12 +105,10 @@ def question_in(message: str) -> Question:
         else:
             asked.append(sentence.of(message))
     text = _ABOUT_THE_FORM.sub("", " ".join(asked)).strip() or message
-    places: list[str] = [
-        place.strip() for each in instructions for place in _WHERE_TO_LOOK.findall(each)
-    ]
+    places = [place.strip() for each in instructions for place in _WHERE_TO_LOOK.findall(each)]
     page = _PAGE.search(text)
-    if page and len(rest := _PAGE.sub("", text).strip()) > 10:
-        text = rest
+    if page and len(without := _PAGE.sub("", text).strip()) > 10:
+        text = without
     return Question(text, tuple(places), _page_number(page) if page else None, bool(instructions))
 
 

@@ -159,7 +159,7 @@ def _content(
         size = 0
         for row in rows:
             batch.append(row | {"version_id": version_id})
-            size += len(row["text"])
+            size += len(str(row["text"]))
             if len(batch) == 500 or size > _BYTES_PER_TRANSACTION:
                 yield table, batch, size
                 batch, size = [], 0

@@ -98,9 +98,9 @@ def candidates(engine: Engine, ranking: Ranking) -> list[Candidate]:
     found = [each for each in found if not _is_an_echo(each, asked)]
     prose = [each for each in found if each.signs.kind is Kind.PROSE]
     prose.sort(key=lambda each: merit(each.signs), reverse=True)
-    others = [each for each in found if each.signs.kind is not Kind.PROSE]
-    others.sort(key=lambda each: each.confidence, reverse=True)
-    return list(heapq.merge(prose, others, key=lambda each: each.confidence, reverse=True))
+    rest = [each for each in found if each.signs.kind is not Kind.PROSE]
+    rest.sort(key=lambda each: each.confidence, reverse=True)
+    return list(heapq.merge(prose, rest, key=lambda each: each.confidence, reverse=True))
 
 
 def _is_of_another_year(ranking: Ranking, node: PassageNode) -> bool:

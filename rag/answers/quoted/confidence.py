@@ -102,7 +102,7 @@ _ANY_BUT_PROSE = {
 _IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -6.82,
+        "bias": -6.57,
         "score": 1.43,
         "cosine": 16.67,
         "verdict": 0.1,

@@ -27,9 +27,18 @@ def test_follow_ups_go_by_the_channel_s_rule_and_chatter_gets_no_reply(
 ):
     first = al.mention(channel, HOLIDAY)
     server.reply_to(first)
-    al.say(channel, "And for contractors?", thread=first)
+    assert (
+        "Contractors" in server.reply_to(al.say(channel, "and for contractors?", thread=first)).text
+    )
+    bo.say(channel, "And for interns?", thread=first)
     server.wait_until_idle()
-    assert len(slack.posts) == 1
+    assert len(slack.posts) == 2
+
+    assert "mentions only" in server.reply_to(al.command(channel, "/syncbot replies mentions")).text
+    server.reply_to(unheard := al.mention(channel, HOLIDAY))
+    al.say(channel, "And for contractors?", thread=unheard)
+    server.wait_until_idle()
+    assert len(slack.replies(unheard)) == 1
 
     assert "owner" in server.reply_to(bo.command(channel, "/syncbot replies threads")).text
     assert "follows" in server.reply_to(al.command(channel, "/syncbot replies threads")).text

@@ -337,3 +337,10 @@ def test_a_field_that_is_asked_for_gives_its_ticked_option(question, answer):
     whole = Span(0, len(text))
     assert ticked_for(question, text, whole)[1].of(text) == answer
     assert ticked_for("Who visits?", text, whole) is None
+
+
+def test_words_that_were_run_together_are_read_as_the_vault_writes_them(vault, write):
+    vault.add(write("a.txt", "The on-call engineer leads every SEV-1 incident."))
+    answer = vault.ask("who leads a sev1, is it the oncall")
+    assert "on-call engineer" in answer.text.replace("*", "")
+    assert answer.notices[:2] == ["I read “sev1” as “sev-1”.", "I read “oncall” as “on-call”."]

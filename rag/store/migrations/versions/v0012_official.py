@@ -8,5 +8,6 @@ down_revision = "0011"
 
 
 def upgrade() -> None:
-    column = sa.Column("official", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("documents", column)
+    op.add_column(
+        "documents", sa.Column("official", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
