@@ -31,7 +31,7 @@ WRONG_SHARE = 0.12
 """Of the answers to the handbooks' questions, at the default threshold."""
 BENCHMARKS = ("squad2", "mmlongbench")
 # The weights of a right and a wrong example. A wrong fact in bold, as in squad2, is acted on.
-SET_WEIGHTS = {"squad2": (0.3, 2.6), "mmlongbench": (2, 1), "notes": (4, 4), "sample": (4, 4)}
+SET_WEIGHTS = {"squad2": (0.5, 1.2), "mmlongbench": (2, 1), "notes": (6, 6), "sample": (6, 6)}
 
 
 class Example(NamedTuple):

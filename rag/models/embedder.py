@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,7 +13,7 @@ from rag.models.encoder import Array, Encoder
 _E5_FOR_UNRELATED_TEXTS, _E5_FOR_AN_ANSWER = 0.72, 0.85
 
 
-class Embedder(Protocol):
+class Embedder(Hashable, Protocol):
     @property
     def max_tokens(self) -> int:
         """How much of a text the model was trained to read."""

@@ -7,7 +7,6 @@ import hashlib
 import logging
 import re
 import tomllib
-from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum, auto
 from functools import cache
@@ -52,6 +51,8 @@ def intent_of(models: Models, message: str, *, has_files: bool = False) -> Inten
     leads = _leads(models, message)
     best = max(leads, key=leads.__getitem__)
     needed = 0 if has_files and best is Intent.ADD_FILES else _CLEAR_LEAD
+    if message.rstrip().endswith("?") and best in (Intent.THANKS, Intent.CLOSING):
+        return Intent.QUESTION
     return best if leads[best] > needed else Intent.QUESTION
 
 
@@ -87,7 +88,7 @@ class _Classifier:
         return nearness
 
 
-_classifier: Callable[[Embedder], _Classifier] = cache(_Classifier)
+_classifier = cache(_Classifier)
 
 
 def _embedded(embedder: Embedder, texts: list[str]) -> Array:

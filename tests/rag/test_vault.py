@@ -169,7 +169,7 @@ def test_other_weights_under_the_same_name_are_refused(vault, write, monkeypatch
     with Library() as later:
         with pytest.raises(SyncBotError, match="not those that made the stored vectors"):
             later.vault("docs").add(write("b.txt", "The furnace is new."))
-        assert "keywords alone" in later.vault("docs").search("boiler").notices[0]
+        assert "keywords alone" in " ".join(later.vault("docs").search("boiler").notices)
 
 
 def test_a_new_chunk_size_splits_again_and_can_be_undone(vault, write):

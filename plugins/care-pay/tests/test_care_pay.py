@@ -50,7 +50,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "made-up-tv-l-2026.csv").write_text("EG,Step 1,Step 2\n9a,1111.10,2222.20\n")
 
     def run_form(name, message):
-        engine, scope = vault._engine, vault._scope(None)
+        engine, scope = vault._engine, vault.session().scope
         tool = find_tool(engine, scope, name)
         form, problems = forms.take(tool, forms.start(tool), message)
         assert not problems

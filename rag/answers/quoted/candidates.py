@@ -51,7 +51,7 @@ def best_sentence(
 
 
 _FINALISTS = 2
-_PASSAGES_WITH_ROWS = 3
+_PASSAGES_WITH_ROWS, _SURE_ROW = 3, 0.5
 # A paragraph this far behind in merit can't win, and is not read.
 _OUT_OF_REACH = 4.0
 # Something always comes first in a fusion, so that score alone says less.
@@ -96,11 +96,22 @@ def candidates(engine: Engine, ranking: Ranking) -> list[Candidate]:
         found += passage.foreign_sentences(lead) if passage.language != ENGLISH else ()
     asked = {piece for _, plan in ranking.plans.values() for piece in _pieces(plan.question.text)}
     found = [each for each in found if not _is_an_echo(each, asked)]
-    prose = [each for each in found if each.signs.kind is Kind.PROSE]
+    prose = [c for c in found if c.signs.kind is Kind.PROSE and not _has_a_sure_cell(c, found)]
     prose.sort(key=lambda each: merit(each.signs), reverse=True)
     rest = [each for each in found if each.signs.kind is not Kind.PROSE]
     rest.sort(key=lambda each: each.confidence, reverse=True)
     return list(heapq.merge(prose, rest, key=lambda each: each.confidence, reverse=True))
+
+
+def _has_a_sure_cell(table: Candidate, found: list[Candidate]) -> bool:
+    """Then its row, with that cell in bold, says more than the whole table."""
+    return any(
+        row.signs.kind is Kind.ROW
+        and row.node is table.node
+        and row.quote.overlap(table.paragraph)
+        and row.confidence >= _SURE_ROW
+        for row in found
+    )
 
 
 def _is_of_another_year(ranking: Ranking, node: PassageNode) -> bool:

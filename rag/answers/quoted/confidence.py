@@ -68,6 +68,7 @@ def features(signs: Signs) -> dict[str, float]:
     margin, lead = _within(signs.margin, -12, 14), _within(signs.lead, -5, 5)
     # A plain fact, asked in the paragraph's own words: being on the topic then proves nothing.
     literal = 0 if signs.is_open else signs.nearby
+    inexact = 1 - literal * signs.is_careful
     return {
         "bias": 1,
         "score": min(signs.score, 1.2),
@@ -75,12 +76,12 @@ def features(signs: Signs) -> dict[str, float]:
         "relevance": signs.relevance,
         "verdict": signs.verdict,
         "margin": margin,
-        "not exact": 1 - literal * signs.is_careful,
+        "not exact": inexact,
         "margin if literal": margin * literal,
         "lead in merit": lead,
         "relevance unless literal": signs.relevance * (1 - literal),
         "closeness": signs.closeness,
-        "cosine": _within(signs.cosine, -0.08, 0.05),
+        "cosine unless exact": _within(signs.cosine, -0.08, 0.05) * inexact,
         "row fit": signs.row_fit,
         "words in the quote": signs.in_quote,
         "words nearby": signs.nearby,
@@ -102,17 +103,17 @@ _ANY_BUT_PROSE = {
 _IF_ABOUT_ANOTHER = 3.5
 WEIGHTS = {
     Kind.PROSE: {
-        "bias": -6.57,
-        "score": 1.43,
-        "cosine": 16.67,
+        "bias": -5.17,
+        "score": 1.5,
+        "cosine unless exact": 26.63,
         "verdict": 0.1,
-        "margin": 0.02,
-        "words known": 0.95,
-        "names known": 1.05,
-        "not exact": 3.54,
-        "margin if literal": 0.14,
-        "lead in merit": 0.14,
-        "relevance unless literal": 0.06,
+        "margin": 0.03,
+        "words known": 0.97,
+        "names known": 0.8,
+        "not exact": 2.44,
+        "margin if literal": 0.13,
+        "lead in merit": 0.09,
+        "relevance unless literal": 0.05,
     },
     Kind.ROW: {"bias": -2.65, "row fit": 1.06, **_ANY_BUT_PROSE},
     Kind.FOREIGN: {"bias": -2.8, "relevance": 0.37, "words in the quote": 2.98, **_ANY_BUT_PROSE},

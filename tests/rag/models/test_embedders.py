@@ -46,7 +46,7 @@ def test_a_failing_provider_costs_a_few_tries_and_keywords_still_answer(openai, 
     with pytest.raises(SyncBotError, match="rate limit"):
         hosted.add(write("b.txt", "Bees make honey."))
     result = hosted.search("honey")
-    assert result.passages[0].document == "b.txt" and "keywords alone" in result.notices[0]
+    assert result.passages[0].document == "b.txt" and "keywords alone" in " ".join(result.notices)
     assert len(openai.requests) == 4
 
 

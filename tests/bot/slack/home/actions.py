@@ -43,7 +43,7 @@ def commands(w):
         Action("files on", OWNER, shows="Switch it on"),
         Action("index on", OWNER, shows="Switch it on"),
         Action("index off", OWNER, shows="It's off"),
-        Action("replies", READERS, shows="mentions only"),
+        Action("replies", READERS, shows="next question"),
         Action("replies questions private", OWNER),
         Action("digest off", OWNER),
         Action("feedback", OWNER, shows="direct message"),
