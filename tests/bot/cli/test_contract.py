@@ -42,7 +42,8 @@ def test_not_found_is_no_failure(syncbot, manual):
 
 def test_not_found_lists_the_closest_passages_in_the_shape_of_citations(syncbot, manual):
     [found] = syncbot("ask", "docs", "How much does the crane lift?", "--json").records
-    [near] = syncbot("ask", "docs", "Who manufactured the crane?", "--json").records
+    assert syncbot("configure", "docs", "answer_threshold=1").ok
+    [near] = syncbot("ask", "docs", "How much does the crane lift?", "--json").records
     assert (found["closest"], near["status"]) == ([], "not_found")
     assert near["closest"][0].keys() == found["citations"][0].keys()
     assert near["closest"][0]["document"] == "crane.pdf"
