@@ -73,13 +73,13 @@ def test_experts_are_tagged_once_and_only_their_own_replies_become_verified(
         server.reply_to(cy.click(tag, button))
     assert [each.kind for each in linked.documents()] == ["file", "verified"]
 
-    [citation] = linked.ask("who repairs our lifts").citations
+    [citation] = linked.ask("who repairs our lifts <!channel>").citations
     assert (
         citation.quote == "Hoch & Tief, on 0341 555." and reply.ts.replace(".", "") in citation.url
     )
     cy.edit(reply, "Schindler.")
     server.wait_until_idle()
-    assert linked.ask("Who repairs the lift?").citations[0].quote == "Schindler."
+    assert linked.ask("Who repairs the lift?").closest[0].quote == "Schindler."
     cy.delete(reply)
     server.wait_until_idle()
     assert linked.ask("Who repairs the lift?").status == "not_found"
@@ -231,9 +231,9 @@ def test_what_is_taken_out_of_a_question_stays_nowhere(
     shown(server, cy.dm("Remember: the VPN login fails when the clock is wrong."))
     asked = bo.mention(channel, "Why fails the VPN login hunter2?")
     declined = shown(server, asked)[0]
-    [card] = seen_by(cy, shown(server, bo.click(declined, ASK_ANYONE)))
-    shown(server, cy.click(card, "Share"))
     tag = server.reply_to(bo.click(declined, "Ask a person"))
+    [card] = seen_by(cy, shown(server, bo.click(tag, ASK_ANYONE)))
+    shown(server, cy.click(card, "Share"))
     prompt = server.reply_to(cy.say(channel, "Set the clock.", thread=asked))
     server.reply_to(cy.click(prompt, "Save as verified answer"))
     copies = {"turns", "offers", "inquiries", "shares", "documents"}

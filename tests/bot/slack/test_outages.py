@@ -1,6 +1,7 @@
 """Downtime, a lost connection, a failing Slack, a full disk, and what the operator is told."""
 
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -173,6 +174,7 @@ def test_the_operator_hears_of_each_incident_once(
 
     assert news() == []
 
+    shutil.rmtree(home / "backups")
     (home / "backups").write_text("in the way")
     queue_backup_if_due(bot)
     server.wait_until_idle()

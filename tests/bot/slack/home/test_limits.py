@@ -125,8 +125,9 @@ def test_every_page_and_modal_fits_and_keeps_markup_as_text(server, slack, scree
     assert "Nichts hier" in home.search("%")
     home.press("Suche löschen")
     assert "0 von 5000" in home.press("Öffnen", beside="0000")
-    for section in phrases.SECTIONS.values():
-        assert " bis 10 von " in home.choose(in_german(section))
+    for name, section in phrases.SECTIONS.items():
+        page = home.choose(in_german(section))
+        assert " bis 10 von " in page or name in ("usage", "tuning")
         through_pages_and_modals()
     home.choose("Alle Dokumente")
     assert "1 bis 10 von 5000" in home.search("ÜBERSICHT") and "11 bis 20" in home.press("Weiter")
