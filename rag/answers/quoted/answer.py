@@ -49,7 +49,8 @@ def quoted_answer(engine: Engine, scope: Scope, question: str) -> Answer:
             by_part = {
                 part: candidates(engine, rank(engine, scope, part)) for part in parts if parts[1:]
             }
-    chosen = [options[0] for options in by_part.values() if options and is_sure(options[0])]
+    sure = {part: each[0] for part, each in by_part.items() if each and is_sure(each[0])}
+    chosen = [_to_the_point(best, part) for part, best in sure.items()]
     if found and is_sure(found[0]) and len(chosen) < len(parts):
         chosen = _distinct([*chosen, found[0]])
         if len(chosen) == 1:

@@ -12,7 +12,7 @@ import pytest
 from rag import Library, SyncBotError
 from rag.core.settings import Settings
 from rag.operations import backups, drift, restoration
-from rag.store import schema, snapshots
+from rag.store import installation, schema, snapshots
 from rag.store.database import Database
 from rag.store.tables import JobRow
 
@@ -154,6 +154,7 @@ def test_postgres_is_backed_up_before_its_upgrade(postgres_url, home, tmp_path, 
     file, settings = unpack(OLDEST, tmp_path / "old"), Settings.load()
     with monkeypatch.context() as old_release:
         old_release.setattr(schema, "upgrade", lambda c, up=schema.upgrade: up(c, OLDEST))
+        old_release.setattr(installation, "establish", lambda connection: "")
         server = Database(postgres_url, home)
     with server.engine.begin() as target, snapshots.opened(file) as source:
         snapshots.copy_rows(source, target)
