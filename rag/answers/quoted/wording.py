@@ -12,11 +12,13 @@ from rag.engine import Engine
 from rag.index.keyword import KeywordIndex
 from rag.query.periods import MONTHS, WEEKDAYS
 from rag.retrieval.plan import names_pattern
+from rag.retrieval.spelling import dictionary
 
 log = logging.getLogger(__name__)
 
 _CALENDAR = frozenset(f"{MONTHS} {WEEKDAYS}".split())
 _CAPITALISED = re.compile(r"(?:(?<=[\w,] )|(?<=> ))[A-Z][a-z]+(?: [A-Z][a-z]+)?")
+_LONG_WORD = re.compile(r"\b[a-z]{7,}\b")
 _MOST_RIVALS = 12
 _OF_ONE_SORT = 0.45
 _NAME_OR_YEAR = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b(?:19|20)\d\d\b")
@@ -77,7 +79,13 @@ def is_about_another(engine: Engine, wanted: Wanted, index: KeywordIndex, text: 
     """
     asking = [span.of(wanted.text) for span in sentences(wanted.text)][-1:]
     held = set(terms(text, wanted.language))
-    for name in names_in(engine, "".join(asking), wanted.language):
+    # A long word that is in neither the dictionary nor the vault is a name, however it was typed.
+    strange = [
+        word.title()
+        for word in _LONG_WORD.findall("".join(asking))
+        if word not in dictionary(ENGLISH) and not index.count(terms(word), None)
+    ]
+    for name in [*strange, *names_in(engine, "".join(asking), wanted.language)]:
         stem = terms(name, wanted.language)
         if name.isdigit() or set(stem) <= held:
             continue

@@ -130,7 +130,7 @@ def test_a_typo_is_mended_and_said_and_an_address_shows_only_when_asked_for(hand
     assert "**https://example.org/claim**" in handbook.ask("link to the claim form").text
 
 
-@pytest.mark.parametrize("place", ["new york", "New York", "Quilbury"])
+@pytest.mark.parametrize("place", ["new york", "New York", "Quilbury", "quilbury"])
 def test_another_place_s_figure_is_no_answer(handbook, place):
     assert handbook.ask(f"paid family leave in {place}").status == "not_found"
     assert "12 weeks" in handbook.ask("paid family leave in colorado").text
