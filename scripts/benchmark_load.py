@@ -2,10 +2,14 @@
 
     python scripts/benchmark_load.py burst
     python scripts/benchmark_load.py soak --minutes 15
+    python scripts/benchmark_load.py log --megabytes 64
+    python scripts/benchmark_load.py workers
 
-Both begin by uploading a 500-page PDF. `burst` then asks 50 questions at once, twice: while the
-PDF is being read, and while it is being embedded. `soak` keeps asking, uploading and removing, and
-watches the memory. Each fails if it misses its limits, so run `burst` on a quiet machine.
+The first two begin by uploading a 500-page PDF. `burst` then asks 50 questions at once, twice:
+while the PDF is being read, and while it is being embedded. `soak` keeps asking, uploading and
+removing, and watches the memory. `log` times single questions before and during a large upload.
+`workers` compares two processes of one core each with one, on PostgreSQL and a Chroma server.
+Each fails if it misses its limits, so run it on a quiet machine.
 """
 
 import argparse
@@ -21,6 +25,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import psutil
 from sqlalchemy import select
 
 from bot.slack.ask.questions import QUEUED
@@ -29,12 +34,14 @@ from bot.slack.phrases import BROKE, FAILED
 from rag import Library
 from rag.sample import SAMPLE_DOCS
 from rag.store.tables import DocumentRow, SegmentRow
+from scripts.benchmark_ingest import log_lines
 from tests.pdfs import make_pdf
 from tests.replicas import REAL_MODELS, Replica, use_only
 from tests.servers import Chroma, Postgres
 from tests.standins.slack import FakeSlack
 
 _PEOPLE, _CHANNELS = 50, 5
+_MOST_SLOWDOWN, _MOST_MEGABYTES_FOR_A_FILE, _LEAST_GAIN_OF_A_WORKER = 2, 300, 1.7
 _ACK_SECONDS, _ACK_P99_SECONDS = 3, 0.5
 _MOST_MEGABYTES, _MOST_GROWTH = 2048, 0.05
 _PATIENCE_SECONDS = 1800
@@ -156,28 +163,90 @@ def soak(team, replica, arguments):
     return flat and max(samples) < _MOST_MEGABYTES and once == len(asked)
 
 
+def seconds_to_answer(team, numbers):
+    team.slack.advance(120)  # so that earlier questions don't count against Slack's limits
+    started, asked = time.monotonic(), [team.ask(n) for n in numbers]
+    while not all(map(team.slack.replies, asked)):
+        assert time.monotonic() - started < _PATIENCE_SECONDS, "a question got no reply"
+        time.sleep(0.01 * len(asked) ** 0.5)
+    assert not any(went_wrong(post) for each in asked for post in team.slack.replies(each))
+    return time.monotonic() - started
+
+
+def log(team, replica, arguments):
+    """A question every 3 s, until the file is being embedded. Its reader's process is left out."""
+    bot, numbers = psutil.Process(replica.process.pid), itertools.count()
+
+    def ask():
+        time.sleep(3)
+        return seconds_to_answer(team, [next(numbers)])
+
+    file = team.slack.file("server.log", "".join(log_lines(arguments.megabytes)))
+    usual = [ask() for _ in range(12)][2:]
+    before = bot.memory_info().rss
+    upload = team.people[0].mention(team.channels[0], "What is backed up?", [file])
+    during = []
+    while not team.slack.replies(upload):
+        during.append(ask())
+    during += [ask() for _ in range(10)]
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{bot.pid}/status").read_text())
+    grown = int(peak[1]) / 2**10 - before / 2**20
+    for label, seconds in (("Before", usual), ("During", during)):
+        print(f"{label}: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s")
+    print(f"{len(during)} questions meanwhile. Memory grew by at most {grown:.0f} MB")
+    is_quick = np.median(during) < _MOST_SLOWDOWN * np.median(usual)
+    return is_quick and grown < _MOST_MEGABYTES_FOR_A_FILE
+
+
+def on_one_core(core):
+    return ["taskset", "--cpu-list", str(core), *REAL_MODELS]
+
+
+def workers(team, replica, arguments):
+    """The servers and the stand-in have no core of their own, unless the machine has a third."""
+
+    def pace():
+        seconds_to_answer(team, range(10))
+        return _PEOPLE / seconds_to_answer(team, range(_PEOPLE))
+
+    one = pace()
+    with Replica(Path("second").absolute(), "worker", program=on_one_core(1)) as second:
+        second.wait_ready()
+        two = pace()
+    print(
+        f"Answers a second: {one:.2f} with one worker, {two:.2f} with two ({two / one:.2f} times)"
+    )
+    return two >= _LEAST_GAIN_OF_A_WORKER * one
+
+
+LOADS = {"burst": bursts, "soak": soak, "log": log, "workers": workers}
+
+
 def run(arguments, stack):
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     stack.enter_context(contextlib.chdir(folder))
     slack = stack.enter_context(FakeSlack(app_manifest(), page_size=1000))
     settings = slack.env
-    if arguments.servers:
+    is_pinned = arguments.what == "workers"
+    if arguments.servers or is_pinned:
         settings["SYNCBOT_DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
         settings["SYNCBOT_CHROMA_URL"] = stack.enter_context(Chroma()).url
     use_only(settings)
     team = Team(slack, stack.enter_context(Library(folder / "home")))
-    replica = stack.enter_context(Replica(folder, "serve", program=REAL_MODELS))
+    program = on_one_core(0) if is_pinned else REAL_MODELS
+    replica = stack.enter_context(Replica(folder, "serve", program=program))
     replica.wait_ready()
-    if not (passed := (soak if arguments.what == "soak" else bursts)(team, replica, arguments)):
+    if not (passed := LOADS[arguments.what](team, replica, arguments)):
         print(replica.log)
     return passed
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["burst", "soak"])
+    parser.add_argument("what", choices=LOADS)
     parser.add_argument("--pages", type=int, default=500)
     parser.add_argument("--minutes", type=int, default=15)
+    parser.add_argument("--megabytes", type=int, default=64)
     parser.add_argument("--servers", action="store_true", help="on PostgreSQL and a Chroma server")
     with contextlib.ExitStack() as stack:
         raise SystemExit(0 if run(parser.parse_args(), stack) else 1)

@@ -236,13 +236,7 @@ def _add(
             yield from listing.left_out
         else:
             paths.append(path)
-    for done, path in enumerate(paths):
-        progress("Reading", done, len(paths))
-        yield from files.add_path(
-            engine, vault_id, path, options.password, progress, among_many=path in in_folders
-        )
-    if paths:
-        progress("Reading", len(paths), len(paths))
+    yield from files.add_paths(engine, vault_id, paths, in_folders, options.password, progress)
 
 
 def _follow(

@@ -3,9 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Container, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,12 +20,15 @@ from rag.core.results import Addition
 from rag.core.text.encoding import clean, detect_encoding
 from rag.engine import Engine
 from rag.ingest.intake import add_content, add_upload, failure
+from rag.models.encoder import CORES
 from rag.readers import recordings
 from rag.readers.base import Reading, Section, Upload
+from rag.store import documents
 from rag.store.documents import MEMBER_MARK, Identity
 
 NOT_DOCUMENTS = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 CORPUS_SUFFIX = ".jsonl"
+_LARGEST_READ_AHEAD = 16 * 2**20
 _FORM = 'Each line needs the form {"_id": "...", "title": "...", "text": "..."}.'
 
 
@@ -66,6 +73,56 @@ def list_folder(folder: Path, skip: Path) -> Listing:
         known = ", ".join(filter(None, readers.FORMATS))
         left_out.append(failure(shown(str(folder)), f"the folder has no file of type {known}."))
     return Listing(files, left_out)
+
+
+def add_paths(
+    engine: Engine,
+    vault_id: int,
+    paths: Sequence[Path],
+    in_folders: Container[Path],
+    password: str | None,
+    progress: Progress,
+) -> Iterator[Addition]:
+    """They are stored in order, while the next few are read on the other cores."""
+    pool = ThreadPoolExecutor(CORES)
+    begun = (_begin_reading(engine, vault_id, path, password, pool) for path in paths)
+    ahead = deque(islice(begun, CORES))
+    try:
+        for done, path in enumerate(paths):
+            progress("Reading", done, len(paths))
+            ahead.extend(islice(begun, 1))
+            among_many = path in in_folders
+            if early := ahead.popleft():
+                upload, reading = early
+                identity = Identity(origin_of(path), upload.name)
+                yield add_content(
+                    engine, vault_id, identity, upload.data, reading.result, among_many=among_many
+                )
+            else:
+                yield from add_path(
+                    engine, vault_id, path, password, progress, among_many=among_many
+                )
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    if paths:
+        progress("Reading", len(paths), len(paths))
+
+
+def _begin_reading(
+    engine: Engine, vault_id: int, path: Path, password: str | None, pool: Executor
+) -> tuple[Upload, Future[Reading]] | None:
+    """Only a new file is sure to need reading. `add_path` reports any trouble in its turn."""
+    with suppress(OSError), engine.db.read() as session:
+        size = path.stat().st_size
+        if (
+            path.is_file()
+            and size <= _LARGEST_READ_AHEAD
+            and readers.takes_a_process(path.name, size)
+            and not documents.current(session, vault_id, origin_of(path))
+        ):
+            upload = Upload(shown(path.name), path.read_bytes(), password)
+            return upload, pool.submit(readers.read, upload)
+    return None
 
 
 def add_path(

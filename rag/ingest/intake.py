@@ -33,6 +33,7 @@ from rag.store.tables import (
 
 _FROM_THE_NEWER = ("version_id", "origin", "name", "written_at")
 _AUTHOR = ("author_workspace", "author_id", "author_name")
+_SAMPLE_OF_A_SECTION = 2**16
 REMOVED_BY_HAND = "someone removed it. Add it on its own to bring it back."
 
 
@@ -173,7 +174,7 @@ def store(
         content_hash=content_hash,
         reader_version=readers.READER_VERSION,
         title=reading.title,
-        language=detect_language("\n".join(text for text, _ in texts)),
+        language=detect_language("\n".join(text[:_SAMPLE_OF_A_SECTION] for text, _ in texts)),
         # Until its rows are counted, each question would read it for tables.
         table_row_count=None if any("\t" in text for text, _ in texts) else 0,
         page_count=reading.page_count,

@@ -97,6 +97,10 @@ def is_web_page(data: bytes) -> bool:
     return bool(_WEB_PAGE.match(data))
 
 
+def takes_a_process(name: str, size: int) -> bool:
+    return (kind := FORMATS.get(suffix(name))) is not None and size >= kind.isolated_from
+
+
 def should_read_again(warning: str) -> bool:
     """Whether a file that was read with this warning would give more text now."""
     return ocr.HOW_TO_INSTALL in warning and ocr.is_installed()

@@ -6,6 +6,10 @@ import os
 import pkgutil
 import subprocess
 import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -33,43 +37,61 @@ def read_here(module: str, upload: Upload) -> Reading:
 def read_in_child(module: str, upload: Upload, extra_seconds: float = 0) -> Reading:
     request = {**vars(upload), "data": None, "module": module}
     seconds = TIME_LIMIT_SECONDS + extra_seconds
-    reply, _ = call_in_child(f"{__name__}:_read", request, upload.data, seconds)
-    return Reading(**{**reply, "sections": [Section(**fields) for fields in reply["sections"]]})
+    reply, lines = _converse(f"{__name__}:_read", request, upload.data, seconds)
+    # Each line is let go once it is parsed, so a large file's text is held only once.
+    sections = [Section(**json.loads(lines.popleft())) for _ in range(len(lines))]
+    return Reading(sections, **reply)
 
 
 def _read(request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
     module = request.pop("module")
-    return asdict(read_here(module, Upload(**{**request, "data": data}))), b""
+    reading = asdict(read_here(module, Upload(**{**request, "data": data})))
+    lines = b"\n".join(json.dumps(section).encode() for section in reading.pop("sections"))
+    return reading, lines
 
 
 def call_in_child(
     function: str, request: dict[str, Any], data: bytes, seconds: float
 ) -> tuple[dict[str, Any], bytes]:
     """`function`, as "module:name", takes and returns a JSON object and some bytes."""
+    reply, lines = _converse(function, request, data, seconds)
+    return reply, b"".join(lines)
+
+
+def _converse(
+    function: str, request: dict[str, Any], data: bytes, seconds: float
+) -> tuple[dict[str, Any], deque[bytes]]:
     search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-    try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_parent({function!r})"],
-            input=json.dumps(request).encode() + b"\n" + data,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            timeout=seconds,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))},
-            check=True,
-        )
-    except subprocess.TimeoutExpired:
+    deadline = time.monotonic() + seconds
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_parent({function!r})"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))},
+    ) as child:
+        assert child.stdin and child.stdout
+        limit = threading.Timer(seconds, child.kill)
+        limit.daemon = True
+        limit.start()
+        try:
+            with suppress(BrokenPipeError), child.stdin:
+                child.stdin.writelines([json.dumps(request).encode(), b"\n", data])
+            lines = deque(child.stdout)
+            child.wait()
+        finally:
+            limit.cancel()
+            child.kill()
+    if child.returncode and time.monotonic() >= deadline:
         raise UnreadableError(
             f"reading it took more than {seconds:.0f} s. Split it into smaller files."
-        ) from None
-    except subprocess.CalledProcessError:
-        raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}") from None
-    end = child.stdout.index(b"\n")
-    line, result = str(memoryview(child.stdout)[:end], "ascii"), child.stdout[end + 1 :]
-    del child  # a large file's text is held twice at most
-    reply = json.loads(line)
+        )
+    if child.returncode:
+        raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}")
+    reply = json.loads(lines.popleft())
     if "error" in reply:
         raise (NoTextError if reply["no_text"] else UnreadableError)(reply["error"])
-    return reply, result
+    return reply, lines
 
 
 def serve_parent(function: str) -> None:
@@ -82,4 +104,4 @@ def serve_parent(function: str) -> None:
     except UnreadableError as error:
         reply, result = {"error": str(error), "no_text": isinstance(error, NoTextError)}, b""
     with replies:
-        replies.write(json.dumps(reply).encode() + b"\n" + result)
+        replies.writelines([json.dumps(reply).encode(), b"\n", result])

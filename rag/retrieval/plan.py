@@ -60,9 +60,14 @@ def find_subject(
     if within is not None:
         labels = [label for label in labels if label.document_id in within]
     mentions = _mentions(question)
-    matches = {label: _matching(label, mentions) for label in labels}
-    if not any(matches.values()):
-        matches = {label: _abbreviating(label, mentions) for label in labels}
+    asked = {mention.term for mention in mentions}
+    matches = {
+        label: _matching(label, mentions)
+        for label in labels
+        if not (asked.isdisjoint(label.name) and asked.isdisjoint(label.title))
+    }
+    if not any(matches.values()) and (short := list(filter(_may_be_short, mentions))):
+        matches = {label: _abbreviating(label, short) for label in labels}
     spread = Counter(mention.term for found in matches.values() for mention in found)
     scores = {
         label: sum(
@@ -119,13 +124,16 @@ def _matching(label: Label, mentions: list[_Mention]) -> dict[_Mention, float]:
     return found
 
 
+def _may_be_short(mention: _Mention) -> bool:
+    words = mention.words
+    return 2 < len(words) < 7 and words.isascii() and sum(map(str.isupper, words)) > 1
+
+
 def _abbreviating(label: Label, mentions: list[_Mention]) -> dict[_Mention, float]:
     """Short forms of a name of two words, such as "P&G", "PnG" and "FedEx"."""
     found = {}
     for mention in mentions:
         short = mention.words
-        if not (2 < len(short) < 7 and short.isascii() and sum(map(str.isupper, short)) > 1):
-            continue
         pair = re.fullmatch("([A-Z])[n&]([A-Z])", short)
         cuts = [(short[:at], short[at:]) for at in range(2, len(short) - 1)]
         for head, tail in [pair.groups()] if pair else cuts:

@@ -80,7 +80,15 @@ class Chunk(NamedTuple):
     end: int
     line: int
     context: str
-    text: str
+    source: str
+    """The whole section's text, which its chunks share in place of a copy each."""
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end]
+
+    def as_row(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*self._fields[:-1], "text")}
 
 
 def current(session: Session, vault_id: int, origin: str) -> tuple[DocumentRow, VersionRow] | None:
@@ -154,7 +162,7 @@ def _content(
         row = {"version_id": version_id, "position": position, "data": data}
         yield OriginalRow, [row], len(data)
     sections = [asdict(section) | {"position": n} for n, section in enumerate(reading.sections)]
-    for table, rows in ((SectionRow, sections), (ChunkRow, map(Chunk._asdict, chunks))):
+    for table, rows in ((SectionRow, sections), (ChunkRow, map(Chunk.as_row, chunks))):
         batch: list[dict[str, Any]] = []
         size = 0
         for row in rows:
@@ -218,7 +226,7 @@ def _delete_version(session: Session, version_id: int) -> None:
 
 def replace_chunks(session: Session, document: DocumentRow, chunks: Sequence[Chunk]) -> None:
     session.execute(delete(ChunkRow).where(ChunkRow.version_id == document.version_id))
-    rows = [chunk._asdict() | {"version_id": document.version_id} for chunk in chunks]
+    rows = [chunk.as_row() | {"version_id": document.version_id} for chunk in chunks]
     session.execute(insert(ChunkRow), rows)
     vaults.log_change(session, document.vault_id, [document.id])
 

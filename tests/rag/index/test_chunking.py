@@ -67,7 +67,7 @@ def test_the_embedder_reads_every_sentence_and_few_twice(vault):
     facts = [f"Shelf {n} holds the spare parts for pump {n}." for n in range(120)]
     pieces = chunk_sections([(" ".join(facts), None)], 500, 100)
     embedder = vault._engine.embedder(vault.embedding_model)
-    rows = [ChunkRow(id=n, **piece._asdict()) for n, piece in enumerate(pieces)]
+    rows = [ChunkRow(id=n, **piece.as_row()) for n, piece in enumerate(pieces)]
     texts = [segment.text for segment in segments_of(rows, None, embedder)]
     assert max(embedder.count_tokens(texts)) <= embedder.max_tokens
     assert all(1 <= " ".join(texts).count(fact) <= 2 for fact in facts)
