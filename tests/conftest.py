@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from bot.cli import main
 from rag import Library
 from rag.core.settings import Settings
+from rag.store import connections
 from tests.servers import Chroma, Postgres
 from tests.standins import fast_syncbot, models
 
@@ -29,6 +30,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "embedded: keeps to SQLite and embedded Chroma")
     config.addinivalue_line("markers", "slow: left to `make test-slow`")
+    # Tests kill processes, never the machine, so SQLite need not wait for the disk.
+    connections._SQLITE_PRAGMAS += ("synchronous=OFF",)
     gc.set_threshold(50_000)  # with these libraries loaded, a full collection takes a second
 
 

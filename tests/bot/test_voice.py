@@ -50,6 +50,7 @@ def service(monkeypatch):
         yield fake
 
 
+@pytest.mark.slow
 def test_a_clip_is_a_question_and_one_in_private_stays_on_this_machine(
     service, server, slack, al, channel, linked, library, write, monkeypatch
 ):

@@ -10,6 +10,7 @@ def bench(vault, folder):
     return Workbench("docs", folder / "questions.jsonl")
 
 
+@pytest.mark.slow
 def test_a_sweep_finds_the_better_setting_and_leaves_the_vault_alone(bench, vault):
     vault.configure(answer_threshold=1)
     before = vault.settings, vault.documents()

@@ -36,6 +36,7 @@ def test_product_beside_baseline_from_the_command_line(folder, cli, tmp_path):
     assert not any("_ms" in name for name in again.figures)
 
 
+@pytest.mark.slow
 def test_broken_pipelines_score_lower_and_an_interrupted_run_goes_on(folder):
     dataset = read_folder(folder)
     questions = dataset.questions[:3]
@@ -74,6 +75,7 @@ def test_broken_pipelines_score_lower_and_an_interrupted_run_goes_on(folder):
         assert (good[name], mixed[name]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_live_vault_is_gated_billed_and_left_as_it_is(vault, folder, write, cli, monkeypatch):
     vault.add(folder / "docs")
     sheet = write("q.csv", "question;document;page\nHow long is the notice period?;rules.pdf;2")
@@ -90,6 +92,7 @@ def test_a_live_vault_is_gated_billed_and_left_as_it_is(vault, folder, write, cl
     assert (billed.figures["rerank_calls"].value, billed.figures["cost"].value) == (1, 0.002)
 
 
+@pytest.mark.slow
 def test_a_language_model_s_tokens_and_cost_are_reported(fast_models, vault, write, monkeypatch):
     vault.add(write("rules.txt", "The notice period is one month."))
     sheet = write("q.csv", "question;document\nHow long is the notice period?;rules.txt")
@@ -104,6 +107,7 @@ def test_a_language_model_s_tokens_and_cost_are_reported(fast_models, vault, wri
     assert figures["cost"].value == pytest.approx((sent + 4 * written) / 1e6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["product", "baseline"])
 def test_a_search_is_kept_within_the_document_only_when_asked(write, system):
     texts = {"cats": "Cats sleep for sixteen hours.", "dogs": "Dogs need two walks. " * 120}
@@ -156,6 +160,7 @@ def test_a_missing_extra_gives_the_pip_command(folder, cli, monkeypatch):
     assert 'pip install ".[eval]"' in errors
 
 
+@pytest.mark.slow
 def test_the_checker_is_measured_beside_word_overlap(write, cli):
     claims = [
         {"id": f"{n}{ok}", "claim": f"The fee is {'' if ok else 'not '}40 euros.", "supported": ok}

@@ -49,6 +49,7 @@ def test_not_found_lists_the_closest_passages_in_the_shape_of_citations(syncbot,
     assert near["closest"][0]["document"] == "crane.pdf"
 
 
+@pytest.mark.slow
 def test_a_batch_gives_one_line_for_each_line(cli, manual, write):
     lines = [
         {"id": "q1", "question": "How much does the crane lift?", "history": []},
@@ -108,7 +109,7 @@ def test_one_bad_file_fails_the_command_but_not_the_others(syncbot, write):
 
 
 def test_an_empty_vault_says_how_to_add(syncbot, vault):
-    result = syncbot("ask", "docs", "Anything?")
+    result = syncbot("ask", "docs", "Who signs contracts?")
     assert result.ok and "syncbot add" in result.out
 
 
@@ -140,6 +141,7 @@ def cli_quickly(syncbot, vault, write, monkeypatch):
     return syncbot
 
 
+@pytest.mark.slow
 def test_link_and_member_give_access_in_slack(syncbot, manual, server, slack, al, channel):
     cy = slack.user("cy")
     assert syncbot("link", "docs", channel.id).ok
@@ -159,6 +161,7 @@ def test_the_manifest_and_its_link_say_the_same(syncbot):
     assert not settings["socket_mode_enabled"]
 
 
+@pytest.mark.slow
 def test_the_demo_answers_and_declines_and_leaves_no_data(syncbot, home):
     result = syncbot("demo")
     assert result.ok and not home.exists()

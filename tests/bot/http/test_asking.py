@@ -1,5 +1,7 @@
 """Chat, search and history."""
 
+import pytest
+
 from rag.answers import dialogue
 from rag.core.errors import ModelError
 from tests.bot.http.calling import add_file, events, ok, refusal, vault_id
@@ -21,6 +23,7 @@ The guard locks the gate.
 """
 
 
+@pytest.mark.slow
 def test_a_conversation_is_streamed_followed_up_read_and_cleared(api, al, linked):
     client = api(al)
     [(first, piece), (last, done)] = events(client.post("/v1/chat", json=QUESTION))
@@ -72,6 +75,7 @@ def test_a_question_can_be_narrowed_and_a_suggestion_taken(api, al, linked):
     assert "is gone" in refusal(client.post("/v1/ask", json=taken))
 
 
+@pytest.mark.slow
 def test_a_written_answer_comes_by_the_sentence_and_stops_when_access_ends(
     llm, api, slack, al, bo, channel, linked, monkeypatch
 ):

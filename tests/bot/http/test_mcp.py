@@ -82,6 +82,7 @@ def test_an_assistant_asks_reads_checks_and_annotates(assistant, linked, write, 
     assert "Unknown tool" in older("add_annotation", vault="docs", text="No.")
 
 
+@pytest.mark.slow
 def test_scope_notes_rate_limit_and_revocation_are_those_of_the_token(
     assistant, api, server, slack, linked, al, monkeypatch
 ):

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import pytest
 from fastapi.routing import iter_route_contexts
 
 from tests.bot.http.calling import add_file, ok, vault_id
@@ -77,6 +78,7 @@ def holdings(client):
     return [ok(client.get(f"/v1/{each}")) for each in (*lists, "notifications")]
 
 
+@pytest.mark.slow
 def test_no_route_shows_or_changes_another_person_s_data(
     api, server, slack, library, web, bo, channel, linked
 ):

@@ -1,5 +1,7 @@
 """Knowledge requests, with the bot doing the matching and the telling."""
 
+import pytest
+
 from rag.core.people import Person
 from rag.notes import notebook
 from tests.bot.http.calling import ok, refusal
@@ -7,6 +9,7 @@ from tests.bot.http.calling import ok, refusal
 QUESTION = {"question": "Who has the archive key?"}
 
 
+@pytest.mark.slow
 def test_a_request_is_made_decided_once_used_and_revoked(api, server, slack, al, bo):
     note = "Dana has the archive key."
     notebook.remember(server.engine, Person(slack.team_id, al.id), "al", "1", note)

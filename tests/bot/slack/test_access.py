@@ -53,6 +53,7 @@ def test_archiving_suspends_access_and_renaming_keeps_it(slack, bo, channel, lin
     assert knows(bo.dm(QUESTION))
 
 
+@pytest.mark.slow
 def test_a_link_follows_the_channel_s_new_id(server, slack, bo, channel, linked, knows):
     old_id = channel.id
     slack.change_id(channel)
@@ -81,6 +82,7 @@ def test_missed_events_are_made_up_for_within_five_minutes(server, slack, al, bo
     assert directory.has_guests(directory.channel(channel.id))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["guest joins", "shared", "member becomes guest"])
 def test_once_there_are_outsiders_replies_are_private(
     server, slack, al, bo, channel, linked, change
@@ -102,6 +104,7 @@ def test_once_there_are_outsiders_replies_are_private(
     assert "Warmhaus" not in stranger.seen_text()
 
 
+@pytest.mark.slow
 def test_an_owner_opens_a_vault_to_guests_after_seeing_their_names(
     server, slack, al, bo, channel, linked, knows
 ):
@@ -123,6 +126,7 @@ def test_an_owner_opens_a_vault_to_guests_after_seeing_their_names(
     assert not knows(guest.mention(channel, QUESTION))
 
 
+@pytest.mark.slow
 def test_a_guest_gets_only_the_vaults_that_were_opened(
     server, slack, al, channel, linked, library, write
 ):

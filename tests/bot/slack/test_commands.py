@@ -38,6 +38,7 @@ def test_link_creates_a_vault_that_is_new(al, channel, library, run):
     assert [vault.name for vault in library.vaults()] == ["R&D <plans>"]
 
 
+@pytest.mark.slow
 def test_only_an_owner_links_a_vault_elsewhere_and_is_told_who_will_read_it(
     server, slack, al, bo, linked, run
 ):

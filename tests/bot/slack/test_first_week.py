@@ -12,6 +12,7 @@ from tests.bot.slack.home.screen import Screen
 HOTEL = "What is the hotel limit in Leipzig?"
 
 
+@pytest.mark.slow
 def test_from_invitation_to_verified_answer_and_digest(server, slack, al, bo):
     cy = slack.user("cy")
     channel = slack.channel("people", members=[al, bo, cy], with_bot=False)

@@ -104,6 +104,7 @@ def test_a_cause_is_translated_when_it_is_shown(stored, german):
         assert spoken_cause(stored) == german
 
 
+@pytest.mark.slow
 def test_a_german_speaker_is_told_in_german_why_a_file_is_unreadable(
     fast_models, server, slack, linked
 ):

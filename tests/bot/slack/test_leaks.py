@@ -44,6 +44,7 @@ def one_of_each(team):
     team.ask_by_mcp(0, "locker", "search")
 
 
+@pytest.mark.slow
 def test_nothing_reaches_anyone_who_may_not_see_it():
     with machine() as team:
         one_of_each(team)

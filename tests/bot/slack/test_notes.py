@@ -24,6 +24,7 @@ NOTE = "The door code is 4711. I am getting divorced."
 QUESTION = "What is the door code?"
 
 
+@pytest.mark.slow
 def test_a_note_follows_its_message_and_each_reply_offers_the_other_reading(server, slack, bo):
     def answer():
         return server.reply_to(bo.dm(QUESTION)).text
@@ -59,6 +60,7 @@ def test_a_note_follows_its_message_and_each_reply_offers_the_other_reading(serv
     assert "4711" not in answer()
 
 
+@pytest.mark.slow
 def test_an_upload_in_a_direct_message_is_its_sender_s_alone(
     server, slack, al, bo, channel, linked, syncbot
 ):
@@ -124,6 +126,7 @@ def test_a_hint_names_only_who_chose_that_and_only_to_the_asker(
     assert not hints(al.dm("door code"))
 
 
+@pytest.mark.slow
 def test_what_is_private_is_added_by_direct_message_and_stays_out_of_the_thread(
     server, al, bo, channel, linked
 ):
@@ -137,6 +140,7 @@ def test_what_is_private_is_added_by_direct_message_and_stays_out_of_the_thread(
     assert "Warmhaus" in both and "Kaltwerk" in both and "Kaltwerk" not in bo.seen_text()
 
 
+@pytest.mark.slow
 @pytest.mark.embedded
 def test_a_person_exports_and_erases_all_that_is_held(server, al, bo, syncbot, home):
     shown(server, bo.dm(NOTE))

@@ -41,6 +41,7 @@ def test_a_mention_gets_a_sign_of_work_and_then_the_quote_with_its_page(
     assert message.reactions_seen == {"eyes"} and not message.reactions
 
 
+@pytest.mark.slow
 def test_what_the_vault_does_not_say_is_declined(server, al, channel, linked):
     reply = server.reply_to(al.mention(channel, "What is the capital of Peru?"))
     assert "couldn't find an answer" in reply.text and "[1]" not in reply.text
@@ -103,6 +104,7 @@ def test_a_redelivery_during_a_slow_answer_gets_one_answer(
     assert held.waiting == [QUESTION]
 
 
+@pytest.mark.slow
 def test_ten_slow_answers_hold_up_no_command_button_or_sign(
     server, slack, al, channel, linked, held
 ):
@@ -123,6 +125,7 @@ def test_ten_slow_answers_hold_up_no_command_button_or_sign(
     assert [len(slack.replies(message)) for message in asked] == [1] * 10
 
 
+@pytest.mark.slow
 def test_a_post_whose_response_is_lost_is_not_sent_again(server, slack, al, channel, linked):
     slack.drop_next_response("chat.postMessage")
     assert "Warmhaus" in server.reply_to(al.mention(channel, QUESTION)).text
@@ -130,6 +133,7 @@ def test_a_post_whose_response_is_lost_is_not_sent_again(server, slack, al, chan
     assert "Warmhaus" in server.reply_to(al.dm(QUESTION)).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["chat.postMessage", "conversations.members"])
 @pytest.mark.parametrize("status", [429, 500])
 def test_slack_s_passing_faults_only_delay_the_answer(
@@ -169,6 +173,7 @@ def test_a_guest_who_joins_during_an_answer_does_not_see_it(
     assert "Warmhaus" not in guest.seen_text()
 
 
+@pytest.mark.slow
 def test_the_twenty_first_question_in_a_minute_gets_a_polite_note(server, slack, al, bo, channel):
     slack.rate_limits.enabled = False
     for n in range(21):

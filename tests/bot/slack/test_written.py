@@ -34,6 +34,7 @@ def test_an_answer_is_streamed_by_the_sentence_and_its_tokens_are_recorded(
     assert (turn.input_tokens, turn.output_tokens) == (1000, 50)
 
 
+@pytest.mark.slow
 def test_whatever_becomes_of_the_stream_there_is_one_whole_answer(
     llm, server, slack, al, channel, linked
 ):
@@ -74,6 +75,7 @@ def test_when_the_model_breaks_off_the_quote_steps_in_and_says_so(
     assert "sources' own words" in reply.text and "*Warmhaus* every October. [1]" in reply.text
 
 
+@pytest.mark.slow
 def test_a_guest_who_joins_during_a_stream_gets_no_more_of_it(
     llm, server, slack, al, channel, linked, monkeypatch
 ):
@@ -94,6 +96,7 @@ def test_a_guest_who_joins_during_a_stream_gets_no_more_of_it(
     assert "October" not in guest.seen_text() and len(slack.calls_to("chat.startStream")) == 1
 
 
+@pytest.mark.slow
 def test_a_private_turn_never_feeds_a_public_one(llm, server, slack, al, bo, channel, linked):
     guest, parent = slack.user("gus", guest=True), bo.say(channel, "Brr.")
     guest.join(channel)
@@ -107,6 +110,7 @@ def test_a_private_turn_never_feeds_a_public_one(llm, server, slack, al, bo, cha
     assert "zorb" not in said and "Brr." in said
 
 
+@pytest.mark.slow
 def test_removed_text_is_not_replayed_and_the_purge_erases_it(
     llm, server, home, library, al, channel, linked, write
 ):
@@ -124,6 +128,7 @@ def test_removed_text_is_not_replayed_and_the_purge_erases_it(
     assert not any(b"Warmhaus" in each.read_bytes() for each in home.rglob("*") if each.is_file())
 
 
+@pytest.mark.slow
 def test_a_document_that_commands_an_obeying_model_achieves_nothing(
     llm, server, slack, al, bo, channel, library, linked, write
 ):

@@ -25,6 +25,7 @@ def test_a_follow_up_is_answered_from_the_thread(sample, earlier, question, expe
     assert expected in sample.ask(question, history=after(*earlier)).citations[0].quote
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "expected"),
     [("Where do I park?", "car park"), ("What about the VPN?", "build servers")],
@@ -34,6 +35,7 @@ def test_a_change_of_subject_is_not_dragged_back(sample, question, expected):
     assert expected in sample.search(question, history=after(HOLIDAY)).passages[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", ["What is the capital of Peru?", "And for interns?"])
 def test_the_last_answer_is_not_given_again_for_what_the_vault_lacks(sample, question):
     assert sample.ask(question, history=after(HOLIDAY)).status == "not_found"

@@ -149,6 +149,7 @@ def test_a_date_that_does_not_exist_is_named(team):
         team.ask("List files added on 2026-02-30")
 
 
+@pytest.mark.slow
 def test_every_suggestion_leads_to_an_answer(sample):
     question = "How often are laptops replaced?"
     for offered in (

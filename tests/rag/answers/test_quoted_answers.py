@@ -229,6 +229,7 @@ def test_the_threshold_is_the_vault_s_own(vault, write):
     assert answer.status == "not_found" and "Warmhaus" in answer.closest[0].quote
 
 
+@pytest.mark.slow
 def test_german_is_answered_and_declined_without_the_english_models(vault, write, monkeypatch):
     text = "Die Heizung wird im Oktober von der Firma Warmhaus gewartet.\n\nDer Aufzug ist neu."
     vault.add(write("haus.txt", text), wait=False)

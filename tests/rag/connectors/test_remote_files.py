@@ -208,6 +208,7 @@ def webdav(folder, monkeypatch, tmp_path):
     server.wait()
 
 
+@pytest.mark.slow
 @needs_rclone
 def test_a_webdav_folder_is_followed_and_no_outage_empties_the_vault(
     folder, webdav, write, monkeypatch, text_of, syncbot

@@ -83,6 +83,7 @@ def test_after_the_purge_no_byte_of_it_is_left(home, library, vault, write, trac
     assert found["keyword"][0].document == found["vector"][0].document == "stays.txt"
 
 
+@pytest.mark.slow
 def test_another_process_purges_while_this_one_serves(home, vault, traces, cli):
     upkeep = Upkeep(vault._engine)
     with vault.batch():

@@ -63,6 +63,7 @@ def test_instructions_are_set_apart(message, text, places, page):
     assert question_in(message)[:3] == (text, places, page)
 
 
+@pytest.mark.slow
 def test_the_name_chooses_the_report_and_the_rest_finds_the_page(vault, write):
     for name, year, staff in (
         ("BLUEHARBOR", 2021, 310),

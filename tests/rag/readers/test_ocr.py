@@ -32,6 +32,7 @@ def recognised(monkeypatch):
     return pieces
 
 
+@pytest.mark.slow
 @needs_ocr
 def test_a_scanned_page_is_read_among_typed_ones(monkeypatch):
     monkeypatch.setattr(ocr, "LONGEST_SIDE", 760)

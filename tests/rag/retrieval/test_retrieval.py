@@ -82,6 +82,7 @@ def test_one_chunk_is_one_hit(vault, write):
     assert len(vault.search("boiler", top_k=20).passages) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("weights", "stage"), [((1, 0), "keyword"), ((0, 1), "vector")])
 def test_a_weight_of_zero_gives_the_other_retriever_s_order(vault, weights, stage):
     vault.add(SAMPLE_DOCS)
@@ -103,6 +104,7 @@ def test_the_same_paragraph_keeps_each_of_its_origins(vault, library, write):
     ]
 
 
+@pytest.mark.slow
 def test_two_characters_find_the_right_chinese_line(vault, write):
     lines = [
         "公司的总部设在上海浦东新区。",
@@ -188,6 +190,7 @@ def test_the_local_reranker_steps_in_and_cohere_is_given_a_rest(cohere, rooms, r
     assert len(cohere.requests) == 1 and reranked
 
 
+@pytest.mark.slow
 def test_with_local_models_nothing_is_called(rooms, write, monkeypatch):
     from rag.models import registry
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from sqlalchemy import update
 
 import rag.sample
@@ -84,6 +85,7 @@ def test_a_vault_is_made_filled_changed_and_deleted_without_a_command(
     assert "Create one" in home.close() and [v.name for v in library.vaults()] == ["taken"]
 
 
+@pytest.mark.slow
 def test_new_readers_are_named_first_and_a_vault_keeps_an_owner(
     server, slack, al, bo, channel, linked, screen
 ):
@@ -210,6 +212,7 @@ def test_a_request_is_decided_and_its_share_read_and_revoked_on_home(server, al,
     assert "no longer shared" in asker.press("Open")
 
 
+@pytest.mark.slow
 def test_indexing_that_fails_says_so_until_it_works(
     server, slack, al, linked, write, screen, monkeypatch, request
 ):
@@ -231,6 +234,7 @@ def test_indexing_that_fails_says_so_until_it_works(
     assert "It has failed" not in home.open("docs")
 
 
+@pytest.mark.slow
 def test_usage_shows_an_owner_only_what_was_asked_where_they_can_read(
     server, slack, al, bo, channel, linked, write, screen, syncbot
 ):

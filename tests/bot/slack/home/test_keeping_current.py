@@ -6,6 +6,7 @@ from tests.bot.slack.doing import held
 from tests.standins.wikis import TOKEN, FakeNotion
 
 
+@pytest.mark.slow
 def test_a_new_edition_replaces_a_file_only_when_someone_who_may_says_so(
     server, slack, al, bo, channel, linked, screen
 ):
