@@ -38,6 +38,7 @@ class World:
         enter = self._outer.enter_context
         # Each client of a provider would load all the certificates, and none is needed here.
         enter(mock.patch("ssl.SSLContext.load_verify_locations"))
+        enter(mock.patch("ssl.SSLContext.load_default_certs"))
         self.slack = enter(FakeSlack(app_manifest(), page_size=100, ack_timeout=120))
         self.slack.rate_limits.enabled = False
         self.providers = {
