@@ -73,7 +73,7 @@ def examples(library: Library, folder: Path) -> Iterator[Example]:
         for question in questions_of(folder):
             document = question["meta"]["document"] if folder.name == "mmlongbench" else None
             session = vault.session(document)
-            ranking = rank(session.engine, session.scope, question["question"])
+            ranking = rank(session.engine, session.scope, question["question"], to_quote=True)
             found = [c for c in candidates(session.engine, ranking) if c.signs.kind is Kind.PROSE]
             shown = [c for c in found if merit(found[0].signs) - merit(c.signs) < NEARLY_AS_GOOD]
             right = [is_right(question, each) for each in found]

@@ -5,13 +5,19 @@
 
 SET is a question set with facts, and VAULT holds its documents. The voices are synthetic: clearer
 than people, but they mispronounce names. CLIPS is a folder that keeps them between runs.
+
+Nobody pronounces a typo or "tmrw". So spoken_forms.json says how such words of the team sets are
+read aloud, and the questions are also typed in that form. `--literal` leaves them as they are.
 """
 
 import argparse
+import json
 import os
 import random
+import re
 import time
 import wave
+import zlib
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -26,6 +32,7 @@ from rag.labels.questions import Question, read_questions
 from rag.labels.verdicts import Reply, verdict
 
 VOICES = ("john", "ljspeech")
+_SPOKEN_FORMS = json.loads(Path(__file__).with_name("spoken_forms.json").read_bytes())
 
 
 @cache
@@ -35,18 +42,22 @@ def _voice(name: str) -> PiperVoice:
     return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", file))
 
 
-def _clip(folder: Path, voice: str, question: Question) -> Path:
-    path = folder / f"{question.id}-{voice}.wav"
+def _as_said(typed: str) -> str:
+    return re.sub(r"[\w@']+", lambda word: _SPOKEN_FORMS.get(word[0], word[0]), typed)
+
+
+def _clip(folder: Path, voice: str, words: str) -> Path:
+    path = folder / f"{zlib.crc32(words.encode()):08x}-{voice}.wav"
     if not path.exists():
         with wave.open(str(path), "wb") as file:
-            _voice(voice).synthesize_wav(question.question, file)
+            _voice(voice).synthesize_wav(words, file)
     return path
 
 
 def _judged(vault: Vault, question: Question, words: str) -> Reply | None:
     if not words:
         return Reply.DECLINED
-    answer = vault.ask(words)
+    answer = vault.ask(words, history=question.history)
     return verdict(question, answer.text if answer.status == "answered" else None)
 
 
@@ -76,6 +87,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path)
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--literal", action="store_true")
     given = parser.parse_args()
     given.clips.mkdir(parents=True, exist_ok=True)
     labelled = [each for each in read_questions(given.set / "questions.jsonl") if each.facts]
@@ -83,8 +95,11 @@ def main() -> None:
     with Library() as library, (vault := library.vault(given.vault)).batch():
         typed = [_judged(vault, each, each.question) for each in questions]
         print("typed:", dict(Counter(map(str, typed))), flush=True)
+        said = [each.question if given.literal else _as_said(each.question) for each in questions]
+        tidy = [_judged(vault, *pair) for pair in zip(questions, said, strict=True)]
+        print("typed as said:", dict(Counter(map(str, tidy))), flush=True)
         for voice in VOICES:
-            clips = [_clip(given.clips, voice, each) for each in questions]
+            clips = [_clip(given.clips, voice, each) for each in said]
             _heard(vault, clips[0])  # loads the model
             heard = [_heard(vault, clip) for clip in clips]
             spoken = []

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
@@ -24,6 +25,7 @@ _UNMATCHED = -1.5
 _WORTH_OF_THE_WORDS = 0.6
 _RUNNERS_UP = 3
 _FIRST_STAGE_SHARE = 0.25
+_FAVOURITE_SCORE, _FAVOURITE_CLOSENESS, _ON_THE_TOPIC = 0.5, -0.55, 0.5
 _QUERY_WORDS = 50
 _UNTITLED = ("annotation", "thread")
 # The reranker's scores crowd at 0 and 1. This spreads them out before they are blended.
@@ -65,6 +67,8 @@ class Rerank(BaseNodePostprocessor):
 
     scorer: Scorer | None
     depth: int
+    until_sure: bool = False
+    """The long shots are left unread if one of the favourites is clearly on the topic."""
 
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
@@ -73,12 +77,12 @@ class Rerank(BaseNodePostprocessor):
             return nodes
         head = [node_of(hit) for hit in nodes[: self.depth]]
         chosen = _best_windows(query_bundle.query_str, head)
-        texts = [as_read(head[owner], window.span) for owner, window in chosen]
-        scores = self.scorer(shortened(query_bundle.query_str), texts) if self.scorer else []
-        if scores:
-            pairs = zip(chosen, scores, strict=True)
-            chosen = [(owner, each._replace(relevance=score)) for (owner, each), score in pairs]
-        share = _FIRST_STAGE_SHARE if scores else 1
+        later = [(at, w) for at, w in chosen if self.until_sure and _is_a_long_shot(nodes[at], w)]
+        score = partial(self._scored, shortened(query_bundle.query_str), head)
+        scored = score([each for each in chosen if each not in later])
+        if not any(_settles_it(head[owner], window) for owner, window in scored):
+            scored += score(later)
+        chosen, share = scored or chosen, _FIRST_STAGE_SHARE if scored else 1
         blended = [NodeWithScore(node=hit.node, score=share * hit.get_score()) for hit in nodes]
         for at, (hit, node) in enumerate(zip(blended, head, strict=False)):
             windows = tuple(window for owner, window in chosen if owner == at)
@@ -86,6 +90,29 @@ class Rerank(BaseNodePostprocessor):
             hit.node = node.model_copy(update={"windows": windows})
             hit.score = hit.get_score() + (1 - share) * _spread(best)
         return sorted(blended, key=NodeWithScore.get_score, reverse=True)
+
+    def _scored(
+        self, query: str, nodes: Sequence[PassageNode], windows: list[tuple[int, Window]]
+    ) -> list[tuple[int, Window]]:
+        """Empty where there is no model."""
+        texts = [as_read(nodes[owner], window.span) for owner, window in windows]
+        scores = self.scorer(query, texts) if self.scorer and texts else []
+        return [
+            (owner, window._replace(relevance=score))
+            for (owner, window), score in zip(windows, scores, strict=False)
+        ]
+
+
+def _is_a_long_shot(hit: NodeWithScore, window: Window) -> bool:
+    """Both retrievers slight a table, so their word on one is not taken."""
+    is_behind = hit.get_score() < _FAVOURITE_SCORE and window.closeness < _FAVOURITE_CLOSENESS
+    node = node_of(hit)
+    return is_behind and not node.stored.passage.official and not is_a_table(node, window.span)
+
+
+def _settles_it(node: PassageNode, window: Window) -> bool:
+    """A note or a chat never does, since a document may say otherwise."""
+    return (window.relevance or 0) >= _ON_THE_TOPIC and node.stored.passage.kind not in _UNTITLED
 
 
 def shortened(query: str) -> str:

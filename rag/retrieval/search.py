@@ -59,7 +59,10 @@ class Ranking:
         )
 
 
-def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> Ranking:
+def rank(
+    engine: Engine, scope: Scope, query: str, top_k: int | None = None, *, to_quote: bool = False
+) -> Ranking:
+    """A quote needs only the first places, so `to_quote` takes less care over the others."""
     ranking = Ranking()
     query = checked_query(query)
     if top_k is not None and top_k < 1:
@@ -96,9 +99,11 @@ def rank(engine: Engine, scope: Scope, query: str, top_k: int | None = None) -> 
                 # Scores can be compared only if they are for one query.
                 _, plan = ranking.plans[node_of(hits[0]).stored.vault_id]
                 ranking.query = question.under_its_places(plan.wording)
-                rerank = Rerank(scorer=scorer, depth=depth)
-                hits = rerank.postprocess_nodes(hits, QueryBundle(ranking.query))
                 ranking.is_reranked_here = bool(scorer) and not uses_cohere(engine, providers)
+                # Cohere charges by the call, however few texts it has.
+                until_sure = to_quote and ranking.is_reranked_here
+                rerank = Rerank(scorer=scorer, depth=depth, until_sure=until_sure)
+                hits = rerank.postprocess_nodes(hits, QueryBundle(ranking.query))
             ranking.read = [hit for hit in hits if node_of(hit).windows]
             ranking.hits = MergeOverlapping(limit=top_k).postprocess_nodes(hits)
     return ranking

@@ -42,12 +42,14 @@ def quoted_answer(engine: Engine, scope: Scope, question: str) -> Answer:
         return candidate.confidence >= thresholds[candidate.node.stored.vault_id]
 
     with engine.answering():
-        ranking = rank(engine, scope, question)
+        ranking = rank(engine, scope, question, to_quote=True)
         with ranking.stopwatch.stage("quote"):
             found = candidates(engine, ranking)
             parts = parts_of(question, [node_of(hit).text for hit in ranking.hits[:3]])
             by_part = {
-                part: candidates(engine, rank(engine, scope, part)) for part in parts if parts[1:]
+                part: candidates(engine, rank(engine, scope, part, to_quote=True))
+                for part in parts
+                if parts[1:]
             }
     sure = {part: each[0] for part, each in by_part.items() if each and is_sure(each[0])}
     chosen = [_to_the_point(best, part) for part, best in sure.items()]

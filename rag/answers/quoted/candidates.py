@@ -7,8 +7,10 @@ that come closest to an answer, and the judge says whether their sentence really
 import heapq
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from rag.answers.quoted.confidence import Kind, Signs, confidence, merit
@@ -20,6 +22,7 @@ from rag.core.text.units import LINK_ADDRESS, Span, is_row, units
 from rag.engine import Engine
 from rag.learning import verified
 from rag.models.embedder import above_the_usual
+from rag.models.encoder import CORES
 from rag.models.reranker import Reranker, logit
 from rag.retrieval.nodes import PassageNode, Window, node_of
 from rag.retrieval.plan import without_year
@@ -148,7 +151,8 @@ def _in_english(engine: Engine, ranking: Ranking, passages: list["_Passage"]) ->
     if not finalists:
         return []
     models = engine.models
-    read = [each.passage.read(each.window, each.signs) for each in finalists]
+    with ThreadPoolExecutor(CORES) as pool:
+        read = list(pool.map(lambda each: each.passage.read(each.window, each.signs), finalists))
     # The confidence was fitted to the local reranker's scores, which Cohere's are not like.
     relevance: list[float | None] = [each.signs.relevance for each in finalists]
     if not ranking.is_reranked_here:
@@ -258,8 +262,7 @@ class _Passage:
         quote = quote_around(body, words or by_words).shifted(paragraph.start)
         words = words.shifted(paragraph.start) if words else None
         question = self._plan.question
-        # The reader misses answers in lists and addresses, so its doubt counts in sentences only.
-        is_careful = question.is_careful and bool(_SENTENCES.fullmatch(quote.of(node.text)))
+        is_careful = question.is_careful and _suits_the_reader(body, quote.of(node.text))
         signs = replace(
             signs, margin=finding.margin, is_open=question.is_open, is_careful=is_careful
         )
@@ -337,6 +340,12 @@ class _Passage:
             name not in labelled and not index.count([name], [node.stored.passage.document_id])
             for name in terms(" ".join(names), language)
         )
+
+
+def _suits_the_reader(paragraph: str, quote: str) -> bool:
+    """It misses answers in lists and postal addresses, so its doubt counts in sentences only."""
+    is_loose = [not _SENTENCES.fullmatch(line) for line in paragraph.split("\n") if line]
+    return bool(_SENTENCES.fullmatch(quote)) and not any(map(all, pairwise(is_loose)))
 
 
 def _without_addresses(text: str) -> tuple[str, list[int]]:

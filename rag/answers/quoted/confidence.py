@@ -99,8 +99,8 @@ _ANY_BUT_PROSE = {
     "names known": 1.12,
     "pointed to": 0.5,
 }
-# Set by hand: too few labelled questions are of this sort to fit it.
-_IF_ABOUT_ANOTHER = 3.5
+# Set by hand: too few labelled questions are of these sorts to fit them.
+_IF_ABOUT_ANOTHER, _IF_PLAINLY_SAID = 3.5, 0.8
 WEIGHTS = {
     Kind.PROSE: {
         "bias": -5.17,
@@ -127,7 +127,14 @@ def merit(signs: Signs) -> float:
 
 
 def confidence(signs: Signs) -> float:
-    return 1 / (1 + math.exp(-_weighed(WEIGHTS[signs.kind], signs)))
+    total = _weighed(WEIGHTS[signs.kind], signs) + _IF_PLAINLY_SAID * _plainly_said(signs)
+    return 1 / (1 + math.exp(-total))
+
+
+def _plainly_said(signs: Signs) -> float:
+    """An exact question is held to a high margin, but a small one will do if the judge agrees."""
+    is_exact = signs.is_careful and not signs.is_open and signs.verdict > 1
+    return is_exact * signs.nearby * _within(signs.margin / 2, 0, 1)
 
 
 def _weighed(weights: dict[str, float], signs: Signs) -> float:

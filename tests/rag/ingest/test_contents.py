@@ -3,16 +3,17 @@
 import io
 import json
 import shutil
+import threading
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 
-from rag import SyncBotError
+from rag import SyncBotError, readers
 from rag.access import rows
 from rag.connectors import sync
 from rag.core.people import Person
-from rag.ingest import annotations, indexer, intake
+from rag.ingest import annotations, files, indexer, intake
 from rag.jobs.queue import JobQueue, Lane
 from rag.store import vectors
 from tests.pdfs import make_pdf
@@ -170,3 +171,27 @@ def test_what_a_person_adds_is_embedded_before_the_rest_of_a_long_import(vault, 
     with engine.db.read() as session:
         waiting = set(session.scalars(vectors.waiting(vault._id, vault.embedding_model)))
     assert waiting and note.id not in waiting
+
+
+def test_new_files_are_read_side_by_side_and_stored_in_order(vault, write, monkeypatch):
+    together, read, names = threading.Barrier(2, timeout=60), readers.read, []
+
+    def read_together(upload, **options):
+        names.append(upload.name)
+        if upload.name in ("a.pdf", "b.pdf"):
+            together.wait()
+        return read(upload, **options)
+
+    monkeypatch.setattr(files, "CORES", 2)
+    monkeypatch.setattr(readers, "read", read_together)
+    write("a.pdf", make_pdf(["The crane lifts 18 tonnes."]))
+    write("b.pdf", b"no PDF")
+    write("c.txt", "The gate is green.")
+    folder = write("d.pdf", make_pdf(["The barge draws two metres."])).parent
+    added = vault.add(folder, wait=False)
+    assert [each.status for each in added] == ["added", "failed", "added", "added"]
+    assert added[0].document_id < added[2].document_id < added[3].document_id
+    assert vault.read("d.pdf")[0].text == "The barge draws two metres."
+    (folder / "b.pdf").unlink()
+    assert {each.status for each in vault.add(folder, wait=False)} == {"unchanged"}
+    assert sorted(names) == ["a.pdf", "b.pdf", "c.txt", "d.pdf"]
