@@ -96,14 +96,18 @@ def _look_later(
     bot: Bot, to: Destination, marker: str, since: float, ts: str, *, stays: bool
 ) -> None:
     if not to.is_ephemeral:  # which can be neither found nor deleted
-        channel = to.channel
-        if channel.startswith(("U", "W")):  # only chat.postMessage takes a user for a channel
-            channel = bot.directory.direct_channel(channel)
+        channel = _channel_of(bot, to)
         bot.enqueue(
             LookAgain(
                 channel=channel, thread=to.thread, marker=marker, since=since, ts=ts, stays=stays
             )
         )
+
+
+def _channel_of(bot: Bot, to: Destination) -> str:
+    """Only chat.postMessage takes a user for a channel."""
+    is_a_user = to.channel.startswith(("U", "W"))
+    return bot.directory.direct_channel(to.channel) if is_a_user else to.channel
 
 
 def delete_doubles(bot: Bot, job: Job, task: LookAgain) -> None:
@@ -211,7 +215,8 @@ def _bears(message: Payload, marker: str) -> bool:
 
 
 def _posted_since(bot: Bot, to: Destination, moment: float) -> Iterator[Payload]:
-    since = {"channel": to.channel, "oldest": f"{moment - CLOCK_DRIFT_SECONDS:.6f}", "limit": 200}
+    oldest = f"{moment - CLOCK_DRIFT_SECONDS:.6f}"
+    since = {"channel": _channel_of(bot, to), "oldest": oldest, "limit": 200}
     if to.thread:
         posted = paged(bot.client.conversations_replies, "messages", ts=to.thread, **since)
     else:
@@ -227,7 +232,11 @@ def respond(interaction: Interaction, parts: Iterable[Part], *, replace: bool = 
     """
     in_thread = {"thread_ts": interaction.thread} if interaction.thread else {}
     for n, payload in enumerate(_for_a_response_url(messages(parts))):
-        how = {"replace_original": True} if replace and n == 0 else _PRIVATELY | in_thread
+        how = _PRIVATELY | in_thread
+        if replace and n == 0:
+            is_ours = interaction.marker.startswith(OWN_POST_MARK)
+            how = {"replace_original": True}
+            payload = _marked(payload, interaction.marker) if is_ours else payload
         if not _respond(interaction.response_url, payload | how):
             return False
     return True

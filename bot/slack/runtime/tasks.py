@@ -152,6 +152,8 @@ class Interaction(Task):
     trigger: str
     thread: str = ""
     """The thread that the clicked message is in, where the response belongs too."""
+    marker: str = ""
+    """The clicked message's. By it, a job that was cut short knows that it has posted."""
 
     @property
     def direct(self) -> bool:
@@ -194,6 +196,7 @@ class Origin(Value):
     channel: str = ""
     response_url: str = ""
     thread: str = ""
+    marker: str = ""
     from_home: bool = True
 
 
@@ -223,6 +226,8 @@ class Click(Interaction):
         else:
             fields |= {"channel": body["channel"]["id"], "response_url": body["response_url"]}
             fields["thread"] = body.get("container", {}).get("thread_ts", "")
+            for block in body.get("message", {}).get("blocks", [])[:1]:
+                fields["marker"] = block.get("block_id", "")
         if body["type"] == "view_submission":
             state = body["view"]["state"]["values"]
             values = {name: _entered(*inputs.values()) for name, inputs in state.items()}

@@ -1,8 +1,11 @@
 """Asking a colleague: the request, the decision and the share."""
 
+import threading
+
 import pytest
 
 from bot.slack.notes import capture
+from bot.slack.runtime import posts
 from bot.slack.runtime.tasks import Message
 from rag.operations import personal_data
 from tests.bot.slack.sharing import (
@@ -132,6 +135,35 @@ def test_a_card_comes_once_through_a_lost_response_and_a_share_ends_when_its_own
     slack.deactivate(bo, silent=True)
     server.bot.directory.forget(user=bo.id)
     assert "4711" not in server.reply_to(al.dm(QUESTION)).text
+
+
+@pytest.mark.parametrize("label", ["Decline", "Edit and share"])
+def test_a_card_that_is_decided_before_its_post_is_recorded_does_not_come_again(
+    fast_models, server, slack, al, bo, monkeypatch, label
+):
+    decided, find = threading.Event(), posts._find
+
+    def find_once_decided(*arguments):
+        assert decided.wait(60)
+        return find(*arguments)
+
+    def cards():
+        return [post for post in slack.posts if "A request from" in post.versions[0].all_text]
+
+    shown(server, bo.dm(NOTE))
+    reply = server.reply_to(al.dm(QUESTION))
+    monkeypatch.setattr(posts, "_find", find_once_decided)
+    slack.drop_next_response("chat.postMessage")
+    al.click(reply, ASK_ANYONE)
+    slack.wait_for(cards)
+    bo.click(cards()[0], label)
+    if label == "Edit and share":
+        slack.wait_for(lambda: bo.modal and "submit" in bo.modal.definition)
+        bo.fill(text="It is 4711.")
+    slack.wait_for(lambda: label not in labels(cards()[0]))
+    decided.set()
+    server.wait_until_idle()
+    assert len(cards()) == 1
 
 
 def _asked(server, al):
