@@ -199,6 +199,14 @@ def test_two_facts_on_two_pages_get_two_citations(vault, write, question):
     assert [(citation.n, citation.page) for citation in answer.citations] == [(1, 7), (2, 31)]
 
 
+@pytest.mark.parametrize("question", ["What's the York office address?", "york office address"])
+def test_careful_typing_does_not_cost_an_answer_that_stands_in_loose_lines(vault, write, question):
+    lines = "Unit 4  \nMill Yard  \nYork  \nYO1 7HH"
+    text = f"# York office\n\n{lines}\n\nThere is a guide to the York office on the shared drive."
+    vault.add(write("york.md", text), SAMPLE_DOCS / "it-guide.md")
+    assert "Mill Yard" in vault.ask(question).text
+
+
 def test_the_unanswered_half_of_a_question_is_named(sample):
     answer = sample.ask("How long is the probation period, and what is the capital of Peru?")
     assert len(answer.citations) == 1

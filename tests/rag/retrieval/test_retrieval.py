@@ -166,6 +166,23 @@ def test_a_vault_is_a_llamaindex_retriever(rooms):
     assert response.source_nodes[0].metadata["document"] == "2.txt"
 
 
+def test_an_answer_leaves_long_shots_unread_once_it_is_sure_but_never_an_official_one(
+    vault, write, reranked
+):
+    def rooms_read(question):
+        reranked.clear()
+        vault.ask(question)
+        return {text for text in reranked if "has a desk" in text}
+
+    vault.add(write("boiler.txt", "The boiler is serviced by Warmhaus every October."))
+    vault.add(*(write(f"{n}.txt", f"Room {n} is painted and has a desk.") for n in range(9)))
+    unread = rooms_read("Who is the landlord?") - rooms_read("Who services the boiler?")
+    assert len(unread) > 4
+    for n in range(9):
+        vault.mark_official(f"{n}.txt")
+    assert unread <= rooms_read("Who services the boiler?")
+
+
 def test_cohere_reranks_when_its_key_is_set(cohere, rooms, reranked):
     cohere.score = lambda query, text: 0.99 if "red" in text else 0.01
     assert rooms.search("Where is the boiler?").passages[0].document == "1.txt"
