@@ -130,8 +130,9 @@ class Citation(Place):
         start, end = self.highlight or (len(self.quote),) * 2
         header = f"{self.table_header}\n" if self.table_header else ""
         pieces = [(LINK_ADDRESS.sub("", header + self.before + self.quote[:start]), False)]
+        words = LINK_ADDRESS.sub("", self.quote[start:end])
         # Bold can't span lines, or begin or end with a space.
-        answering = re.split(r"(^\s+|\s*\n\s*|\s+$)", self.quote[start:end])
+        answering = re.split(r"(^\s+|\s*\n\s*|\s+$)", words)
         pieces += [(piece, not piece.isspace()) for piece in answering]
         pieces.append((LINK_ADDRESS.sub("", self.quote[end:] + self.after), False))
         return [(text.replace("\t", " | "), bold) for text, bold in pieces if text]

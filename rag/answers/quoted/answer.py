@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 
 from rag.access.scopes import Scope
 from rag.answers.quoted.candidates import Candidate, candidates
@@ -13,7 +14,7 @@ from rag.citations.exact import numbers_in
 from rag.core import phrases
 from rag.core.results import Answer, Citation, Place
 from rag.core.text.layout import blocks
-from rag.core.text.units import LINK_ADDRESS, Span, is_row
+from rag.core.text.units import LINK_ADDRESS, LIST_MARKER, Span, is_row
 from rag.engine import Engine
 from rag.query.followups import telling_terms
 from rag.query.message import checked_query
@@ -203,23 +204,26 @@ def _citation(n: int, candidate: Candidate, words: Span | None) -> Citation:
     if passage.first_row is not None:
         place["first_row"] += text.count("\n", 0, quote.start)
     header = header_at(node, shown.start) if is_row(shown.of(text).split("\n")[0]) else ""
+    path = path_of(node, shown.shifted(passage.start))
     return Citation(
         **place | quote.shifted(passage.start)._asdict(),
         n=n,
         quote=quote.of(text),
         highlight=words.shifted(-quote.start) if words and words.of(text).strip() else None,
         table_header=header if header and header not in shown.of(text) else None,
-        path=_short_path(path_of(node, shown.shifted(passage.start)))
-        if not passage.first_row
-        else None,
+        path=None if passage.first_row else _short_path(path, shown.of(text)),
         before=text[shown.start : quote.start],
         after=text[quote.end : shown.end],
     )
 
 
-def _short_path(path: str) -> str | None:
+def _short_path(path: str, paragraph: str) -> str | None:
     """The title says whom it is for, and the last heading what it is about."""
     names = path.split(" > ")
+    # The layout takes a list's lead-in for a part of the headings above it.
+    lead_in = reduce(str.removeprefix, (f"{name} " for name in names[:-1]), names[-1])
+    if lead_in != names[-1] and lead_in.endswith(":"):
+        names[-1:] = [lead_in] if LIST_MARKER.match(paragraph) or is_row(paragraph) else []
     while len(names) > 2 and len(" > ".join(names)) > _LONGEST_PATH:
         del names[1]
     return " > ".join(names)[: 2 * _LONGEST_PATH] or None

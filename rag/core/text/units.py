@@ -13,7 +13,7 @@ from rag.core.text.terms import CJK
 MAX_UNIT = 400
 
 LIST_MARKER = re.compile(r"\s*(?:[•·▪◦●○■□☑☒☐✓►*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
-LINK_ADDRESS = re.compile(r" \(https?://\S+\)")
+LINK_ADDRESS = re.compile(r" \(https?://(?:\([^\s()]*\)|[^\s)])+\)")
 """What readers put after a link's label."""
 _CJK_CHAR = re.compile(f"[{CJK}]")
 _STOP = re.compile(r"""[.!?]["'”’)\]]*(?:\[[^\]]{1,20}\])*(?= +\S)|[。！？]["”’」）]*""")

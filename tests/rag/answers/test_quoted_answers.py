@@ -207,6 +207,25 @@ def test_careful_typing_does_not_cost_an_answer_that_stands_in_loose_lines(vault
     assert "Mill Yard" in vault.ask(question).text
 
 
+def test_a_link_shows_as_its_label_in_bold_and_in_brackets(vault, write):
+    text = (
+        "# Standup\n\nThe notes are copied into a [Notion](https://example.com/a_(b)) document "
+        "(ask the [office](https://example.com/office))."
+    )
+    vault.add(write("standup.md", text))
+    shown = vault.ask("where do the standup notes go").text
+    assert "http" not in shown and "**" in shown and "(ask the office)." in shown
+
+
+def test_an_earlier_list_s_lead_in_is_no_heading_of_a_later_paragraph(vault, write):
+    checks = "".join(f"- Does it pass check {n}, and is that worth the time?\n" for n in range(11))
+    rule = "Each new library is approved by the platform team, who review it on Thursdays."
+    text = f"# Libraries\n\n## Adding one\n\nFirst ask yourself these:\n\n{checks}\n{rule}"
+    vault.add(write("libraries.md", text))
+    [citation] = vault.ask("who approves a new library").citations
+    assert (citation.path, citation.quote) == ("Libraries > Adding one", rule)
+
+
 def test_the_unanswered_half_of_a_question_is_named(sample):
     answer = sample.ask("How long is the probation period, and what is the capital of Peru?")
     assert len(answer.citations) == 1
