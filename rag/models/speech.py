@@ -242,7 +242,7 @@ def _own_terms(session: Session, vault: VaultRow) -> Counter[str]:
         .limit(_SECTIONS_FOR_HINTS)
     )
     counts = Counter(
-        w for text in session.scalars(sections) for w in set(_INNER_WORD.findall(text))
+        w for text in session.scalars(sections) for w in dict.fromkeys(_INNER_WORD.findall(text))
     )
 
     def is_own(word: str) -> bool:
