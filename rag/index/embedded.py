@@ -10,6 +10,7 @@ can't close one. So it is replaced after a few dozen.
 """
 
 import ctypes
+import faulthandler
 import logging
 import os
 import shutil
@@ -66,6 +67,7 @@ log = logging.getLogger(__name__)
 _ERASE_SECONDS = 300.0
 _BETWEEN_HEALINGS_SECONDS = 600.0
 _OPEN_COLLECTIONS = 48
+_CLOSING_SECONDS = 120.0
 NOT_CHROMAS = (SyncBotError, SQLAlchemyError)
 
 
@@ -74,6 +76,18 @@ def client_settings() -> Any:
 
     # Chroma's settings would read `.env` too, and fail on one that is not UTF-8.
     return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+
+
+def _close(client: Any) -> None:
+    """Rarely, Chroma's connection pool spins for ever (sqlx issue 3645), and closing waits for it.
+
+    Every thread then stands still, so only this timer can end the process, for a restart.
+    """
+    faulthandler.dump_traceback_later(_CLOSING_SECONDS, file=2, exit=True)
+    try:
+        client.close()
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _give_back_memory() -> None:
@@ -110,7 +124,7 @@ class EmbeddedChroma:
                 if not self._holders and self._client:
                     client, self._client = self._client, None
                     try:
-                        client.close()
+                        _close(client)
                     finally:
                         self._file_lock.release()
 
@@ -156,7 +170,7 @@ class EmbeddedChroma:
             return
         client, self._client = self._client, None
         if client:
-            client.close()
+            _close(client)
         if self.folder.exists():
             shutil.rmtree(self.folder)
         self._condemned.unlink(missing_ok=True)
@@ -209,7 +223,7 @@ class EmbeddedChroma:
                     return None
                 try:
                     if spent:
-                        spent.close()
+                        _close(spent)
                         _give_back_memory()
                     self._client = self._connect()
                 finally:

@@ -76,6 +76,7 @@ def test_a_clip_is_a_question_and_one_in_private_stays_on_this_machine(
     assert len(service.recordings) == 1
 
 
+@pytest.mark.slow
 def test_slacks_own_transcript_needs_no_extra_and_what_cannot_be_heard_says_why(
     server, slack, al, linked, monkeypatch
 ):
@@ -96,6 +97,7 @@ def test_slacks_own_transcript_needs_no_extra_and_what_cannot_be_heard_says_why(
     assert "heard" not in reply(slack.user("gus", guest=True), transcription=complete(QUESTION))
 
 
+@pytest.mark.slow
 def test_a_recording_is_cited_by_time(service, syncbot, write, monkeypatch):
     spoken = np.frombuffer(recordings.samples(CLIP.read_bytes(), 2), np.int16)
     monkeypatch.setattr(speech, "_BLOCK_SECONDS", 63)  # so that a block ends inside the speech

@@ -153,6 +153,7 @@ def test_bad_options_get_one_message(folder, cli, arguments, status, message):
     assert message in errors
 
 
+@pytest.mark.slow
 def test_a_missing_extra_gives_the_pip_command(folder, cli, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     status, _, errors = cli("run", folder)

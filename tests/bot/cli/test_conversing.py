@@ -37,6 +37,7 @@ def test_a_list_states_its_cut_and_how_to_go_on(syncbot, vault, write):
     assert "Summarize pump_20.txt" in syncbot("suggest", "docs").out
 
 
+@pytest.mark.slow
 def test_a_written_answer_is_printed_once_and_a_failure_gives_the_quote(llm, syncbot, leave):
     for _ in range(2):
         llm.say("Employees get 28 days of paid holiday [[28 days]].")

@@ -112,6 +112,7 @@ def test_a_failure_ends_visibly_and_its_words_reach_nobody(api, al, linked, monk
     assert "KeyError at" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_rate_limit_is_shared_with_slack(api, server, al, bo, channel, linked):
     server.engine.settings = server.engine.settings.model_copy(
         update={"syncbot_questions_per_minute": 2}

@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+import pytest
+
 from bot.http.routes import files
 from tests.bot.http.calling import add_file, ok, refusal, vault_id
 from tests.standins.website import page
@@ -14,6 +16,7 @@ def answer(client, question="Who inspects the lift?"):
     return ok(client.post("/v1/ask", json={"question": question}))["text"]
 
 
+@pytest.mark.slow
 def test_a_file_is_added_replaced_annotated_and_removed(api, server, al, bo, channel, linked):
     owner, contributor = api(al), api(bo)
     vault = vault_id(contributor)
@@ -43,6 +46,7 @@ def test_a_file_is_added_replaced_annotated_and_removed(api, server, al, bo, cha
     assert [each.name for each in linked.documents()] == ["building.txt"]
 
 
+@pytest.mark.slow
 def test_names_never_replace_and_keys_replace_only_one_s_own(api, al, bo, linked, web, tmp_path):
     owner, contributor = api(al), api(bo)
     vault = vault_id(owner)

@@ -53,6 +53,7 @@ def assistant(api, server):
     return connected
 
 
+@pytest.mark.slow
 def test_an_assistant_asks_reads_checks_and_annotates(assistant, linked, write, al):
     lines = "".join(f"Line {n} of the log.\n\n" for n in range(900))
     linked.add(write("log.md", f"# Log\n\n## Short\n\nOne line.\n\n## Long\n\n{lines}"))

@@ -24,6 +24,7 @@ def test_a_channel_draws_on_its_own_vaults_alone(
     assert "noon" in server.reply_to(al.dm("When is lunch served?")).text
 
 
+@pytest.mark.slow
 def test_a_direct_message_follows_joining_and_leaving(slack, channel, linked, knows):
     cy = slack.user("cy")
     assert not knows(cy.dm(QUESTION))
@@ -41,6 +42,7 @@ def test_an_explicit_role_outlasts_the_channel(slack, al, channel, linked, knows
     assert knows(al.dm(QUESTION))
 
 
+@pytest.mark.slow
 def test_archiving_suspends_access_and_renaming_keeps_it(slack, bo, channel, linked, knows):
     slack.rename(channel, "renamed")
     slack.settle()

@@ -70,6 +70,7 @@ def test_only_an_owner_unlinks_and_the_documents_stay(server, al, bo, channel, l
     assert len(linked.documents()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "expected"),
     [

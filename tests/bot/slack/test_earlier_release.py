@@ -44,6 +44,7 @@ def buttons(home):
         return dict(db.execute("SELECT kind, id FROM offers"))
 
 
+@pytest.mark.slow
 @pytest.mark.embedded
 def test_its_queued_jobs_are_done_and_its_buttons_work(
     fast_models, buttons, slack, al, bo, channel

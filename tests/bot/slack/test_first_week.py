@@ -61,6 +61,7 @@ def test_from_invitation_to_verified_answer_and_digest(server, slack, al, bo):
     assert "Is there a sauna?" in digest.text and HOTEL not in digest.text
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("fast_models", "linked")
 def test_a_first_direct_message_shows_the_next_step_once(server, al, bo):
     step = "Ask me a question here"

@@ -91,6 +91,7 @@ def test_an_upload_in_a_direct_message_is_its_sender_s_alone(
     assert "18 tonnes" not in server.reply_to(al.dm(question)).text
 
 
+@pytest.mark.slow
 def test_a_hint_names_only_who_chose_that_and_only_to_the_asker(
     server, slack, al, bo, channel, linked
 ):

@@ -47,11 +47,13 @@ def test_what_the_vault_does_not_say_is_declined(server, al, channel, linked):
     assert "couldn't find an answer" in reply.text and "[1]" not in reply.text
 
 
+@pytest.mark.slow
 def test_a_mention_in_a_thread_is_answered_in_that_thread(server, al, bo, channel, linked):
     parent = bo.say(channel, "It is cold in here.")
     assert server.reply_to(al.mention(channel, QUESTION, thread=parent)).thread_ts == parent.ts
 
 
+@pytest.mark.slow
 def test_chatter_and_other_bots_get_no_reply(server, slack, al, channel, linked):
     robot = slack.user("robot", bot=True)
     robot.join(channel)
@@ -84,6 +86,7 @@ def test_a_failure_after_the_ack_is_seen_in_the_thread(
     assert "boiler" not in caplog.text + reply.text
 
 
+@pytest.mark.slow
 def test_an_edited_mention_gets_one_answer(server, slack, al, channel, linked):
     message = al.mention(channel, QUESTION)
     server.wait_until_idle()
@@ -149,6 +152,7 @@ def test_a_missing_scope_is_named_and_nothing_is_quoted(server, slack, al, chann
     assert "users:read" in reply.text and "Warmhaus" not in reply.text
 
 
+@pytest.mark.slow
 def test_the_asker_hears_of_it_when_the_channel_can_t_be_posted_to(
     server, slack, al, channel, linked, held
 ):
@@ -206,6 +210,7 @@ def test_the_next_answer_sees_what_another_process_changed(server, al, channel, 
     assert "Glowfix" in reply.text and "Warmhaus" not in reply.text
 
 
+@pytest.mark.slow
 def test_the_conversation_is_stored_and_finished_jobs_keep_no_words(server, al, channel, linked):
     server.reply_to(al.mention(channel, QUESTION))
     with server.engine.db.read() as session:

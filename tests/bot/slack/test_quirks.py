@@ -195,6 +195,7 @@ def test_a_live_trial_makes_each_kind_of_call_and_leaves_nothing(slack, channel)
     assert "invite the bot" in refusal
 
 
+@pytest.mark.slow
 def test_doctor_has_the_model_use_a_tool_only_when_asked(llm, syncbot, slack, channel, monkeypatch):
     monkeypatch.setattr("bot.doctor._models", lambda engine: iter(()))
     monkeypatch.setattr("bot.doctor.secrets", SimpleNamespace(token_hex=lambda size: "c0ffee"))

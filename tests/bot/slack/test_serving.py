@@ -71,6 +71,7 @@ def test_a_question_that_was_acknowledged_is_answered_once_after_a_kill(slack, a
     assert len(slack.replies(message)) == 1
 
 
+@pytest.mark.slow
 def test_a_dropped_socket_is_reconnected(server, slack, al, channel, linked):
     slack.drop_connection()
     slack.wait_connected()

@@ -67,6 +67,7 @@ def test_an_attempt_that_dies_while_streaming_leaves_no_half_answer(
     assert len(slack.calls_to("chat.startStream")) == 2
 
 
+@pytest.mark.slow
 def test_when_the_model_breaks_off_the_quote_steps_in_and_says_so(
     llm, server, slack, al, channel, linked
 ):

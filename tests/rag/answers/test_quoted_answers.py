@@ -273,6 +273,7 @@ KITCHEN = (
 )
 
 
+@pytest.mark.slow
 def test_a_german_sentence_is_picked_by_its_meaning(vault, write):
     vault.configure(embedding_model=vault.embedding_model)  # spares a download
     vault.add(write("haus.txt", KITCHEN))

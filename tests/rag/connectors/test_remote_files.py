@@ -97,6 +97,7 @@ def git_host(folder):
     host.stop()
 
 
+@pytest.mark.slow
 def test_a_repository_is_followed_with_its_authors_and_only_changes_are_fetched(
     folder, git_host, write, home, monkeypatch, text_of
 ):

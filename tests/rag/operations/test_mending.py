@@ -1,5 +1,8 @@
 """Drift between SQL and the indexes, a full disk, and the data folder's privacy."""
 
+import subprocess
+import sys
+
 import pytest
 import tantivy
 from sqlalchemy import delete, event, select
@@ -111,3 +114,18 @@ def test_a_filter_of_very_many_documents_is_no_damage(library, filled, caplog):
     few = engine.vectors.search(row, query, [1, 2], 2)
     assert engine.vectors.search(row, query, [1, *range(3, 40_000), 2], 2) == few
     assert "Chroma failed" not in caplog.text
+
+
+def test_a_process_whose_chroma_never_closes_ends_itself():
+    program = """
+import ctypes, time, types
+from rag.index import embedded
+
+embedded._CLOSING_SECONDS = 0.2
+embedded._close(types.SimpleNamespace(close=lambda: None))
+time.sleep(0.4)
+print("closed", flush=True)
+embedded._close(types.SimpleNamespace(close=ctypes.PyDLL(None).pause))  # keeps the interpreter
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stdout) == (1, b"closed\n") and b"_close" in ended.stderr

@@ -108,6 +108,7 @@ def test_superseded_documents_make_way_however_well_they_match(fast_models, vaul
     assert vault.search("travel allowance").passages[0].document == "old.md"
 
 
+@pytest.mark.slow
 def test_the_command_line_saves_the_page_and_supersedes(
     fast_models, syncbot, vault, write, tmp_path
 ):

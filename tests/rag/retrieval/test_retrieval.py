@@ -166,6 +166,7 @@ def test_a_vault_is_a_llamaindex_retriever(rooms):
     assert response.source_nodes[0].metadata["document"] == "2.txt"
 
 
+@pytest.mark.slow
 def test_an_answer_leaves_long_shots_unread_once_it_is_sure_but_never_an_official_one(
     vault, write, reranked
 ):

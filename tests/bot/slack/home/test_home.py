@@ -17,6 +17,7 @@ from tests.standins.loopback import Response
 HANDBOOK = Path(rag.sample.__file__).parent / "docs" / "handbook.pdf"
 
 
+@pytest.mark.slow
 def test_a_vault_is_made_filled_changed_and_deleted_without_a_command(
     server, slack, al, library, web, screen
 ):

@@ -10,6 +10,7 @@ FALSE = "Employees get 35 days of paid holiday a year"
 both = pytest.mark.parametrize("provider", ["openai", "cohere"])
 
 
+@pytest.mark.slow
 @both
 def test_each_sentence_is_streamed_with_a_verbatim_quote(open_desk, provider):
     desk = open_desk(provider)
