@@ -35,7 +35,6 @@ def test_all_fixed_words_are_phrases():
     assert [name for name, text in worded if not isinstance(text, Phrase)] == []
 
 
-@pytest.mark.slow
 def test_the_catalogues_have_just_the_words_that_the_code_has():
     wanted = {(each.context, each.id) for each in catalogues.template()}
     for path in i18n.LOCALES.glob("*.po"):
