@@ -40,7 +40,7 @@ class Engine:
         self._keywords: LRUCache[str, KeywordIndex] = LRUCache(_KNOWN_VAULTS)
         self._open_keywords: dict[str, None] = {}
         """Their tokens, the last used last."""
-        self._catalogs: LRUCache[str, tuple[int, Catalog]] = LRUCache(_KNOWN_VAULTS)
+        self._catalogs: LRUCache[str, Catalog] = LRUCache(_KNOWN_VAULTS)
         self._query_vectors: LRUCache[tuple[str, str], Matrix] = LRUCache(64)
         self._checked_models: set[str] = set()
         self._lock = threading.Lock()
@@ -83,12 +83,12 @@ class Engine:
     def catalog(self, vault: VaultRow) -> Catalog:
         with self._lock:
             known = self._catalogs.get(vault.token)
-        if not known or known[0] != vault.revision:
+        if not known or known.revision < vault.revision:
             with self.db.read() as session:
-                known = (vault.revision, Catalog.read(session, vault))
+                known = Catalog.read(session, vault, known)
             with self._lock:
                 self._catalogs[vault.token] = known
-        return known[1]
+        return known
 
     def embedder(self, name: str) -> Embedder:
         """The model, once it is known to be the one that made the stored vectors."""

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from rag.core.text.terms import terms, years_in
-from rag.store import vectors
+from rag.store import vaults, vectors
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
 
 # A shorter document is found by its first chunk, which answers to its name.
@@ -39,33 +40,54 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(term for term in terms(text) if len(term) > 1 and not term.isdigit())
 
 
+class _Entry(NamedTuple):
+    language: str
+    has_vectors: bool
+    label: Label | None
+
+
 @dataclass(frozen=True)
 class Catalog:
-    document_count: int
-    languages: tuple[str, ...]
-    without_vectors: frozenset[int]
-    """The documents that can be found by keyword only, so far."""
-    labels: tuple[Label, ...]
+    revision: int
+    model: str
+    entries: dict[int, _Entry]
+    """By document id."""
 
     @classmethod
-    def read(cls, session: Session, vault: VaultRow) -> "Catalog":
-        by_language = session.execute(
-            select(VersionRow.language, func.count())
-            .join(DocumentRow, DocumentRow.version_id == VersionRow.id)
-            .where(DocumentRow.vault_id == vault.id)
-            .group_by(VersionRow.language)
-        ).all()
+    def read(cls, session: Session, vault: VaultRow, earlier: "Catalog | None") -> "Catalog":
+        """Reads only the documents that have changed since the earlier one."""
         chunks = select(func.count()).where(ChunkRow.version_id == VersionRow.id).scalar_subquery()
-        long_ones = session.execute(
-            select(DocumentRow.id, DocumentRow.name, VersionRow.title, chunks)
+        query = (
+            select(DocumentRow.id, VersionRow.language, vectors.has_vectors(vault.embedding_model))
+            .add_columns(DocumentRow.name, VersionRow.title, chunks)
             .join(VersionRow, DocumentRow.version_id == VersionRow.id)
-            .where(DocumentRow.vault_id == vault.id, chunks >= _LABELLED_FROM_CHUNKS)
+            .where(DocumentRow.vault_id == vault.id)
         )
-        return cls(
-            document_count=sum(count for _, count in by_language),
-            languages=tuple(language for language, _ in by_language),
-            without_vectors=frozenset(
-                session.scalars(vectors.waiting(vault.id, vault.embedding_model))
-            ),
-            labels=tuple(Label.of(*row) for row in long_ones),
-        )
+        entries: dict[int, _Entry] = {}
+        if earlier and earlier.model == vault.embedding_model:
+            entries = dict(earlier.entries)
+            changed = vaults.changes(vault.id, earlier.revision)
+            for document_id in session.scalars(changed):
+                entries.pop(document_id, None)
+            query = query.where(DocumentRow.id.in_(changed))
+        for id_, language, has_vectors, name, title, length in session.execute(query):
+            label = Label.of(id_, name, title, length) if length >= _LABELLED_FROM_CHUNKS else None
+            entries[id_] = _Entry(language, has_vectors, label)
+        return cls(vault.revision, vault.embedding_model, dict(sorted(entries.items())))
+
+    @property
+    def document_count(self) -> int:
+        return len(self.entries)
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(sorted({entry.language for entry in self.entries.values()}))
+
+    @cached_property
+    def without_vectors(self) -> frozenset[int]:
+        """The documents that can be found by keyword only, so far."""
+        return frozenset(id_ for id_, entry in self.entries.items() if not entry.has_vectors)
+
+    @cached_property
+    def labels(self) -> tuple[Label, ...]:
+        return tuple(entry.label for entry in self.entries.values() if entry.label)

@@ -23,10 +23,12 @@ from rag.store.database import Database
 from rag.store.tables import VaultRow
 from rag.store.vectors import Matrix, SegmentKey
 
-_ROWS_PER_CALL = 2000
+_ROWS_PER_CALL = 5000  # Chroma takes 5,461
 _IDS_PER_CALL = 20_000
 _DOCUMENTS_PER_STEP, _CHUNKS_PER_STEP = 200, 500
 _DOCUMENTS_PER_FILTER = 5000  # Chroma runs out of SQL variables at about twice as many
+_MANY = 100_000
+_ROUNDING = 1e-4
 _HNSW: Any = {"space": "cosine", "ef_construction": 200, "ef_search": 200, "max_neighbors": 24}
 
 
@@ -82,12 +84,16 @@ class VaultCollection:
         vault = self._vault
         with db.read() as session:
             changed = vaults.changed_documents(session, vault.id, self.revision, with_vectors=True)
+            is_rebuild = not self.revision and vectors.count_up_to(session, vault, _MANY) == _MANY
+        # After a call, Chroma writes out every id that it has. So long calls are far cheaper in a
+        # large collection, but searches would wait for them, unless it is being made anew.
+        step = _ROWS_PER_CALL if is_rebuild else _CHUNKS_PER_STEP
         for at in range(0, len(changed), _DOCUMENTS_PER_STEP):
-            self._update(db, changed[at : at + _DOCUMENTS_PER_STEP])
+            self._update(db, changed[at : at + _DOCUMENTS_PER_STEP], step)
         self._store.client.modify(metadata={**self._mark, "revision": vault.revision})
         self.revision = vault.revision
 
-    def _update(self, db: Database, document_ids: list[int]) -> None:
+    def _update(self, db: Database, document_ids: list[int], step: int) -> None:
         """Writes only what differs, and holds few vectors in memory at a time."""
         collection, model = self._store.client, self._vault.embedding_model
         held: set[str] = set()
@@ -96,29 +102,32 @@ class VaultCollection:
             held.update(ids)
         with db.read() as session:
             chunk_ids = vectors.embedded_chunks(session, model, document_ids)
-        for at in range(0, len(chunk_ids), _CHUNKS_PER_STEP):
-            some = chunk_ids[at : at + _CHUNKS_PER_STEP]
+        for at in range(0, len(chunk_ids), step):
+            some = chunk_ids[at : at + step]
             with db.read() as session:
                 stored = vectors.load(session, self._vault.id, model, document_ids, some)
-            rows = {":".join(map(str, key)): row for row, key in enumerate(stored.keys)}
-            same = self._unchanged(stored, {id_: rows[id_] for id_ in held & rows.keys()})
-            self._store.add([_node(id_, stored, rows[id_]) for id_ in rows if id_ not in same])
+            rows = _rows(stored)
+            same = self._matches(stored, {id_: rows[id_] for id_ in held & rows.keys()})
+            self._store.add([_node(id_, stored, rows[id_]) for id_ in rows if not same.get(id_)])
             held.difference_update(rows)
         gone = list(held)
         for at in range(0, len(gone), _ROWS_PER_CALL):
             collection.delete(ids=gone[at : at + _ROWS_PER_CALL])
 
-    def _unchanged(self, stored: vectors.Vectors, rows: dict[str, int]) -> set[str]:
+    def _matches(self, stored: vectors.Vectors, rows: dict[str, int]) -> dict[str, bool]:
+        """For each of these ids that Chroma has, whether it has the right thing under it."""
         if not rows:
-            return set()
+            return {}
         held = self._store.client.get(ids=list(rows), include=["embeddings", "metadatas"])
         return {
-            id_
+            id_: bool(
+                (about or {}).get("document") == stored.document_ids[rows[id_]]
+                and vector.shape == stored.matrix.shape[1:]
+                and np.abs(vector - stored.matrix[rows[id_]]).max() < _ROUNDING
+            )
             for id_, vector, about in zip(
                 held["ids"], held["embeddings"], held["metadatas"], strict=True
             )
-            if about["document"] == stored.document_ids[rows[id_]]
-            and np.abs(vector - stored.matrix[rows[id_]]).max() < 1e-5
         }
 
     def search(
@@ -140,15 +149,23 @@ class VaultCollection:
         )
         return list(zip(map(_key, found.ids or []), found.similarities or [], strict=True))
 
-    def everything(self) -> dict[SegmentKey, Matrix]:
-        found: dict[SegmentKey, Matrix] = {}
-        for offset in range(0, self._store.client.count(), _ROWS_PER_CALL):
-            page = self._store.client.get(
-                offset=offset, limit=_ROWS_PER_CALL, include=["embeddings"]
-            )
-            matrix = np.asarray(page["embeddings"], dtype=np.float32)
-            found.update(zip(map(_key, page["ids"]), matrix, strict=True))
-        return found
+    def compare(self, db: Database) -> dict[str, int]:
+        wanted = present = right = 0
+        with db.read() as session:
+            for stored in vectors.in_blocks(session, self._vault, _ROWS_PER_CALL):
+                matches = self._matches(stored, _rows(stored))
+                wanted, present = wanted + len(stored.keys), present + len(matches)
+                right += sum(matches.values())
+        return {
+            "vectors missing from Chroma": wanted - present,
+            "stray vectors in Chroma": self._store.client.count() - present,
+            "wrong vectors in Chroma": present - right,
+        }
+
+
+def _rows(stored: vectors.Vectors) -> dict[str, int]:
+    """By Chroma's id."""
+    return {":".join(map(str, key)): row for row, key in enumerate(stored.keys)}
 
 
 def _key(id_: str) -> SegmentKey:

@@ -1,4 +1,6 @@
-"""Nearest vectors: from Chroma when it is at hand and up to date, else exactly, from SQL.
+"""Nearest vectors: from Chroma when it is at hand, else exactly, from SQL.
+
+While Chroma is catching up with a large vault, SQL stands in for the changed documents alone.
 
 The hidden vault of a thread's files is always searched from SQL. There is no end to them, and
 Chroma keeps some megabytes of memory for each collection that it has ever opened. So are small
@@ -11,23 +13,24 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache
 from sqlalchemy import select
 
 from rag.core.errors import SyncBotError
 from rag.index.embedded import EmbeddedChroma
+from rag.index.exact import ExactSearch, Hit, best_of, nearest
 from rag.index.remote import ChromaServer
 from rag.store import vaults, vectors
 from rag.store.database import Database
 from rag.store.tables import VaultRow
-from rag.store.vectors import Matrix, SegmentKey, Vectors
+from rag.store.vectors import Matrix, Vectors
 
 if TYPE_CHECKING:
     from rag.index.chroma import VaultCollection
 
-_CACHED_VECTORS, _CACHED_SECONDS = 400_000, 600
-_VECTORS_OF_A_SMALL_VAULT = 2000
+# In vectors.
+_SMALL_VAULT, _LARGE_VAULT, _SMALL_PART = 2000, 50_000, 10_000
+_KNOWN_VAULTS = 8192
 
 
 class VectorIndex:
@@ -38,12 +41,9 @@ class VectorIndex:
         self._chroma = self.server or self._embedded
         self._state = threading.Lock()
         self._lagging: set[int] = set()
-        self._small: LRUCache[tuple[str, int], bool] = LRUCache(8192)
-        self._loaded: TTLCache[tuple[str, int], Vectors] = TTLCache(
-            _CACHED_VECTORS,
-            _CACHED_SECONDS,
-            getsizeof=lambda stored: min(len(stored.keys) + 1, _CACHED_VECTORS),
-        )
+        self._exact = ExactSearch(db)
+        self._sizes: LRUCache[tuple[str, int], int] = LRUCache(_KNOWN_VAULTS)
+        self._among_many: LRUCache[str, bool] = LRUCache(_KNOWN_VAULTS)
 
     @property
     def erasures(self) -> int:
@@ -61,29 +61,39 @@ class VectorIndex:
         limit: int,
         *,
         among_many: bool = False,
-    ) -> list[tuple[SegmentKey, float]]:
+    ) -> list[Hit]:
         if vault.hidden or self._is_one_of_many_small(vault, among_many):
-            return self._search_exactly(vault, query, document_ids, limit)
+            return nearest(self._exact.blocks(vault), query, document_ids, limit)
+        if document_ids is not None and (part := self._small_part(vault, document_ids)):
+            return nearest([part], query, None, limit)
+        found: list[Hit] = []
+        reached = 0
         with self._chroma.reader() as client:
-            if (
-                client
-                and (collection := self._collection(client, vault)).revision == vault.revision
-            ):
-                return collection.search(query, document_ids, limit)
+            if client and self._is_of_use(collection := self._collection(client, vault), vault):
+                found = collection.search(query, document_ids, limit)
+                reached = collection.revision
+        if reached >= vault.revision:
+            self._exact.forget(vault)
+            return found
         self._note_lag(vault.id)
-        return self._search_exactly(vault, query, document_ids, limit)
+        recent = nearest(self._exact.blocks(vault, reached), query, document_ids, limit)
+        if not found:
+            return recent
+        with self._db.read() as session:
+            stored = vectors.still_stored(session, [key for key, _ in found])
+        hits = {key: cosine for key, cosine in found if key.chunk_id in stored} | dict(recent)
+        return best_of(hits.items(), limit)
 
-    def held(self, vault: VaultRow) -> dict[SegmentKey, Matrix] | None:
-        """All that the vault's collection holds. None if it is not at hand, or not up to date."""
+    def compare(self, vault: VaultRow) -> dict[str, int] | None:
+        """Counts each kind of difference from SQL. None if Chroma is away, or not up to date."""
         if vault.hidden:
-            stored = self._load(vault)
-            return dict(zip(stored.keys, stored.matrix, strict=True))
+            return {}
         with self._chroma.reader() as client:
             if (
                 client
                 and (collection := self._collection(client, vault)).revision == vault.revision
             ):
-                return collection.everything()
+                return collection.compare(self._db)
         return None
 
     def catch_up(self, vault_id: int) -> None:
@@ -169,43 +179,43 @@ class VectorIndex:
             self._embedded.opened.add(collection.name)
         return collection
 
+    def _is_of_use(self, collection: "VaultCollection", vault: VaultRow) -> bool:
+        if collection.revision == vault.revision:
+            return True
+        if not collection.revision or self._size(vault) <= _SMALL_VAULT:
+            return False
+        with self._db.read() as session:  # one that is ahead is of a database that was restored
+            return collection.revision <= vaults.get(session, vault.id).revision
+
+    def _small_part(self, vault: VaultRow, document_ids: Collection[int]) -> Vectors | None:
+        """To find a few documents' vectors, Chroma would walk most of a large graph."""
+        if len(document_ids) >= _SMALL_PART or self._size(vault) < _LARGE_VAULT:
+            return None
+        with self._db.read() as session:
+            if vectors.count_up_to(session, vault, _SMALL_PART, document_ids) == _SMALL_PART:
+                return None
+            return vectors.load(session, vault.id, vault.embedding_model, document_ids)
+
     def _is_one_of_many_small(self, vault: VaultRow, among_many: bool) -> bool:
+        """It stays one, or the full search would open the collections that a first look spared."""
+        with self._state:
+            if among_many or self._embedded.is_crowded:
+                self._among_many[vault.token] = True
+            is_among_many = vault.token in self._among_many
+        return is_among_many and self._size(vault) <= _SMALL_VAULT
+
+    def _size(self, vault: VaultRow) -> int:
+        """How many vectors it has. The counting stops at `_LARGE_VAULT`."""
         key = (vault.token, vault.revision)
         with self._state:
-            is_small = self._small.get(key)
-        if is_small is None and (among_many or self._embedded.is_crowded):
+            size = self._sizes.get(key)
+        if size is None:
             with self._db.read() as session:
-                is_small = not vectors.has_more_than(session, vault, _VECTORS_OF_A_SMALL_VAULT)
+                size = vectors.count_up_to(session, vault, _LARGE_VAULT)
             with self._state:
-                self._small[key] = is_small
-        return bool(is_small)
+                self._sizes[key] = size
+        return size
 
     def _note_lag(self, vault_id: int) -> None:
         with self._state:
             self._lagging.add(vault_id)
-
-    def _load(self, vault: VaultRow) -> Vectors:
-        key = (vault.token, vault.revision)
-        with self._state:
-            stored = self._loaded.get(key)
-        if stored is None:
-            with self._db.read() as session:
-                stored = vectors.load(session, vault.id, vault.embedding_model)
-            with self._state:
-                for stale in [other for other in self._loaded if other[0] == vault.token]:
-                    self._loaded.pop(stale, None)
-                self._loaded[key] = stored
-        return stored
-
-    def _search_exactly(
-        self, vault: VaultRow, query: Matrix, document_ids: Collection[int] | None, limit: int
-    ) -> list[tuple[SegmentKey, float]]:
-        stored = self._load(vault)
-        if not stored.keys:
-            return []
-        rows = np.arange(len(stored.keys))
-        if document_ids is not None:
-            rows = rows[np.isin(stored.document_ids, list(document_ids))]
-        cosines = np.einsum("nd,d->n", stored.matrix, query)[rows]
-        best = np.argsort(-cosines, kind="stable")[:limit]
-        return [(stored.keys[rows[at]], float(cosines[at])) for at in best]

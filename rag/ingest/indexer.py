@@ -89,6 +89,7 @@ def _foreign_share(session: Session, vault_id: int) -> float:
 _SEGMENTS_PER_STEP = 32
 _CHUNKS_PER_GROUP = 64
 _CHUNKS_PER_READ = 500
+_CHUNKS_AHEAD_OF_CHROMA = 5000  # searches hold their vectors in memory
 _URGENT_DOCUMENTS = 20
 
 
@@ -131,7 +132,12 @@ def steps(engine: Engine, vault_id: int) -> Iterator[tuple[int, int]]:
     choose_by_language(engine, _fresh(engine, vault_id))
     vault = _fresh(engine, vault_id)
     try:
-        yield from _embed(engine, vault_id, vault.embedding_model)
+        in_chroma = 0
+        for done, total in _embed(engine, vault_id, vault.embedding_model):
+            yield done, total
+            if done - in_chroma >= _CHUNKS_AHEAD_OF_CHROMA:
+                engine.vectors.catch_up(vault_id)
+                in_chroma = done
     except ModelError:
         if not vault.next_embedding_model:  # else a dead model would block the way off it
             raise
@@ -266,8 +272,7 @@ def _embed_new(engine: Engine, model: str, segments: list[Segment]) -> None:
 
 
 def _still_stored(session: Session, segments: list[Segment]) -> list[Segment]:
-    ids = {segment.key.chunk_id for segment in segments}
-    stored = set(session.scalars(select(ChunkRow.id).where(ChunkRow.id.in_(ids))))
+    stored = vectors.still_stored(session, [segment.key for segment in segments])
     return [segment for segment in segments if segment.key.chunk_id in stored]
 
 

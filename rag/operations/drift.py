@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
 import tantivy
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
@@ -18,7 +17,7 @@ from rag.core.errors import NotFoundError
 from rag.engine import Engine
 from rag.ingest import indexer
 from rag.operations import purge
-from rag.store import vaults, vectors
+from rag.store import vaults
 from rag.store.tables import ChunkRow, DocumentRow, SegmentRow, VaultRow, VectorRow
 
 
@@ -101,9 +100,8 @@ def compare(engine: Engine, vault_id: int) -> Comparison:
                 DocumentRow, DocumentRow.version_id == ChunkRow.version_id
             )
             chunks = Counter(session.scalars(in_vault.where(DocumentRow.vault_id == vault_id)))
-            stored = vectors.load(session, vault_id, vault.embedding_model)
             bare = len(_without_vectors(session, vault))
-        indexed, held = _in_keyword_index(engine, vault), engine.vectors.held(vault)
+        indexed, in_chroma = _in_keyword_index(engine, vault), engine.vectors.compare(vault)
         with engine.db.read() as session:
             if vaults.get(session, vault_id).revision != vault.revision:
                 continue
@@ -113,10 +111,9 @@ def compare(engine: Engine, vault_id: int) -> Comparison:
         else:
             counts["chunks missing from the keyword index"] = (chunks - indexed).total()
             counts["stray chunks in the keyword index"] = (indexed - chunks).total()
-        if held is not None:
-            counts |= _vector_differences(stored, held)
+        counts |= in_chroma or {}
         differences = [f"{what}: {count:,}" for what, count in counts.items() if count]
-        return Comparison(vault, differences, True, held is not None)
+        return Comparison(vault, differences, True, in_chroma is not None)
     return Comparison(vault)
 
 
@@ -131,21 +128,6 @@ def _in_keyword_index(engine: Engine, vault: VaultRow) -> Counter[int] | None:
     except ValueError:
         return None
     return Counter(int(id_ or 0) for id_ in ids)
-
-
-def _vector_differences(
-    stored: vectors.Vectors, held: dict[vectors.SegmentKey, vectors.Matrix]
-) -> dict[str, int]:
-    wanted = dict(zip(stored.keys, stored.matrix, strict=True))
-    wrong = sum(
-        held[key].shape != wanted[key].shape or not np.abs(held[key] - wanted[key]).max() < 1e-4
-        for key in held.keys() & wanted.keys()
-    )
-    return {
-        "vectors missing from Chroma": len(wanted.keys() - held.keys()),
-        "stray vectors in Chroma": len(held.keys() - wanted.keys()),
-        "wrong vectors in Chroma": wrong,
-    }
 
 
 def _without_vectors(session: Session, vault: VaultRow) -> list[int]:

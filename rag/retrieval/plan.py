@@ -16,7 +16,7 @@ from rag.access.scopes import Scope
 from rag.core.text.terms import other_words_for, synonyms_in, terms, years_in
 from rag.core.text.units import is_heading
 from rag.engine import Engine
-from rag.index.catalog import Catalog, Label
+from rag.index.catalog import Label
 from rag.query.question import Question
 from rag.retrieval.nodes import PassageNode, node_of
 from rag.store.tables import ChunkRow, DocumentRow, SectionRow
@@ -67,7 +67,12 @@ def find_subject(
         if not (asked.isdisjoint(label.name) and asked.isdisjoint(label.title))
     }
     if not any(matches.values()) and (short := list(filter(_may_be_short, mentions))):
-        matches = {label: _abbreviating(label, short) for label in labels}
+        initials = tuple(mention.words[0].lower() for mention in short)
+        matches = {
+            label: _abbreviating(label, short)
+            for label in labels
+            if label.spelled.startswith(initials)
+        }
     spread = Counter(mention.term for found in matches.values() for mention in found)
     scores = {
         label: sum(
@@ -176,9 +181,9 @@ class Plan(NamedTuple):
 
 
 def plan_for(
-    question: Question, catalog: Catalog, within: frozenset[int] | None, count: PhraseCount
+    question: Question, labels: Sequence[Label], within: frozenset[int] | None, count: PhraseCount
 ) -> Plan:
-    subject = find_subject(question.text, catalog.labels, within)
+    subject = find_subject(question.text, labels, within)
     query = question.text
     if subject and not subject.certain:
         family = subject.document_ids | subject.other_years

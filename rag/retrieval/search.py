@@ -1,8 +1,8 @@
 """The pipeline: scope -> BM25 and vectors -> fuse -> rerank -> merge what overlaps."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from statistics import multimode
 
 from llama_index.core.retrievers import BaseRetriever
@@ -14,7 +14,7 @@ from rag.core.errors import ModelError, SyncBotError
 from rag.core.progress import Stopwatch
 from rag.core.results import SearchResult
 from rag.engine import Engine
-from rag.index.catalog import Catalog
+from rag.index.catalog import Label
 from rag.query.message import checked_query
 from rag.query.question import Question, question_in
 from rag.retrieval.nodes import MergeOverlapping, node_of, passage_of
@@ -112,10 +112,10 @@ def rank(
 def _first_stage(
     engine: Engine, scope: Scope, vault: VaultRow, question: Question, limit: int, ranking: Ranking
 ) -> None:
-    settings, catalog = engine.retrieval_settings(vault), _catalog(engine, scope, vault)
+    settings, catalog = engine.retrieval_settings(vault), engine.catalog(vault)
     with ranking.stopwatch.stage("keyword"):
         index = engine.keywords(vault)
-        plan = plan_for(question, catalog, scope.document_ids, index.count)
+        plan = plan_for(question, _labels(engine, scope, vault), scope.document_ids, index.count)
         by_keyword = KeywordRetriever(engine, scope, vault, plan, limit).retrieve(question.text)
     by_vector: list[NodeWithScore] = []
     if settings.vector_weight and len(catalog.without_vectors) < catalog.document_count:
@@ -136,15 +136,14 @@ def _first_stage(
     ranking.stages["fused"] += FavourPointedPlaces(plan=plan).postprocess_nodes(fused)
 
 
-def _catalog(engine: Engine, scope: Scope, vault: VaultRow) -> Catalog:
+def _labels(engine: Engine, scope: Scope, vault: VaultRow) -> Sequence[Label]:
     """A superseded document is never taken for what a question is about."""
-    catalog = engine.catalog(vault)
-    if scope.document_ids is not None or not catalog.labels:
-        return catalog
+    labels = engine.catalog(vault).labels
+    if scope.document_ids is not None or not labels:
+        return labels
     with engine.db.read() as session:
         superseded = documents.superseded_ids(session, vault.id)
-    current = (label for label in catalog.labels if label.document_id not in superseded)
-    return replace(catalog, labels=tuple(current))
+    return [each for each in labels if each.document_id not in superseded] if superseded else labels
 
 
 def _still_indexing(waiting: frozenset[int], scope: Scope) -> list[str]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from enum import StrEnum, auto
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from rag.core.errors import NotFoundError, SyncBotError
@@ -162,12 +162,16 @@ def log_change(
         session.execute(insert(ChangeRow), rows)
 
 
+def changes(vault_id: int, since: int) -> Select[int]:
+    """The ids of the documents that were added, changed, embedded or removed after a revision."""
+    query = select(ChangeRow.document_id).filter_by(vault_id=vault_id)
+    return query.where(ChangeRow.revision > since)
+
+
 def changed_documents(
     session: Session, vault_id: int, since: int, *, with_vectors: bool
 ) -> list[int]:
-    query = select(ChangeRow.document_id).where(
-        ChangeRow.vault_id == vault_id, ChangeRow.revision > since
-    )
+    query = changes(vault_id, since)
     if not with_vectors:
         query = query.where(~ChangeRow.vectors_only)
     return sorted(session.scalars(query.distinct()))

@@ -1,13 +1,15 @@
 """Vectors, keyed by model and text hash, and the segments of chunks that use them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Select, exists, func, insert, select
+from sqlalchemy import Exists, Row, Select, exists, func, insert, select
 from sqlalchemy.orm import Session
 
+from rag.store import vaults
 from rag.store.tables import (
     ChunkRow,
     DocumentRow,
@@ -34,13 +36,28 @@ class Vectors(NamedTuple):
     document_ids: NDArray[np.int64]
     matrix: Matrix
 
+    def without(self, document_ids: Sequence[int]) -> "Vectors":
+        stays = ~np.isin(self.document_ids, document_ids)
+        if stays.all():
+            return self
+        keys = list(compress(self.keys, stays))
+        return Vectors(keys, self.document_ids[stays], self.matrix[stays])
+
+    def followed_by(self, other: "Vectors") -> "Vectors":
+        ids = np.concatenate([self.document_ids, other.document_ids])
+        return Vectors(self.keys + other.keys, ids, np.concatenate([self.matrix, other.matrix]))
+
+
+def has_vectors(model: str) -> Exists:
+    """True of a document that this model has embedded."""
+    return exists().where(
+        SegmentRow.version_id == DocumentRow.version_id, SegmentRow.model == model
+    )
+
 
 def waiting(vault_id: int, model: str) -> Select[int]:
     """The ids of the vault's documents that have no vectors from this model yet."""
-    embedded = exists().where(
-        SegmentRow.version_id == DocumentRow.version_id, SegmentRow.model == model
-    )
-    return select(DocumentRow.id).where(DocumentRow.vault_id == vault_id, ~embedded)
+    return select(DocumentRow.id).where(DocumentRow.vault_id == vault_id, ~has_vectors(model))
 
 
 def waiting_chunk_counts(session: Session, vault_id: int, model: str) -> dict[int, int]:
@@ -77,11 +94,22 @@ def embedded_chunks(session: Session, model: str, document_ids: Collection[int])
     return sorted(session.scalars(query.where(DocumentRow.id.in_(document_ids))))
 
 
-def has_more_than(session: Session, vault: VaultRow, count: int) -> bool:
-    query = select(SegmentRow.chunk_id).filter_by(model=vault.embedding_model)
+def count_up_to(
+    session: Session, vault: VaultRow, most: int, document_ids: Collection[int] | None = None
+) -> int:
+    query = select(SegmentRow.version_id).filter_by(model=vault.embedding_model)
     query = query.join(DocumentRow, DocumentRow.version_id == SegmentRow.version_id)
-    beyond = query.where(DocumentRow.vault_id == vault.id).offset(count).limit(1)
-    return session.scalar(beyond) is not None
+    if document_ids is None:
+        query = query.where(DocumentRow.vault_id == vault.id)
+    else:
+        query = query.where(DocumentRow.id.in_(document_ids))
+    return session.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
+
+
+def still_stored(session: Session, keys: Collection[SegmentKey]) -> set[int]:
+    """The ids of their chunks, without those that are gone."""
+    ids = {key.chunk_id for key in keys}
+    return set(session.scalars(select(ChunkRow.id).where(ChunkRow.id.in_(ids))))
 
 
 def load(
@@ -91,7 +119,24 @@ def load(
     document_ids: Collection[int] | None = None,
     chunk_ids: Collection[int] | None = None,
 ) -> Vectors:
-    query = (
+    query = _stored(vault_id, model)
+    if document_ids is not None:
+        query = query.where(DocumentRow.id.in_(document_ids))
+    if chunk_ids is not None:
+        query = query.where(SegmentRow.chunk_id.in_(chunk_ids))
+    return _as_vectors(session.execute(query).all())
+
+
+def in_blocks(session: Session, vault: VaultRow, size: int, since: int = 0) -> Iterator[Vectors]:
+    """The vault's vectors, or those of the documents that have changed after a revision."""
+    query = _stored(vault.id, vault.embedding_model)
+    if since:
+        query = query.where(DocumentRow.id.in_(vaults.changes(vault.id, since)))
+    return map(_as_vectors, session.execute(query.execution_options(yield_per=size)).partitions())
+
+
+def _stored(vault_id: int, model: str) -> Select[int, int, int, int, bytes]:
+    return (
         select(
             SegmentRow.chunk_id, SegmentRow.start, SegmentRow.end, DocumentRow.id, VectorRow.data
         )
@@ -100,15 +145,13 @@ def load(
         .join(VectorRow, (VectorRow.model == model) & (VectorRow.text_hash == SegmentRow.text_hash))
         .where(DocumentRow.vault_id == vault_id, SegmentRow.model == model)
     )
-    if document_ids is not None:
-        query = query.where(DocumentRow.id.in_(document_ids))
-    if chunk_ids is not None:
-        query = query.where(SegmentRow.chunk_id.in_(chunk_ids))
-    rows = session.execute(query).all()
-    matrix = np.frombuffer(b"".join(row.data for row in rows), dtype="<f4")
+
+
+def _as_vectors(rows: Sequence[Row[int, int, int, int, bytes]]) -> Vectors:
+    matrix = np.frombuffer(b"".join(row[4] for row in rows), dtype="<f4")
     return Vectors(
         [SegmentKey(*row[:3]) for row in rows],
-        np.array([row.id for row in rows], dtype=np.int64),
+        np.array([row[3] for row in rows], dtype=np.int64),
         matrix.reshape(len(rows), -1 if rows else 0),
     )
 

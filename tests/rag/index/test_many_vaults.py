@@ -35,7 +35,7 @@ def test_a_thread_s_files_are_found_by_meaning_without_a_collection(library, wri
     thread = Vault(engine, row.id, row.name)
     thread.add(write("boiler.txt", "The boiler is serviced by Warmhaus."))
     assert thread.search("boiler").stages["vector"][0].document == "boiler.txt"
-    assert len(engine.vectors.held(thread._row())) == 1
+    assert engine.vectors.compare(thread._row()) == {}
     assert not (home / "chroma").exists()
 
 
@@ -61,7 +61,8 @@ def test_open_indexes_are_bounded_and_all_vaults_are_still_searched(
         assert len(found.stages["vector"]) == len(found.stages["keyword"]) == len(THINGS)
         assert len(embeddings) == 1
         assert len(open_graphs()) <= 3
-        assert all(len(library._engine.vectors.held(v._row())) == 1 for v in library.vaults())
+        compared = [library._engine.vectors.compare(each._row()) for each in library.vaults()]
+        assert all(set(each.values()) == {0} for each in compared)
     assert sum(bool(index._searcher) for index in library._engine._keywords.values()) == 2
     assert not library._engine.vectors.erasures
 

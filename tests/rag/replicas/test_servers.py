@@ -15,7 +15,7 @@ from rag.core.errors import StorageUnavailable
 from rag.index import remote
 from rag.operations import upkeep
 from rag.operations.upkeep import Follower
-from rag.store import locks, offers, vaults
+from rag.store import locks, offers, vaults, vectors
 from rag.store.tables import OfferRow
 
 pytestmark = pytest.mark.usefixtures("fast_models", "postgres_url", "chroma_url")
@@ -50,10 +50,12 @@ def there(tmp_path, vault, monkeypatch):
 
 
 def in_chroma(vault):
-    """How many vectors the server has for it. None unless it is up to date."""
+    """How many vectors the server has for it. None unless they are exactly those of SQL."""
     with vault._engine.db.read() as session:
-        held = vault._engine.vectors.held(vaults.named(session, vault.name))
-    return held if held is None else len(held)
+        row = vaults.named(session, vault.name)
+        count = vectors.count_up_to(session, row, 10**6)
+    differences = vault._engine.vectors.compare(row)
+    return None if differences is None or any(differences.values()) else count
 
 
 def found_by(vault, query):

@@ -141,7 +141,7 @@ def test_chroma_and_the_exact_search_agree(rooms):
     with rooms.batch(), Library() as second:
         by_chroma = rooms.search("heating").stages["vector"]
         exact = second.vault("docs").search("heating").stages["vector"]
-        assert rooms._engine.vectors._loaded.currsize == 0 < second._engine.vectors._loaded.currsize
+        assert second._engine.vectors._exact._copies and not rooms._engine.vectors._exact._copies
     assert places(by_chroma) == places(exact)
     assert [hit.score for hit in by_chroma] == pytest.approx([hit.score for hit in exact], abs=1e-5)
 
