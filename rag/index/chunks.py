@@ -62,7 +62,7 @@ def chunk_sections(
             if len(header) > _HEADER_CHARACTERS:
                 header = header[:_HEADER_CHARACTERS].rpartition("\t")[0]
             context = "\n".join(filter(None, [heading or above.heading, header]))
-            chunks.append(Chunk(position, *span, line, context, text))
+            chunks.append(Chunk(position, *span, line, context))
             if (done := done + span.length) > next_pause:
                 next_pause = done + _BLOCK
                 give_way()

@@ -1,4 +1,4 @@
-"""A vault's BM25 index. It holds terms and ids, and no text is ever parsed as a query.
+"""A vault's BM25 index. It holds terms and ids.
 
 Any process may bring it up to date, under a file lock, and any number may read it.
 """
@@ -6,7 +6,6 @@ Any process may bring it up to date, under a file lock, and any number may read 
 import errno
 import json
 import logging
-import math
 import re
 import shutil
 import struct
@@ -15,21 +14,22 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import tantivy
 from sqlalchemy import select
 from sqlalchemy.orm import Session
-from tantivy import Occur, Query, Searcher
+from tantivy import Query, Searcher
 
 from rag.core.errors import StorageUnavailable
 from rag.core.progress import RUSH
 from rag.core.text.terms import terms
 from rag.core.text.units import is_heading
-from rag.store import vaults
+from rag.index import queries
+from rag.index.queries import SCHEMA, KeywordQuery
+from rag.store import documents, vaults
 from rag.store.database import Database
 from rag.store.folder import locked
 from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
@@ -37,99 +37,6 @@ from rag.store.tables import ChunkRow, DocumentRow, VaultRow, VersionRow
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_HEADING_WEIGHT = 0.2
-_PAIR_WEIGHT = 0.2
-_SYNONYM_WEIGHT = 0.4
-
-Documents = Collection[int] | None
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_integer_field("chunk", fast=True)
-    builder.add_integer_field("document", indexed=True)
-    builder.add_text_field("terms", tokenizer_name="whitespace")
-    builder.add_text_field("headings", tokenizer_name="whitespace", index_option="freq")
-    return builder.build()
-
-
-SCHEMA = _schema()
-
-
-class KeywordQuery(NamedTuple):
-    runs: Sequence[Sequence[str]]
-    """The query's terms in order, once for each language of the vault."""
-    synonyms: Sequence[Sequence[str]] = ()
-    """Phrases that the query doesn't use, but means."""
-    headings: Sequence[Sequence[str]] = ()
-    """Sets of terms to look for in headings only."""
-
-
-def scored(searcher: Searcher, query: KeywordQuery, within: Documents) -> Query:
-    clauses = [(Occur.Should, clause) for clause in _clauses(searcher, query, within)]
-    return _restricted(Query.boolean_query(clauses), within)
-
-
-def _clauses(searcher: Searcher, query: KeywordQuery, within: Documents) -> Iterator[Query]:
-    """Each term, again if it is in a heading, and each pair of neighbours as a phrase."""
-    weights = _weights(searcher, sorted({term for run in query.runs for term in run}), within)
-    for term, weight in weights.items():
-        yield Query.boost_query(_term("terms", term), weight)
-        yield Query.boost_query(_term("headings", term), weight * _HEADING_WEIGHT)
-    for pair in sorted({pair for run in query.runs for pair in pairwise(run)}):
-        yield Query.boost_query(phrase(pair), min(weights[term] for term in pair) * _PAIR_WEIGHT)
-    for run in filter(None, query.synonyms):
-        yield Query.boost_query(phrase(run), _SYNONYM_WEIGHT)
-    for run in query.headings:
-        yield Query.boolean_query([(Occur.Must, _term("headings", term)) for term in run])
-
-
-def _weights(searcher: Searcher, wanted: list[str], within: Documents) -> dict[str, float]:
-    """Within some documents, a term counts by how rare it is in them, not in the whole vault."""
-    if within is None:
-        return dict.fromkeys(wanted, 1.0)
-    size = count(searcher, Query.all_query(), within)
-    return {
-        term: _rarity(count(searcher, phrase([term]), within), size)
-        / rarity_in_vault(searcher, term)
-        for term in wanted
-    }
-
-
-def _best(searcher: Searcher, query: Query, limit: int) -> list[tuple[int, float]]:
-    hits = searcher.search(query, limit, count=False).hits
-    ids = searcher.fast_field_values("chunk", [address for _, address in hits])
-    return [(int(id_ or 0), score) for id_, (score, _) in zip(ids, hits, strict=True)]
-
-
-def rarity_in_vault(searcher: Searcher, term: str) -> float:
-    return _rarity(searcher.doc_freq("terms", term), searcher.num_docs)
-
-
-def _rarity(holding: int, total: int) -> float:
-    """BM25's inverse document frequency."""
-    return math.log(1 + (max(total - holding, 0) + 0.5) / (holding + 0.5))
-
-
-def count(searcher: Searcher, query: Query, within: Documents) -> int:
-    return int(searcher.search(_restricted(query, within), 1).count)  # type: ignore[attr-defined]
-
-
-def phrase(run: Sequence[str]) -> Query:
-    return Query.phrase_query(SCHEMA, "terms", list(run)) if run[1:] else _term("terms", run[0])
-
-
-def _restricted(query: Query, within: Documents) -> Query:
-    if within is None:
-        return query
-    listed = Query.term_set_query(SCHEMA, "document", list(within))
-    return query.and_must_match(Query.const_score_query(listed, 0))
-
-
-def _term(field: str, term: str) -> Query:
-    return Query.term_query(SCHEMA, field, term, index_option="freq")
-
 
 # Raise this when the schema or the analysis changes. Each index then rebuilds itself.
 _FORMAT = 1
@@ -210,14 +117,18 @@ class KeywordIndex:
     ) -> list[tuple[int, float]]:
         """Chunk ids and scores, as of the last `catch_up`."""
         return self._read(
-            lambda searcher: _best(searcher, scored(searcher, query, document_ids), limit)
+            lambda searcher: queries.best(
+                searcher, queries.scored(searcher, query, document_ids), limit
+            )
         )
 
     def count(self, run: Sequence[str], document_ids: Collection[int] | None) -> int:
         """How many chunks hold these terms in a row."""
         if not run or self._is_known_to_lack(run):
             return 0
-        return self._read(lambda searcher: count(searcher, phrase(run), document_ids))
+        return self._read(
+            lambda searcher: queries.count(searcher, queries.phrase(run), document_ids)
+        )
 
     def held(self, wanted: Collection[str]) -> set[str]:
         return set(self.frequencies(wanted))
@@ -239,10 +150,12 @@ class KeywordIndex:
             query = Query.regex_phrase_query(SCHEMA, "terms", list(patterns))
         else:
             query = Query.regex_query(SCHEMA, "terms", patterns[0])
-        return self._read(lambda searcher: [id_ for id_, _ in _best(searcher, query, limit)])
+        return self._read(lambda searcher: [id_ for id_, _ in queries.best(searcher, query, limit)])
 
     def rarities(self, wanted: Collection[str]) -> dict[str, float]:
-        return self._read(lambda searcher: {t: rarity_in_vault(searcher, t) for t in wanted})
+        return self._read(
+            lambda searcher: {t: queries.rarity_in_vault(searcher, t) for t in wanted}
+        )
 
     def is_whole(self) -> bool:
         """Reads every file. An index that has not been made yet counts as whole."""
@@ -340,14 +253,21 @@ class KeywordIndex:
         return self._searcher
 
     def _write(self, session: Session, index: tantivy.Index, document_ids: list[int]) -> None:
-        writer = index.writer(heap_size=50_000_000, num_threads=1)
+        writer, searcher = index.writer(heap_size=50_000_000, num_threads=1), index.searcher()
         try:
             for at in range(0, len(document_ids), _DOCUMENTS_PER_QUERY):
                 batch = document_ids[at : at + _DOCUMENTS_PER_QUERY]
+                kept: set[int] = set()
                 for document_id in batch:
-                    writer.delete_documents_by_term("document", document_id)
+                    held = queries.chunks_of(searcher, document_id)
+                    if held and not held <= documents.chunk_ids(session, document_id):
+                        writer.delete_documents_by_term("document", document_id)
+                    else:  # it is new, or has only grown, as a thread does
+                        kept |= held
                 for row in session.execute(_CHUNKS.where(DocumentRow.id.in_(batch))):
                     chunk_id, document_id, language, name, title, is_first, context, text = row
+                    if chunk_id in kept:
+                        continue
                     RUSH.sit_out()
                     searchable = _searchable(name, title, is_first, context, text)
                     entry = tantivy.Document()

@@ -171,7 +171,7 @@ def _rechunk(engine: Engine, vault: VaultRow) -> None:
         with engine.db.write() as session:
             if version := session.get(VersionRow, document.version_id):
                 version.chunk_size, version.chunk_overlap = size, overlap
-                documents.replace_chunks(session, document, chunks)
+                documents.replace_chunks(session, document, documents.chunk_rows(chunks, sections))
 
 
 def _embed(engine: Engine, vault_id: int, model: str) -> Iterator[tuple[int, int]]:
@@ -206,7 +206,10 @@ def _embed_group(engine: Engine, vault_id: int, model: str, group: list[int]) ->
     step = embedder.batch_size if isinstance(embedder, HostedEmbedder) else _SEGMENTS_PER_STEP
     while group:
         plans = [plan for document_id in group for plan in _plan(engine, document_id, embedder)]
-        segments = list({s.text_hash: s for plan in plans for s in plan.segments}.values())
+        by_hash = {s.text_hash: s for plan in plans for s in plan.segments}
+        with engine.db.read() as session:
+            known = vectors.known_hashes(session, model, by_hash)
+        segments = [segment for hashed, segment in by_hash.items() if hashed not in known]
         for at in range(0, len(segments), step):
             _embed_new(engine, model, segments[at : at + step])
             yield at / len(segments)
@@ -288,7 +291,8 @@ def _publish(engine: Engine, vault_id: int, model: str, plans: list[_Planned]) -
             still_waiting = waiting.filter_by(id=plan.document_id, version_id=plan.version_id)
             if not (_still_stored(session, plan.segments[:1]) and session.scalar(still_waiting)):
                 continue
-            if not vectors.all_known(session, model, {s.text_hash for s in plan.segments}):
+            hashes = {segment.text_hash for segment in plan.segments}
+            if vectors.known_hashes(session, model, hashes) != hashes:
                 incomplete.append(plan.document_id)
                 continue
             shared = {"model": model, "version_id": plan.version_id}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import eq
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
@@ -161,22 +162,22 @@ def store(
         holder = select(DocumentRow.id).filter_by(version_id=earlier.id if earlier else None)
         held = session.scalar(holder) if earlier else None
         rows = documents.sections(session, vault_id, held) if held else []
-    is_same = list(map(documents.as_section, rows)) == reading.sections
+    sections = reading.sections
+    is_same = len(rows) == len(sections) and all(map(eq, map(documents.as_section, rows), sections))
     if earlier and is_same and earlier.title == reading.title:
         change = update(VersionRow).filter_by(id=earlier.id)
         with engine.db.write() as session:
             session.execute(change.values(reader_version=readers.READER_VERSION, warning=warning))
         return result(status="unchanged", document_id=held)
-    texts = [(section.text, section.heading) for section in reading.sections]
     version = partial(
         VersionRow,
         vault_id=vault_id,
         content_hash=content_hash,
         reader_version=readers.READER_VERSION,
         title=reading.title,
-        language=detect_language("\n".join(text[:_SAMPLE_OF_A_SECTION] for text, _ in texts)),
+        language=detect_language("\n".join(each.text[:_SAMPLE_OF_A_SECTION] for each in sections)),
         # Until its rows are counted, each question would read it for tables.
-        table_row_count=None if any("\t" in text for text, _ in texts) else 0,
+        table_row_count=None if any("\t" in each.text for each in sections) else 0,
         page_count=reading.page_count,
         warning=warning,
         chunk_size=settings.chunk_size,
@@ -185,15 +186,17 @@ def store(
     size, overlap = settings.chunk_size, settings.chunk_overlap
     if identity.kind == "thread" and not earlier:  # it grows by a reply at a time
         with engine.db.read() as session:
-            kept = documents.kept_of(session, identity.origin, version(), reading)
+            kept = documents.kept_of(session, identity, version(), reading)
         if kept:
-            rest = [("", None)] * kept.sections + texts[kept.sections :]
+            rest = [(each.text, each.heading) for each in sections[kept.sections :]]
             chunks = chunk_sections(rest, size, overlap)
+            chunks = [chunk._replace(section=kept.sections + chunk.section) for chunk in chunks]
             with suppress(NotFoundError, IntegrityError):  # else it is stored whole
                 saved = documents.save(
                     engine.db, identity, version(), original, reading, chunks, kept=kept
                 )
                 return result(status="added", document_id=saved)
+    texts = ((each.text, each.heading) for each in sections)
     chunks = chunk_sections(texts, size, overlap, engine.yield_to_questions)
     content = (original, reading, chunks, earlier.id if earlier else None)
     try:

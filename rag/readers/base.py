@@ -1,5 +1,6 @@
 """What every reader gives back, and the limits that every reader keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rag.core.errors import UnreadableError
@@ -66,7 +67,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Reading:
-    sections: list[Section]
+    sections: Sequence[Section]
     title: str | None = None
     page_count: int | None = None
     warnings: list[str] = field(default_factory=list)

@@ -8,9 +8,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
+import zlib
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,22 @@ from rag.core.errors import UnreadableError
 from rag.readers.base import SAVE_AGAIN, TOO_DEEP, NoTextError, Reading, Section, Upload
 
 TIME_LIMIT_SECONDS = 300.0
+_LARGE_FILE = 16 * 2**20
+
+
+class _PackedSections(Sequence[Section]):
+    """Each is compressed until it is asked for, as a large file's bytes are in memory too."""
+
+    def __init__(self, packed: list[bytes]) -> None:
+        self._packed = packed
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return _PackedSections(self._packed[at])
+        return Section(**json.loads(zlib.decompress(self._packed[at])))
 
 
 def read_here(module: str, upload: Upload) -> Reading:
@@ -37,10 +55,10 @@ def read_here(module: str, upload: Upload) -> Reading:
 def read_in_child(module: str, upload: Upload, extra_seconds: float = 0) -> Reading:
     request = {**vars(upload), "data": None, "module": module}
     seconds = TIME_LIMIT_SECONDS + extra_seconds
-    reply, lines = _converse(f"{__name__}:_read", request, upload.data, seconds)
-    # Each line is let go once it is parsed, so a large file's text is held only once.
-    sections = [Section(**json.loads(lines.popleft())) for _ in range(len(lines))]
-    return Reading(sections, **reply)
+    pack = partial(zlib.compress, level=1)
+    reply, lines = _converse(f"{__name__}:_read", request, upload.data, seconds, pack)
+    sections = _PackedSections(lines)
+    return Reading(sections if len(upload.data) > _LARGE_FILE else list(sections), **reply)
 
 
 def _read(request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
@@ -59,8 +77,13 @@ def call_in_child(
 
 
 def _converse(
-    function: str, request: dict[str, Any], data: bytes, seconds: float
-) -> tuple[dict[str, Any], deque[bytes]]:
+    function: str,
+    request: dict[str, Any],
+    data: bytes,
+    seconds: float,
+    keep: Callable[[bytes], bytes] = bytes,
+) -> tuple[dict[str, Any], list[bytes]]:
+    """The reply, and what is kept of each line that follows it."""
     search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     deadline = time.monotonic() + seconds
     with subprocess.Popen(
@@ -77,7 +100,7 @@ def _converse(
         try:
             with suppress(BrokenPipeError), child.stdin:
                 child.stdin.writelines([json.dumps(request).encode(), b"\n", data])
-            lines = deque(child.stdout)
+            first, lines = child.stdout.readline(), list(map(keep, child.stdout))
             child.wait()
         finally:
             limit.cancel()
@@ -88,7 +111,7 @@ def _converse(
         )
     if child.returncode:
         raise UnreadableError(f"its reader crashed, so it may be damaged. {SAVE_AGAIN}")
-    reply = json.loads(lines.popleft())
+    reply = json.loads(first)
     if "error" in reply:
         raise (NoTextError if reply["no_text"] else UnreadableError)(reply["error"])
     return reply, lines

@@ -79,7 +79,7 @@ def about(engine: Engine, scope: Scope, topic: str) -> Related:
 def _search(engine: Engine, scope: Scope, vault: VaultRow, topic: str, related: Related) -> None:
     catalog, index = engine.catalog(vault), engine.keywords(vault)
     index.keep_up(vault.revision)
-    plan = plan_for(Question(topic), catalog, scope.document_ids, index.count)
+    plan = plan_for(Question(topic), catalog.labels, scope.document_ids, index.count)
     plan = plan._replace(subject=None, query=topic)  # no document is to be preferred
     by_keyword = KeywordRetriever(engine, scope, vault, plan, _KEYWORD_HITS).retrieve(topic)
     by_vector: list[NodeWithScore] = []

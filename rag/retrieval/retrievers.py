@@ -17,7 +17,7 @@ from rag.core.errors import ModelError
 from rag.core.text.terms import related_terms, terms
 from rag.core.text.units import Span
 from rag.engine import Engine
-from rag.index.keyword import KeywordQuery
+from rag.index.queries import KeywordQuery
 from rag.retrieval.nodes import Match, PassageNode, node_of
 from rag.retrieval.plan import Plan, place_names
 from rag.store import summaries

@@ -2,10 +2,11 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
-from itertools import takewhile
+from itertools import groupby, takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
@@ -80,15 +81,14 @@ class Chunk(NamedTuple):
     end: int
     line: int
     context: str
-    source: str
-    """The whole section's text, which its chunks share in place of a copy each."""
 
-    @property
-    def text(self) -> str:
-        return self.source[self.start : self.end]
 
-    def as_row(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*self._fields[:-1], "text")}
+def chunk_rows(
+    chunks: Iterable[Chunk], sections: Sequence[Section | SectionRow]
+) -> Iterator[dict[str, Any]]:
+    for position, inside in groupby(chunks, key=lambda chunk: chunk.section):
+        text = sections[position].text
+        yield from (chunk._asdict() | {"text": text[chunk.start : chunk.end]} for chunk in inside)
 
 
 def current(session: Session, vault_id: int, origin: str) -> tuple[DocumentRow, VersionRow] | None:
@@ -108,11 +108,13 @@ class Kept(NamedTuple):
     chunks: list[int]
 
 
-def kept_of(session: Session, origin: str, new: VersionRow, reading: Reading) -> Kept | None:
-    if not (found := current(session, new.vault_id, origin)):
+def kept_of(session: Session, identity: Identity, new: VersionRow, reading: Reading) -> Kept | None:
+    if not (found := current(session, new.vault_id, identity.origin)):
         return None
     document, old = found
-    if any(getattr(old, name) != getattr(new, name) for name in ("chunk_size", "chunk_overlap")):
+    # The keyword index counts on a chunk's terms being the same for as long as it lasts.
+    shaping = attrgetter("chunk_size", "chunk_overlap", "language", "title")
+    if document.name != identity.name or shaping(old) != shaping(new):
         return None
     pairs = zip(sections(session, new.vault_id, document.id), reading.sections, strict=False)
     same = len(list(takewhile(lambda pair: as_section(pair[0]) == pair[1], pairs)))
@@ -161,8 +163,8 @@ def _content(
         data = original[at : at + _BYTES_PER_TRANSACTION]
         row = {"version_id": version_id, "position": position, "data": data}
         yield OriginalRow, [row], len(data)
-    sections = [asdict(section) | {"position": n} for n, section in enumerate(reading.sections)]
-    for table, rows in ((SectionRow, sections), (ChunkRow, map(Chunk.as_row, chunks))):
+    sections = (vars(section) | {"position": n} for n, section in enumerate(reading.sections))
+    for table, rows in ((SectionRow, sections), (ChunkRow, chunk_rows(chunks, reading.sections))):
         batch: list[dict[str, Any]] = []
         size = 0
         for row in rows:
@@ -224,10 +226,9 @@ def _delete_version(session: Session, version_id: int) -> None:
     session.execute(delete(VersionRow).where(_readings(version_id)))
 
 
-def replace_chunks(session: Session, document: DocumentRow, chunks: Sequence[Chunk]) -> None:
+def replace_chunks(session: Session, document: DocumentRow, rows: Iterable[dict[str, Any]]) -> None:
     session.execute(delete(ChunkRow).where(ChunkRow.version_id == document.version_id))
-    rows = [chunk.as_row() | {"version_id": document.version_id} for chunk in chunks]
-    session.execute(insert(ChunkRow), rows)
+    session.execute(insert(ChunkRow), [row | {"version_id": document.version_id} for row in rows])
     vaults.log_change(session, document.vault_id, [document.id])
 
 
@@ -377,6 +378,11 @@ def sections(session: Session, vault_id: int, document_id: int) -> list[SectionR
             .order_by(SectionRow.position)
         )
     )
+
+
+def chunk_ids(session: Session, document_id: int) -> set[int]:
+    query = select(ChunkRow.id).join(DocumentRow, DocumentRow.version_id == ChunkRow.version_id)
+    return set(session.scalars(query.where(DocumentRow.id == document_id)))
 
 
 def as_section(row: SectionRow) -> Section:

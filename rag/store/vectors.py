@@ -22,6 +22,8 @@ from rag.store.tables import (
 
 Matrix = NDArray[np.float32]
 
+_HASHES_PER_QUERY = 5000
+
 
 class SegmentKey(NamedTuple):
     """A segment's chunk, and its offsets in the section."""
@@ -67,14 +69,12 @@ def waiting_chunk_counts(session: Session, vault_id: int, model: str) -> dict[in
 
 
 def known_hashes(session: Session, model: str, hashes: Collection[str]) -> set[str]:
-    query = select(VectorRow.text_hash).where(VectorRow.model == model)
-    return set(session.scalars(query.where(VectorRow.text_hash.in_(hashes))))
-
-
-def all_known(session: Session, model: str, hashes: Collection[str]) -> bool:
-    listed = list(hashes)
-    batches = (listed[at : at + 5000] for at in range(0, len(listed), 5000))
-    return all(len(known_hashes(session, model, batch)) == len(batch) for batch in batches)
+    query, listed = select(VectorRow.text_hash).where(VectorRow.model == model), list(hashes)
+    known: set[str] = set()
+    for at in range(0, len(listed), _HASHES_PER_QUERY):
+        some = listed[at : at + _HASHES_PER_QUERY]
+        known.update(session.scalars(query.where(VectorRow.text_hash.in_(some))))
+    return known
 
 
 def save(session: Session, model: str, hashes: Sequence[str], matrix: Matrix) -> None:

@@ -13,7 +13,7 @@ from rag.access.scopes import Scope
 from rag.core.results import Citation, Passage
 from rag.core.text.terms import terms
 from rag.engine import Engine
-from rag.index.keyword import KeywordQuery
+from rag.index.queries import KeywordQuery
 from rag.tables.table import Table, tables_in
 from rag.tables.values import spaced
 

@@ -44,6 +44,7 @@ class Column:
     def __init__(self, name: str, cells: Sequence[str], *, decimal_comma: bool = False) -> None:
         self.name, self.cells = name, cells
         self.words = stems(spaced(name))
+        self.written = values.WORD.findall(values.folded(spaced(name)))
         sample = [cell for cell in _sample(cells) if not is_blank(cell)]
         own = values.uses_decimal_comma(sample)
         self._decimal_comma = decimal_comma if own is None else own
@@ -137,6 +138,10 @@ class Table:
     def words(self) -> frozenset[str]:
         names = (word for column in self.columns for word in column.words)
         return frozenset([*names, *(word for column in self.columns for word in column.holders)])
+
+    @cached_property
+    def caption_words(self) -> frozenset[str]:
+        return frozenset(stems(self.caption))
 
     @cached_property
     def characters(self) -> int:

@@ -1,5 +1,6 @@
 """Slack's Web API and its file downloads, with failures sorted by what to do about them."""
 
+import io
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -231,7 +232,7 @@ def _is_slack(url: str, api_url: str) -> bool:
 
 def _get(url: str, client: Client) -> tuple[bytes, httpx.Headers]:
     """Enterprise Grid redirects to a second file host, which wants the token too."""
-    deadline, data = time.monotonic() + _TIME_LIMIT_SECONDS, bytearray()
+    deadline, data = time.monotonic() + _TIME_LIMIT_SECONDS, io.BytesIO()
     headers = {"Authorization": f"Bearer {client.token}"}
     for _ in range(1 + _MOST_REDIRECTS):
         with httpx.stream("GET", url, headers=headers, timeout=30) as got:
@@ -241,10 +242,10 @@ def _get(url: str, client: Client) -> tuple[bytes, httpx.Headers]:
                 raise _sign_in_page()
             got.raise_for_status()
             for piece in got.iter_bytes():
-                data += piece
-                if len(data) > MAX_FILE_BYTES or time.monotonic() > deadline:
+                data.write(piece)
+                if data.tell() > MAX_FILE_BYTES or time.monotonic() > deadline:
                     raise UnreadableError("its download is too large or too slow. Split the file.")
-            return bytes(data), got.headers
+            return data.getvalue(), got.headers  # which makes no copy
     raise SlackUnavailable("Slack redirected its download too often. Try again.")
 
 

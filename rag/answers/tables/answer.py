@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from rag.answers.request import Choice, Request, Response, listed
 from rag.answers.tables.mentions import Wording
@@ -187,9 +188,11 @@ def _best_wordings(request: Request, sources: Sequence[Source]) -> list[Wording]
     words = " ".join([request.question, *other_words_for(request.question)])
     asked = set(stems(words)) - LIGHT - CUES.keys()
 
+    in_name = cache(lambda name: asked & {*stems(name)})
+
     def shared(source: Source) -> int:
         held = asked & source.table.words
-        return len(held) + len(held | asked & {*stems(f"{source.name} {source.table.caption}")})
+        return len(held) + len(held | in_name(source.name) | asked & source.table.caption_words)
 
     nearest = sorted(sources, key=shared, reverse=True)[:_TABLES_TRIED]
     meaning = Meaning(request.engine.models)

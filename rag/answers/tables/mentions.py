@@ -158,15 +158,17 @@ class Wording:
 
     def _token(self, found: re.Match[str]) -> Token:
         word = found[0]
-        if word.isalpha() and 4 < len(word) < 25 and not self._is_known(word):
-            meant = next((each for each in slips(word) if self._is_known(each)), None)
+        if word.isalpha() and 4 < len(word) < 25 and not self._is_known(word, stem(word)):
+            near = (each for each, root in slips(word).items() if self._is_known(each, root))
             # "Iceland" is no slip for "Ireland".
-            word = meant if meant and not self.meaning.is_a_word(word) else word
+            word = (
+                meant if (meant := next(near, None)) and not self.meaning.is_a_word(word) else word
+            )
         return Token(word, stem(word), *found.span())
 
-    def _is_known(self, word: str) -> bool:
-        known = (self.table.words, self.subject, LIGHT, KINDRED)
-        return word in _CUE_WORDS or any(stem(word) in each for each in known)
+    def _is_known(self, word: str, root: str) -> bool:
+        is_common = word in _CUE_WORDS or root in LIGHT or root in KINDRED
+        return is_common or root in self.table.words or root in self.subject
 
     def _without_overlaps(self, candidates: list[Mention]) -> list[Mention]:
         """The longer wins. Among equals, the earlier candidate does."""
@@ -259,7 +261,7 @@ class Wording:
         for start, end, words in self._spans(8):
             whole = {c: 2.0 for c in self.table.columns if c.words == words and not _is_a_period(c)}
             said = [token.text for token in self.tokens[start:end]]
-            whole |= {c: 2.0 for c in self.table.columns if vocabulary.is_short_for(c.name, said)}
+            whole |= {c: 2.0 for c in self.table.columns if vocabulary.is_short_for(c, said)}
             telling = [word for word in words if word not in FILLERS]
             if words[0] in FILLERS or words[-1] in FILLERS:
                 if whole and (len(words) > 1 or self.tokens[start].text in self._capitals):

@@ -6,9 +6,9 @@ All is lower case, without accents.
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from string import ascii_lowercase
 
 from rag.core.errors import ModelError
@@ -16,7 +16,7 @@ from rag.models.embedder import Embedder
 from rag.models.encoder import Array
 from rag.models.registry import Models
 from rag.tables.table import Column
-from rag.tables.values import WORD, folded, spaced, stems
+from rag.tables.values import folded, spaced, stem, stems
 
 log = logging.getLogger(__name__)
 
@@ -312,23 +312,25 @@ def share_a_root(word: str, cell: str) -> bool:
     return is_derived and is_close
 
 
-def slips(word: str) -> Iterator[str]:
-    """What it would be with two letters swapped, or one left out, added or mistyped."""
+@lru_cache(maxsize=64)
+def slips(word: str) -> dict[str, str]:
+    """It with two letters swapped, or one left out, added or mistyped; each with its stem."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    yield from (a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1)
-    yield from (a + letter + b for a, b in cuts for letter in ascii_lowercase)
-    yield from (a + b[1:] for a, b in cuts if b)
+    near = [a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1]
+    near += (a + letter + b for a, b in cuts for letter in ascii_lowercase)
+    near += (a + b[1:] for a, b in cuts if b)
     if len(word) > 5:
-        yield from (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)
+        near += (a + letter + b[1:] for a, b in cuts if b for letter in ascii_lowercase)
+    return {each: stem(each) for each in near}
 
 
 def is_weekday(word: str, cell: str) -> bool:
     return len(cell) > 2 and word.startswith(cell) and word.endswith(("day", "days"))
 
 
-def is_short_for(name: str, said: Sequence[str]) -> bool:
+def is_short_for(column: Column, said: Sequence[str]) -> bool:
     """As "lifeExp" is for life expectancy, or "cogs" for Cost of goods sold."""
-    own = WORD.findall(folded(spaced(name)))
+    own = column.written
     if len(said) == 1:
         return len(own) > 3 and said[0] == "".join(word[0] for word in own)
     return len(own) == len(said) and all(
@@ -354,11 +356,13 @@ def lists(cell: str, words: Sequence[str]) -> bool:
 def fit(column: Column, words: Sequence[str], said: Sequence[str]) -> float:
     """2 for the whole name, from 1 for a part of it, and below 1 for words that mean the same."""
     own = [word for word in column.words if word not in FILLERS] or column.words
+    if len({*words}) > len(own):
+        return 0
     literal = [word for word in words if any(is_form_of(word, each) for each in own)]
     kindred = [word for word in words if word not in literal and KINDRED.get(word, set()) & {*own}]
-    if len(literal) + len(kindred) < len(words) or len({*words}) > len(own):
+    if len(literal) + len(kindred) < len(words):
         return 0
-    written = WORD.findall(folded(spaced(column.name)))
+    written = column.written
     # "Units" are not a "Unit price", and "salary" is not "Low wage jobs".
     only_describes = len(words) == 1 and words[0] != own[-1] and len(written) == len(own)
     only_describes &= "/" not in column.name

@@ -4,6 +4,7 @@ The check is made on the very address that is then connected to, so a name that 
 answer, or a redirect, gains nothing. httpcore reads no proxy, cookie or .netrc.
 """
 
+import io
 import re
 import socket
 import ssl
@@ -270,16 +271,16 @@ def _body(pieces: Iterable[bytes], headers: httpx.Headers) -> bytes:
 
 def collect(pieces: Iterable[bytes], limit: int, *, compressed: bool) -> bytes:
     """Never holds much more than `limit`, however far the pieces would unpack."""
-    data, unpacker = bytearray(), zlib.decompressobj(zlib.MAX_WBITS | 32)
+    data, unpacker = io.BytesIO(), zlib.decompressobj(zlib.MAX_WBITS | 32)
     for piece in pieces:
         if unpacker.eof:
             break
-        data += unpacker.decompress(piece, limit + 1 - len(data)) if compressed else piece
-        if len(data) > limit:
+        data.write(unpacker.decompress(piece, limit + 1 - data.tell()) if compressed else piece)
+        if data.tell() > limit:
             raise _too_large(limit)
     if compressed and not unpacker.eof:
         raise zlib.error("cut short")
-    return bytes(data)
+    return data.getvalue()
 
 
 def _too_large(limit: int) -> UnreadableError:

@@ -8,6 +8,8 @@ from rag.core.text.terms import detect_language, terms
 from rag.core.text.units import MAX_UNIT, sentences, units
 from rag.index import chunks as chunker
 from rag.index.chunks import chunk_sections, count_tokens, segments_of, split
+from rag.readers.base import Section
+from rag.store.documents import chunk_rows
 from rag.store.tables import ChunkRow
 
 PIECES = [
@@ -55,19 +57,24 @@ def test_overlap_repeats_whole_sentences():
     assert first.endswith("number 3.") and second.startswith("This is sentence number 3.")
 
 
+def text_of(chunk, text):
+    return text[chunk.start : chunk.end]
+
+
 def test_a_table_s_rows_stay_whole_and_later_chunks_get_its_header():
     rows = [f"Town {n}\t{n}00\t{n}.5" for n in range(40)]
     text = "\n".join(["Prices by town", "Town\tRent\tTax", *rows])
     later = chunk_sections([(text, None)], 64, 0)[1:]
     assert later and {chunk.context for chunk in later} == {"Prices by town\nTown\tRent\tTax"}
-    assert all(line in rows for chunk in later for line in chunk.text.split("\n"))
+    assert all(line in rows for chunk in later for line in text_of(chunk, text).split("\n"))
 
 
 def test_the_embedder_reads_every_sentence_and_few_twice(vault):
     facts = [f"Shelf {n} holds the spare parts for pump {n}." for n in range(120)]
     pieces = chunk_sections([(" ".join(facts), None)], 500, 100)
     embedder = vault._engine.embedder(vault.embedding_model)
-    rows = [ChunkRow(id=n, **piece.as_row()) for n, piece in enumerate(pieces)]
+    cut = chunk_rows(pieces, [Section(" ".join(facts))])
+    rows = [ChunkRow(id=n, **row) for n, row in enumerate(cut)]
     texts = [segment.text for segment in segments_of(rows, None, embedder)]
     assert max(embedder.count_tokens(texts)) <= embedder.max_tokens
     assert all(1 <= " ".join(texts).count(fact) <= 2 for fact in facts)
@@ -112,7 +119,7 @@ def test_a_long_table_is_cut_a_block_at_a_time_and_keeps_its_header(monkeypatch)
     found = chunk_sections([(text, None)], 64, 0, lambda: pauses.append(1))
     assert max(laid_out) < 1100
     assert len(pauses) >= 5
-    assert "\n".join(chunk.text for chunk in found) == text
+    assert "\n".join(text_of(chunk, text) for chunk in found) == text
     assert {chunk.context for chunk in found[1:]} == {"Stock\nPart\tCount"}
     assert all(text[chunk.start :].startswith(rows[chunk.line]) for chunk in found)
 
@@ -123,6 +130,6 @@ def test_what_is_stored_of_a_table_grows_with_its_width_and_no_faster():
         text = "\n".join([names, *["\t".join(["17"] * columns)] * 2])
         found = chunk_sections([(text, None)], 500, 0)
         assert names.startswith(found[-1].context + "\t")
-        return sum(len(chunk.context) + len(chunk.text) for chunk in found)
+        return sum(len(chunk.context) + len(text_of(chunk, text)) for chunk in found)
 
     assert stored(4000) < 5 * stored(1000)

@@ -3,15 +3,19 @@ from pathlib import Path
 
 import pytest
 
+from rag import readers
 from rag.connectors.threads import Post, Thread, save_thread
 from rag.core.errors import StorageUnavailable
 from rag.core.text.terms import terms
 from rag.index import keyword
 from rag.index.chroma import TextFreeStore
-from rag.index.keyword import KeywordIndex, KeywordQuery
+from rag.index.keyword import KeywordIndex
+from rag.index.queries import KeywordQuery
 from rag.ingest import intake
 from rag.operations import drift
-from rag.readers import plain
+from rag.readers import isolation, plain
+from rag.readers.base import Upload
+from tests.rag.index.test_many_vaults import calls_of
 
 
 def test_a_full_disk_is_not_taken_for_damage(fast_models, library, vault, write, monkeypatch):
@@ -98,16 +102,32 @@ def test_a_long_log_is_several_sections_and_no_table_is_cut(fast_models, vault, 
     assert any(table in text for text in texts)
 
 
+def test_a_large_file_is_stored_the_same_from_packed_sections(
+    fast_models, library, write, monkeypatch
+):
+    text = "".join(f"# Day {n}\n\n{'Größe und Maß. ' * 200}\n\n" for n in range(90))
+    usual, packed = (library.vault(name, create=True) for name in ("usual", "packed"))
+    usual.add(write("diary.md", text), wait=False)
+    monkeypatch.setattr(isolation, "_LARGE_FILE", 0)
+    sections = readers.read(Upload("diary.md", text.encode())).sections
+    assert sum(map(len, sections._packed)) < len(text) / 10
+    packed.add(write("diary.md", text), wait=False)
+    for view in (lambda it: it.read("diary.md"), lambda it: it.search("Day 77").passages):
+        one, other = ([(each.heading, each.text) for each in view(it)] for it in (usual, packed))
+        assert one and one == other
+
+
 def test_a_reply_writes_its_own_chunk_and_vector_alone(fast_models, library, vault, monkeypatch):
     engine, thread = library._engine, Thread("T", "https://example.slack.com", "C", "ops", "1.0")
     cut, written, chunk_sections, add = [], [], intake.chunk_sections, TextFreeStore.add
+    analysed = calls_of(monkeypatch, keyword, "_searchable")
 
     def note_cut(*arguments):
         cut.extend(found := chunk_sections(*arguments))
         return found
 
     def save(*texts):
-        cut.clear(), written.clear()
+        cut.clear(), analysed.clear(), written.clear()
         posts = [
             Post(f"{n}.0", "1.0", "U", "Ann", t, (), False, False) for n, t in enumerate(texts, 1)
         ]
@@ -115,13 +135,13 @@ def test_a_reply_writes_its_own_chunk_and_vector_alone(fast_models, library, vau
         vault.index()
         assert not drift.compare(engine, vault._id).differences
         assert vault.documents()[0].chunks == len(texts)
-        return len(cut), len(written)
+        return len(cut), len(analysed), len(written)
 
     monkeypatch.setattr(intake, "chunk_sections", note_cut)
     monkeypatch.setattr(TextFreeStore, "add", lambda to, new: written.extend(new) or add(to, new))
     with vault.batch():
-        assert save("Who has the key?", "Ask Bo.", "It is lost.") == (3, 3)
-        assert save("Who has the key?", "Ask Bo.", "It is lost.", "Found it.") == (1, 1)
-        assert save("Who has the key?", "Ask Bo.", "Found it.") == (1, 1)
+        assert save("Who has the key?", "Ask Bo.", "It is lost.") == (3, 3, 3)
+        assert save("Who has the key?", "Ask Bo.", "It is lost.", "Found it.") == (1, 1, 1)
+        assert save("Who has the key?", "Ask Bo.", "Found it.") == (1, 3, 1)
         found = vault.search("key lost").passages
         assert {each.text for each in found} == {"Who has the key?", "Ask Bo.", "Found it."}

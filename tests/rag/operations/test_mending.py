@@ -10,7 +10,7 @@ from sqlalchemy import delete, event, select
 from rag import Library
 from rag.core.errors import StorageUnavailable
 from rag.index.chroma import collection_name
-from rag.index.keyword import SCHEMA
+from rag.index.queries import SCHEMA
 from rag.operations import drift
 from rag.store.tables import ChangeRow, VaultRow, VectorRow
 
