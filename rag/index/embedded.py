@@ -9,7 +9,6 @@ A client keeps four files and some megabytes for each collection that it has eve
 can't close one. So it is replaced after a few dozen.
 """
 
-import ctypes
 import faulthandler
 import logging
 import os
@@ -26,6 +25,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.exc import SQLAlchemyError
 
 from rag.core.errors import SyncBotError
+from rag.core.memory import give_back_memory
 
 # The format's version, an offset, the capacity, and how many elements the files hold.
 _HEADER = struct.Struct("<iQQQ")
@@ -88,12 +88,6 @@ def _close(client: Any) -> None:
         client.close()
     finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-def _give_back_memory() -> None:
-    """glibc would keep what a closed client has freed, and the next client does not reuse it."""
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 class EmbeddedChroma:
@@ -224,7 +218,7 @@ class EmbeddedChroma:
                 try:
                     if spent:
                         _close(spent)
-                        _give_back_memory()
+                        give_back_memory()
                     self._client = self._connect()
                 finally:
                     if not self._client:

@@ -24,6 +24,7 @@ from sqlalchemy.orm import Session
 from tantivy import Query, Searcher
 
 from rag.core.errors import StorageUnavailable
+from rag.core.memory import give_back_memory
 from rag.core.progress import RUSH
 from rag.core.text.terms import terms
 from rag.core.text.units import is_heading
@@ -243,6 +244,7 @@ class KeywordIndex:
         ):
             self._write(session, index, changed)
             index.reload()
+            give_back_memory()  # each writer has threads of its own
         if marked != target:  # so that searching needs no room on the disk
             draft = self._folder / "revision.new"
             draft.write_text(str(target))

@@ -50,7 +50,7 @@ def test_open_indexes_are_bounded_and_all_vaults_are_still_searched(
         files = (link.resolve() for link in Path("/proc/self/fd").iterdir())
         return {file for file in files if file.name == "header.bin" and home in file.parents}
 
-    trims = calls_of(monkeypatch, embedded, "_give_back_memory")
+    trims = calls_of(monkeypatch, embedded, "give_back_memory")
     with library._engine.vectors.hold():
         fill(library, write)
         assert len(trims) == 2
