@@ -19,6 +19,8 @@ import itertools
 import random
 import re
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from importlib.resources import files
@@ -46,6 +48,17 @@ _ACK_SECONDS, _ACK_P99_SECONDS = 3, 0.5
 _MOST_MEGABYTES, _MOST_GROWTH = 2048, 0.05
 _PATIENCE_SECONDS = 1800
 _REPORT = "report.pdf"
+_RERANKING = [
+    sys.executable,
+    "-c",
+    """
+import timeit
+from rag.core.settings import Settings
+from rag.models.registry import Models
+model, texts = Models(Settings()).cross_encoder(), ["Backups are made each night. " * 15] * 300
+print(1 / timeit.timeit(lambda: model.score("What is backed up?", texts), number=1))
+""",
+]
 
 
 class Team:
@@ -202,20 +215,37 @@ def on_one_core(core):
     return ["taskset", "--cpu-list", str(core), *REAL_MODELS]
 
 
+def ceiling():
+    """What the second core adds for the reranker alone, with nothing shared or waited for."""
+
+    def pace(cores):
+        commands = (["taskset", "--cpu-list", str(core), *_RERANKING] for core in cores)
+        children = [subprocess.Popen(each, stdout=subprocess.PIPE) for each in commands]
+        return sum(float(child.communicate()[0]) for child in children)
+
+    return pace([0, 1]) / pace([0])
+
+
 def workers(team, replica, arguments):
     """The servers and the stand-in have no core of their own, unless the machine has a third."""
 
-    def pace():
-        seconds_to_answer(team, range(10))
-        return _PEOPLE / seconds_to_answer(team, range(_PEOPLE))
+    def pace(*replicas):
+        def busy():
+            own = sum(sum(psutil.Process(each.process.pid).cpu_times()[:2]) for each in replicas)
+            return np.array([own, psutil.cpu_times().user + psutil.cpu_times().system])
 
-    one = pace()
+        seconds_to_answer(team, range(10))
+        before, seconds = busy(), seconds_to_answer(team, range(_PEOPLE))
+        own, all_ = (busy() - before) / _PEOPLE
+        print(f"{len(replicas)} working: {_PEOPLE / seconds:.2f} answers a second")
+        print(f"  CPU seconds for each: {own:.2f}, and {all_ - own:.2f} in other processes")
+        return _PEOPLE / seconds
+
+    one = pace(replica)
     with Replica(Path("second").absolute(), "worker", program=on_one_core(1)) as second:
         second.wait_ready()
-        two = pace()
-    print(
-        f"Answers a second: {one:.2f} with one worker, {two:.2f} with two ({two / one:.2f} times)"
-    )
+        two = pace(replica, second)
+    print(f"Two give {two / one:.2f} times one. For the reranker alone it is {ceiling():.2f} times")
     return two >= _LEAST_GAIN_OF_A_WORKER * one
 
 

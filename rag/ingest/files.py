@@ -37,6 +37,13 @@ class Listing(NamedTuple):
     left_out: list[Addition]
 
 
+class _Early(NamedTuple):
+    """A file that is read before its turn."""
+
+    data: bytes
+    reading: Future[Reading]
+
+
 def is_url(given: str | Path) -> bool:
     return isinstance(given, str) and bool(re.match(r"\s*[A-Za-z][A-Za-z+.-]+://", given))
 
@@ -86,22 +93,15 @@ def add_paths(
     """They are stored in order, while the next few are read on the other cores."""
     pool = ThreadPoolExecutor(CORES)
     begun = (_begin_reading(engine, vault_id, path, password, pool) for path in paths)
-    ahead = deque(islice(begun, CORES))
+    ahead = deque(islice(begun, 2 * CORES))  # so that no core waits for one long file
+    add = partial(add_path, engine, vault_id)
     try:
         for done, path in enumerate(paths):
             progress("Reading", done, len(paths))
             ahead.extend(islice(begun, 1))
-            among_many = path in in_folders
-            if early := ahead.popleft():
-                upload, reading = early
-                identity = Identity(origin_of(path), upload.name)
-                yield add_content(
-                    engine, vault_id, identity, upload.data, reading.result, among_many=among_many
-                )
-            else:
-                yield from add_path(
-                    engine, vault_id, path, password, progress, among_many=among_many
-                )
+            yield from add(
+                path, password, progress, among_many=path in in_folders, early=ahead.popleft()
+            )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     if paths:
@@ -110,7 +110,7 @@ def add_paths(
 
 def _begin_reading(
     engine: Engine, vault_id: int, path: Path, password: str | None, pool: Executor
-) -> tuple[Upload, Future[Reading]] | None:
+) -> _Early | None:
     """Only a new file is sure to need reading. `add_path` reports any trouble in its turn."""
     with suppress(OSError), engine.db.read() as session:
         size = path.stat().st_size
@@ -121,7 +121,7 @@ def _begin_reading(
             and not documents.current(session, vault_id, origin_of(path))
         ):
             upload = Upload(shown(path.name), path.read_bytes(), password)
-            return upload, pool.submit(readers.read, upload)
+            return _Early(upload.data, pool.submit(readers.read, upload))
     return None
 
 
@@ -134,10 +134,15 @@ def add_path(
     *,
     automatic: bool = False,
     among_many: bool = False,
+    early: _Early | None = None,
 ) -> Iterator[Addition]:
     """A file that can't be read is reported, not raised."""
     try:
         identity = Identity(origin_of(path), shown(path.name), automatic=automatic)
+        if early:
+            read = early.reading.result
+            yield add_content(engine, vault_id, identity, early.data, read, among_many=among_many)
+            return
         if path.suffix.lower() == CORPUS_SUFFIX:
             yield from _add_corpus(engine, vault_id, identity, path, progress)
             return
