@@ -18,6 +18,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -79,9 +80,12 @@ class SyntheticVectors:
         return synthetic_vectors(texts)
 
 
+_synthetic = cache(SyntheticVectors)  # what SyncBot works out for a model goes by its identity
+
+
 class SyntheticModels(Models):
     def embedder(self, name: str) -> Embedder:
-        return SyntheticVectors(super().embedder(name))
+        return _synthetic(super().embedder(name))
 
 
 class SyntheticLibrary(Library):
@@ -154,6 +158,8 @@ def timed(work: Callable[[int], object], times: int) -> str:
         work(n)
         return 1000 * (time.perf_counter() - started)
 
+    if times == 1:
+        return f"{once(0):.0f} ms"
     return "median {:.0f} ms, p95 {:.0f} ms".format(
         *np.percentile([*map(once, range(times))], [50, 95])
     )

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import tantivy
@@ -63,8 +63,12 @@ def _needing_room() -> Iterator[None]:
         raise
 
 
+def _segments(folder: Path) -> Any:
+    return json.loads((folder / "meta.json").read_bytes())["segments"]
+
+
 def _segment_files(folder: Path) -> Iterator[Path]:
-    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+    for segment in _segments(folder):
         name = segment["segment_id"].replace("-", "")
         yield from (folder / f"{name}.{part}" for part in _SEGMENT_PARTS)
         if deletes := segment["deletes"]:
@@ -110,6 +114,8 @@ class KeywordIndex:
         self._threads = threading.Lock()
         self._searcher: tantivy.Searcher | None = None
         self._revision = -1
+        self._removed = 0
+        """How many chunks that are gone still count in its terms' frequencies."""
         self._updating_since: float | None = None
         self._checked: set[Path] = set()
 
@@ -130,6 +136,11 @@ class KeywordIndex:
         return self._read(
             lambda searcher: queries.count(searcher, queries.phrase(run), document_ids)
         )
+
+    def has(self, run: Sequence[str]) -> bool:
+        """Whether any chunk holds these terms in a row. Counting a common one takes long."""
+        is_common = len(run) == 1 and self.frequencies(run).get(run[0], 0) > self._removed
+        return is_common or self.count(run, None) > 0
 
     def held(self, wanted: Collection[str]) -> set[str]:
         return set(self.frequencies(wanted))
@@ -249,6 +260,8 @@ class KeywordIndex:
             draft = self._folder / "revision.new"
             draft.write_text(str(target))
             draft.replace(self._marker)
+        deletes = (segment["deletes"] for segment in _segments(self._folder))
+        self._removed = sum(each["num_deleted_docs"] for each in deletes if each)
         self._searcher = index.searcher()  # first, as readers take no lock
         if self._revision != target:
             self._lexicon, self._revision = None, target

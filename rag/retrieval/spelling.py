@@ -63,7 +63,7 @@ def word_never_used(engine: Engine, scope: Scope, question: str) -> str | None:
     lacking = [
         word
         for word in words[: _WORDS_OF_A_SHORT_QUESTION + 1]
-        if not any(engine.keywords(vault).count(terms(word), None) for vault in scope.vaults)
+        if not any(engine.keywords(vault).has(terms(word)) for vault in scope.vaults)
     ]
     return lacking[0] if len(lacking) == 1 and len(words) <= _WORDS_OF_A_SHORT_QUESTION else None
 
@@ -104,7 +104,7 @@ class _Vocabulary:
 
     def lacks(self, word: str) -> bool:
         return all(
-            (stem := terms(word, language)) and not self._engine.keywords(vault).count(stem, None)
+            (stem := terms(word, language)) and not self._engine.keywords(vault).has(stem)
             for vault, language in self._vaults
         )
 

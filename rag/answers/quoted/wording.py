@@ -83,7 +83,7 @@ def is_about_another(engine: Engine, wanted: Wanted, index: KeywordIndex, text: 
     strange = [
         word.title()
         for word in _LONG_WORD.findall("".join(asking))
-        if word not in dictionary(ENGLISH) and not index.count(terms(word), None)
+        if word not in dictionary(ENGLISH) and not index.has(terms(word))
     ]
     for name in [*strange, *names_in(engine, "".join(asking), wanted.language)]:
         stem = terms(name, wanted.language)
@@ -93,7 +93,7 @@ def is_about_another(engine: Engine, wanted: Wanted, index: KeywordIndex, text: 
             each for each in _CAPITALISED.findall(text) if each.lower() not in wanted.text.lower()
         ]
         if rivals and (
-            (name.istitle() and not index.count(stem, None))
+            (name.istitle() and not index.has(stem))
             or _has_its_like(engine, name, rivals[:_MOST_RIVALS])
         ):
             return True

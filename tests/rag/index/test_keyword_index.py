@@ -91,6 +91,17 @@ def test_a_question_does_not_wait_for_a_large_file(fast_models, vault, write, mo
     assert len(vault.search("lift boiler").passages) == 2
 
 
+def test_a_removed_document_s_words_are_no_longer_had(fast_models, library, vault, write):
+    texts = {"a.txt": "The boiler is old.", "b.txt": "The lift is old.", "c.txt": "An old lift."}
+    vault.add(*(write(name, text) for name, text in texts.items()), wait=False)
+    vault.remove("a.txt")
+    index = library._engine.keywords(vault._row())
+    index.keep_up(vault._row().revision)
+    assert index.frequencies(["boiler"]) == {"boiler": 1}
+    asked = (["boiler"], ["lift"], ["old", "lift"], ["lift", "boiler"], [])
+    assert [index.has(run) for run in asked] == [False, True, True, False, False]
+
+
 def test_a_long_log_is_several_sections_and_no_table_is_cut(fast_models, vault, write, monkeypatch):
     monkeypatch.setattr(plain, "_LONGEST_SECTION", 100)
     events = "\n".join(f"12:00:{n:02} Worker {n} started" for n in range(20))
