@@ -13,6 +13,7 @@ from rag.core import phrases
 from rag.core.errors import ModelError, SyncBotError
 from rag.core.progress import Stopwatch
 from rag.core.results import SearchResult
+from rag.core.text.terms import ENGLISH
 from rag.engine import Engine
 from rag.index.catalog import Label
 from rag.query.message import checked_query
@@ -62,7 +63,10 @@ class Ranking:
 def rank(
     engine: Engine, scope: Scope, query: str, top_k: int | None = None, *, to_quote: bool = False
 ) -> Ranking:
-    """A quote needs only the first places, so `to_quote` takes less care over the others."""
+    """A quote needs only the first places, so `to_quote` takes less care over the others.
+
+    So does any search in another language than English, whose reranker is twice as slow.
+    """
     ranking = Ranking()
     query = checked_query(query)
     if top_k is not None and top_k < 1:
@@ -100,8 +104,9 @@ def rank(
                 _, plan = ranking.plans[node_of(hits[0]).stored.vault_id]
                 ranking.query = question.under_its_places(plan.wording)
                 ranking.is_reranked_here = bool(scorer) and not uses_cohere(engine, providers)
+                is_foreign = ranking.languages != {ENGLISH}
                 # Cohere charges by the call, however few texts it has.
-                until_sure = to_quote and ranking.is_reranked_here
+                until_sure = (to_quote or is_foreign) and ranking.is_reranked_here
                 rerank = Rerank(scorer=scorer, depth=depth, until_sure=until_sure)
                 hits = rerank.postprocess_nodes(hits, QueryBundle(ranking.query))
             ranking.read = [hit for hit in hits if node_of(hit).windows]

@@ -184,6 +184,21 @@ def test_an_answer_leaves_long_shots_unread_once_it_is_sure_but_never_an_officia
     assert unread <= rooms_read("Who services the boiler?")
 
 
+@pytest.mark.slow
+def test_a_search_in_german_leaves_long_shots_unread_too(write, reranked):
+    room = "Der Raum {} ist frisch gestrichen und hat einen Schreibtisch, aber kein Fenster."
+    boiler = "Die Heizung wird in jedem Oktober von der Firma Warmhaus gewartet und gereinigt."
+    with Library(embedding_model="intfloat/e5-small-v2") as library:
+        vault = library.vault("haus", create=True)
+        vault.add(write("heizung.txt", boiler))
+        vault.add(*(write(f"{n}.txt", room.format(n)) for n in range(9)))
+        vault.search("Wie heißt der Vermieter?")
+        when_unsure = len(reranked)
+        found = vault.search("Von welcher Firma wird die Heizung gewartet?")
+    assert found.passages[0].document == "heizung.txt"
+    assert len(reranked) - when_unsure < when_unsure - 4
+
+
 def test_cohere_reranks_when_its_key_is_set(cohere, rooms, reranked):
     cohere.score = lambda query, text: 0.99 if "red" in text else 0.01
     assert rooms.search("Where is the boiler?").passages[0].document == "1.txt"
