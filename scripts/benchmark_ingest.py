@@ -96,6 +96,13 @@ def log_lines(megabytes: int) -> Iterator[str]:
         yield f"{line}in {n % 900} ms for the customer at the front desk".ljust(99)[:99] + "\n"
 
 
+def order_rows(megabytes: int) -> Iterator[str]:
+    yield "order,date,city,quantity,price,customer,comment\n"
+    for n in range(megabytes * 2**20 // 100):
+        row = f"{n},2026-03-{n % 28 + 1:02},City {n % 40},{n % 20},{n * 7919 % 10**5 / 100},"
+        yield f"{row}Customer {n * 31 % 9000},left at the front desk".ljust(99, ".") + "\n"
+
+
 def wide_rows(columns: int) -> Iterator[str]:
     yield ",".join(f"measure {n}" for n in range(columns)) + "\n"
     for row in range(10):

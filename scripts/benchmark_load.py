@@ -2,7 +2,7 @@
 
     python scripts/benchmark_load.py burst
     python scripts/benchmark_load.py soak --minutes 15
-    python scripts/benchmark_load.py log --megabytes 64
+    python scripts/benchmark_load.py log --megabytes 64 [--csv]
     python scripts/benchmark_load.py workers
 
 The first two begin by uploading a 500-page PDF. `burst` then asks 50 questions at once, twice:
@@ -36,7 +36,7 @@ from bot.slack.phrases import BROKE, FAILED
 from rag import Library
 from rag.sample import SAMPLE_DOCS
 from rag.store.tables import DocumentRow, SegmentRow
-from scripts.benchmark_ingest import log_lines
+from scripts.benchmark_ingest import log_lines, order_rows
 from tests.pdfs import make_pdf
 from tests.replicas import REAL_MODELS, Replica, use_only
 from tests.servers import Chroma, Postgres
@@ -194,7 +194,8 @@ def log(team, replica, arguments):
         time.sleep(3)
         return seconds_to_answer(team, [next(numbers)])
 
-    file = team.slack.file("server.log", "".join(log_lines(arguments.megabytes)))
+    name, lines = ("orders.csv", order_rows) if arguments.csv else ("server.log", log_lines)
+    file = team.slack.file(name, "".join(lines(arguments.megabytes)))
     usual = [ask() for _ in range(12)][2:]
     before = bot.memory_info().rss
     upload = team.people[0].mention(team.channels[0], "What is backed up?", [file])
@@ -277,6 +278,7 @@ def main():
     parser.add_argument("--pages", type=int, default=500)
     parser.add_argument("--minutes", type=int, default=15)
     parser.add_argument("--megabytes", type=int, default=64)
+    parser.add_argument("--csv", action="store_true", help="`log` uploads a table instead")
     parser.add_argument("--servers", action="store_true", help="on PostgreSQL and a Chroma server")
     with contextlib.ExitStack() as stack:
         raise SystemExit(0 if run(parser.parse_args(), stack) else 1)

@@ -13,6 +13,7 @@ from rag.core.text.layout import (
     has_figures,
     heading_path,
     paragraphs,
+    stretches,
     without_headings,
 )
 from rag.core.text.units import LINK_ADDRESS, Span, is_heading, is_row, sentences, units
@@ -21,8 +22,7 @@ from rag.store.documents import Chunk
 from rag.store.tables import ChunkRow
 from rag.store.vectors import SegmentKey
 
-# A longer section is cut a block at a time, which bounds the memory that its lines take.
-_LONG, _BLOCK = 2**20, 2**17
+_FIRST_PAUSE, _NEXT_PAUSE = 2**20, 2**17  # in characters
 # Each chunk of a row repeats the header, so without a limit a table costs its width squared.
 _HEADER_CHARACTERS = 8000
 
@@ -52,7 +52,7 @@ def chunk_sections(
 ) -> list[Chunk]:
     """Takes each section's text and heading. In a long document it calls `give_way` often."""
     chunks = []
-    done, next_pause = 0, _LONG
+    done, next_pause = 0, _FIRST_PAUSE
     for position, (text, heading) in enumerate(sections):
         RUSH.sit_out()
         line = counted_to = 0
@@ -64,20 +64,15 @@ def chunk_sections(
             context = "\n".join(filter(None, [heading or above.heading, header]))
             chunks.append(Chunk(position, *span, line, context))
             if (done := done + span.length) > next_pause:
-                next_pause = done + _BLOCK
+                next_pause = done + _NEXT_PAUSE
                 give_way()
     return chunks
 
 
 def _spans(text: str, size: int, overlap: int) -> Iterator[tuple[Span, Context]]:
-    start, lead = 0, ""
-    while start < len(text):
-        end = (text.find("\n", start + _BLOCK) + 1 if len(text) > _LONG else 0) or len(text)
-        block = text[start:end]
-        layout = Layout(lead + block)
-        for span in split(block, size, overlap):
-            yield span.shifted(start), layout.at(len(lead) + span.start)
-        start, lead = end, f"{layout.at(len(lead) + len(block))}\n"
+    for stretch in stretches(text):
+        for span in split(stretch.text, size, overlap):
+            yield span.shifted(stretch.start), stretch.at(span.start)
 
 
 def split(text: str, size: int, overlap: int) -> Iterator[Span]:

@@ -129,6 +129,7 @@ def steps(engine: Engine, vault_id: int) -> Iterator[tuple[int, int]]:
     index_keywords(engine, vault_id)
     for _ in rows.store_missing(engine.db, vault_id):
         yield 0, 0
+        engine.yield_to_questions()
     choose_by_language(engine, _fresh(engine, vault_id))
     vault = _fresh(engine, vault_id)
     try:

@@ -11,6 +11,8 @@ MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBERS = 20_000
 MAX_PIXELS = 100_000_000
 MAX_DEPTH = 400
+MAX_TABLE_CHARACTERS = 30_000_000
+"""A larger table is searched, but not computed with."""
 OCR_SECONDS = 300.0
 
 SAVE_AGAIN = "Open it in its own program, save a new copy, and add that."

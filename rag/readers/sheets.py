@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 from rag.core.text.encoding import decode
 from rag.readers import tables
-from rag.readers.base import MAX_FILE_BYTES, Reading, Section, Upload
+from rag.readers.base import MAX_FILE_BYTES, MAX_TABLE_CHARACTERS, Reading, Section, Upload
 from rag.readers.tables import SAMPLED_ROWS, Cells, columns_of, filled_cells
 
 Rows = dict[int, Cells]
@@ -22,6 +22,7 @@ _SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'^="(.*)"$')  # how exports keep a leading zero from Excel
 _CODE_FENCE = re.compile(r"\A\s*```\w* *$|^```\s*\Z", re.MULTILINE)  # pasted from a chat
 _SAMPLED_ROWS = 200
+_PART_CHARACTERS = 2**21
 
 csv.field_size_limit(MAX_FILE_BYTES)
 
@@ -31,12 +32,12 @@ def sheet_sections(
 ) -> tuple[list[Section], str | None]:
     """The sections, and the title above the first header. Rows `left_out` are no gap."""
     found = [
-        _section(table, name)
+        _sections(table, name)
         for side in _side_by_side(rows)
         for stacked in _stacked(side, left_out, bold)
         for table in _side_by_side(stacked)
     ]
-    return [section for section, _ in found], found[0][1] if found else None
+    return [part for parts, _ in found for part in parts], found[0][1] if found else None
 
 
 def fill_merged(rows: Rows, top: int, left: int, bottom: int, right: int) -> None:
@@ -160,7 +161,7 @@ def _is_new_table(above: list[Cells], block: list[Cells], stands_out: bool) -> b
     return names.keys() == columns and (stands_out or has_other_columns)
 
 
-def _section(rows: Rows, name: str | None) -> tuple[Section, str | None]:
+def _sections(rows: Rows, name: str | None) -> tuple[list[Section], str | None]:
     numbers = list(rows)
     above = _rows_above_header(rows)
     lines = {n: " ".join(rows[n].values()) for n in numbers[:above]}
@@ -173,7 +174,20 @@ def _section(rows: Rows, name: str | None) -> tuple[Section, str | None]:
     first = min(lines)
     text = "\n".join(lines.get(n, "") for n in range(first, numbers[-1] + 1))
     is_titled = above and len(rows[first]) == 1 and not lines[first].startswith("#")
-    return Section(text, heading=name, first_row=first), lines[first][:300] if is_titled else None
+    sections = [Section(text, heading=name, first_row=first)]
+    if len(text) > MAX_TABLE_CHARACTERS:
+        sections = list(_parts(text, name, first, header=lines[numbers[above + count - 1]]))
+    return sections, lines[first][:300] if is_titled else None
+
+
+def _parts(text: str, name: str | None, row: int, header: str) -> Iterator[Section]:
+    """A section is loaded whole. Each further one has the header in place of the row before it."""
+    start, lead = 0, ""
+    while start < len(text):
+        end = text.find("\n", start + _PART_CHARACTERS) + 1 or len(text)
+        part = lead + text[start:end].removesuffix("\n")
+        yield Section(part, heading=name, first_row=row - bool(lead))
+        start, row, lead = end, row + text.count("\n", start, end), f"{header}\n"
 
 
 def _rows_above_header(rows: Rows) -> int:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import TTLCache
+from sqlalchemy.orm import Session
 
 from rag.access import inventory, rows
 from rag.access.scopes import Scope
@@ -14,12 +15,12 @@ from rag.core.results import Citation, Passage
 from rag.core.text.terms import terms
 from rag.engine import Engine
 from rag.index.queries import KeywordQuery
+from rag.readers.base import MAX_TABLE_CHARACTERS
 from rag.tables.table import Table, tables_in
 from rag.tables.values import spaced
 
-MAX_CHARACTERS = 30_000_000
-"""Of one document, and of all that are kept."""
-_READ_OF_A_LARGER_ONE = 200_000
+# Of a document that is too large to compute with.
+_SECTIONS_READ, _CHARACTERS_READ = 20, 200_000
 _KEPT_SECONDS = 3600
 _MOST_DOCUMENTS = 8
 _HITS = 10
@@ -55,7 +56,7 @@ class _Read(NamedTuple):
 
 
 _kept: TTLCache[tuple[str, int, str], _Read] = TTLCache(
-    MAX_CHARACTERS, _KEPT_SECONDS, getsizeof=lambda read: read.characters
+    MAX_TABLE_CHARACTERS, _KEPT_SECONDS, getsizeof=lambda read: read.characters
 )
 _lock = threading.Lock()
 
@@ -75,13 +76,16 @@ def sources(engine: Engine, scope: Scope, words: str) -> list[Source]:
     return found
 
 
+def sources_in(engine: Engine, scope: Scope, document_id: int) -> list[Source]:
+    ids = frozenset([document_id])
+    return sources(engine, replace(scope, document_ids=ids & (scope.document_ids or ids)), "")
+
+
 def source_of(engine: Engine, scope: Scope, quote: Citation) -> Source | None:
     """The table that the quote has rows of."""
     if "\t" not in quote.quote:
         return None
-    ids = frozenset([quote.document_id])
-    narrowed = replace(scope, document_ids=ids & (scope.document_ids or ids))
-    for source in sources(engine, narrowed, ""):
+    for source in sources_in(engine, scope, quote.document_id):
         first, last = source.table.lines[0], source.table.lines[-1]
         is_after_its_start = (first.section, first.start) < (quote.section, quote.end)
         is_before_its_end = (quote.section, quote.start) < (
@@ -126,10 +130,8 @@ def _read(engine: Engine, scope: Scope, document: rows.Tabular) -> _Read:
         if known := _kept.get(key):
             return known
     with engine.db.read() as session:
-        sections = rows.sections(session, scope, document.version)
-    is_whole = sum(len(each.text) for each in sections) <= MAX_CHARACTERS
-    if not is_whole:
-        sections = [_with_text(each, each.text[:_READ_OF_A_LARGER_ONE]) for each in sections[:20]]
+        is_whole = rows.characters(session, document.version) <= MAX_TABLE_CHARACTERS
+        sections = (rows.sections if is_whole else _beginnings)(session, scope, document.version)
     read = _Read(
         tables_in(sections, is_whole=is_whole),
         {each.section: _with_text(each, "") for each in sections},
@@ -138,6 +140,18 @@ def _read(engine: Engine, scope: Scope, document: rows.Tabular) -> _Read:
     with _lock:
         _kept[key] = read
     return read
+
+
+def _beginnings(session: Session, scope: Scope, version: int) -> list[Passage]:
+    """Without the further parts of a long table, which begin with its header."""
+    found: list[Passage] = []
+    for position in range(_SECTIONS_READ):
+        if section := inventory.section(session, scope, version, position):
+            text = section.text[:_CHARACTERS_READ]
+            earlier = (each.text for each in found if each.heading == section.heading)
+            if not any(text.partition("\n")[0] in each for each in earlier):
+                found.append(_with_text(section, text))
+    return found
 
 
 def _with_text(section: Passage, text: str) -> Passage:

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field
 
 from rag.core.errors import SyncBotError
 from rag.core.i18n import Phrase
-from rag.tables.catalog import MAX_CHARACTERS
+from rag.readers.base import MAX_TABLE_CHARACTERS
 from rag.tables.table import Column, Table
 from rag.tables.values import NO_YEAR, amount, folded, is_blank, moment
 
@@ -132,8 +132,12 @@ def column_named(table: Table, name: str | None) -> Column:
     return [*exact, *alike][0]
 
 
+def the_limits() -> str:
+    return TOO_LARGE.filled(characters=MAX_TABLE_CHARACTERS // 10**6, seconds=_SECONDS)
+
+
 def run(table: Table, plan: Plan) -> Result:
-    too_large = SyncBotError(TOO_LARGE.filled(characters=MAX_CHARACTERS // 10**6, seconds=_SECONDS))
+    too_large = SyncBotError(the_limits())
     if not table.is_whole:
         raise too_large
     for name in filter(None, [plan.column, plan.times, plan.order_by, plan.group_by, *plan.plus]):

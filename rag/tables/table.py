@@ -267,8 +267,9 @@ def _table(block: _Block, is_sheet: bool, is_whole: bool) -> Table | None:
     heads = lines[: _header_size(lines)]
     repeated = {line.text for line in heads}
     body, rows, groups, group = [], [], [], ""
+    seen: dict[str, str] = {}  # most cells repeat, and each copy would take memory
     for line in lines[len(heads) :]:
-        cells = line.text.split("\t")
+        cells = [seen.setdefault(cell, cell) for cell in line.text.split("\t")]
         if len(cells) == 1:
             group = line.text.rstrip(":")
         elif line.text not in repeated:

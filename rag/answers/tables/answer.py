@@ -22,12 +22,12 @@ from rag.citations.extracts import escaped
 from rag.core import phrases
 from rag.core.errors import SyncBotError
 from rag.core.i18n import Phrase
-from rag.core.results import Citation, Place
+from rag.core.results import Answer, Citation, Place
 from rag.core.text.terms import other_words_for
 from rag.query.message import Query
 from rag.tables import catalog, working
 from rag.tables.catalog import Source
-from rag.tables.plan import Result, run
+from rag.tables.plan import Result, run, the_limits
 from rag.tables.values import stems
 
 NO_MATCH = Phrase("I can't work that out from {document}: nothing there matches {words}.")
@@ -105,6 +105,8 @@ def answer_from_a_table(request: Request, query: Query) -> Response | None:
 def without_a_stray_row(request: Request, query: Query, response: Response) -> Response:
     """A quoted row doesn't answer a question about many. It is only offered as the closest."""
     answer, request = response.answer, request.on_the_page_of(query)
+    if answer.style == "quoted" and _is_past_the_limit(request, answer):
+        return Response(_withheld(answer, the_limits()))
     row = next(iter([*answer.citations, *answer.closest]), None)
     if (
         answer.style != "quoted"
@@ -121,9 +123,23 @@ def without_a_stray_row(request: Request, query: Query, response: Response) -> R
     if outcome.result and outcome.result.entries:
         return _answered(request, outcome.wording, outcome.result)
     declined = _declined(request, outcome)
-    update = {"status": "not_found", "text": declined.answer.text, "citations": []}
-    withheld = answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
-    return Response(withheld, declined.choices)
+    return Response(_withheld(answer, declined.answer.text), declined.choices)
+
+
+def _withheld(answer: Answer, why: str) -> Answer:
+    update = {"status": "not_found", "text": why, "citations": []}
+    return answer.model_copy(update=update | {"closest": answer.citations or answer.closest})
+
+
+def _is_past_the_limit(request: Request, answer: Answer) -> bool:
+    """In a sheet that was not read whole, the row may well be there, or be one of many."""
+    places: list[Place] = [*answer.citations, *answer.passages]
+    if not places or places[0].first_row is None:
+        return False
+    sources = catalog.sources_in(request.engine, request.scope, places[0].document_id)
+    unread = (each for each in sources if not (each.table.is_whole or each.table.has_prose))
+    meaning = Meaning(request.engine.models)
+    return any(answer.citations or _wording(request, each, meaning).known for each in unread)
 
 
 def _may_be_quoted(wording: Wording, row: Citation) -> bool:
@@ -233,6 +249,8 @@ def _may_be_about(request: Request, wording: Wording) -> bool:
 def _outcome(wording: Wording, hints: Sequence[str], depth: int = 0) -> _Outcome:
     if not depth:
         wording.guess()
+    if not wording.table.is_whole:  # what seems to match nothing may be in the unread rows
+        return _Outcome(wording, problem=the_limits())
     for mention in wording.unknown:
         if any(hint.startswith(_WITHOUT) and mention.text in hint.split() for hint in hints):
             mention.kind = "light"

@@ -14,6 +14,8 @@ _FIGURE = re.compile(r"[\s$€£(+-]*\d[\d.,/\s]*[%)\s]*")
 USUAL = 600
 LONGEST = 1100
 _SHORTEST = 80
+# A longer text is laid out a stretch at a time, which bounds the memory that its lines take.
+_LONG_TEXT, _STRETCH = 2**20, 2**17
 
 _CJK_CHAR = re.compile(f"[{CJK}]")
 
@@ -72,6 +74,28 @@ class Layout:
         joined = text[before.end : self._lines[index].start].count("\n") == 1
         rows_follow = any(map(is_row, self._texts[index + 1 : index + 4]))
         return joined and rows_follow and len(self._texts[index]) < 200
+
+
+class Stretch(NamedTuple):
+    """Whole lines of a text."""
+
+    start: int
+    text: str
+    layout: Layout
+    lead: int
+    """The layout begins with so many characters of what the stretch stands under."""
+
+    def at(self, offset: int) -> Context:
+        return self.layout.at(self.lead + offset)
+
+
+def stretches(text: str) -> Iterator[Stretch]:
+    start, lead = 0, ""
+    while start < len(text):
+        end = (text.find("\n", start + _STRETCH) + 1 if len(text) > _LONG_TEXT else 0) or len(text)
+        part = text[start:end]
+        yield (stretch := Stretch(start, part, Layout(lead + part), len(lead)))
+        start, lead = end, f"{stretch.at(len(part))}\n"
 
 
 class _Block(NamedTuple):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag.core.text import layout
 from rag.core.text.terms import detect_language, terms
 from rag.core.text.units import MAX_UNIT, sentences, units
 from rag.index import chunks as chunker
@@ -110,10 +111,12 @@ def test_a_text_is_stemmed_in_its_own_language(text, language, query):
 
 
 def test_a_long_table_is_cut_a_block_at_a_time_and_keeps_its_header(monkeypatch):
-    monkeypatch.setattr(chunker, "_LONG", 2000)
-    monkeypatch.setattr(chunker, "_BLOCK", 1000)
-    laid_out, pauses, layout = [], [], chunker.Layout
-    monkeypatch.setattr(chunker, "Layout", lambda text: laid_out.append(len(text)) or layout(text))
+    monkeypatch.setattr(layout, "_LONG_TEXT", 2000)
+    monkeypatch.setattr(layout, "_STRETCH", 1000)
+    monkeypatch.setattr(chunker, "_FIRST_PAUSE", 2000)
+    monkeypatch.setattr(chunker, "_NEXT_PAUSE", 1000)
+    laid_out, pauses, real = [], [], layout.Layout
+    monkeypatch.setattr(layout, "Layout", lambda text: laid_out.append(len(text)) or real(text))
     rows = ["Stock", "Part\tCount", *(f"Part number {n}\t{n}" for n in range(500))]
     text = "\n".join(rows)
     found = chunk_sections([(text, None)], 64, 0, lambda: pauses.append(1))
