@@ -3,7 +3,8 @@
 import logging
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
@@ -21,6 +22,7 @@ from rag.models.hosted import HostedEmbedder
 from rag.models.registry import LIKENESS_MODEL
 from rag.store import documents, vaults, vectors
 from rag.store.tables import ChunkRow, DocumentRow, SegmentRow, VaultRow, VersionRow
+from rag.store.vectors import SegmentKey
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +90,7 @@ def _foreign_share(session: Session, vault_id: int) -> float:
 
 _SEGMENTS_PER_STEP = 32
 _CHUNKS_PER_GROUP = 64
-_CHUNKS_PER_READ = 500
+_CHUNKS_PER_READ, _SEGMENTS_PER_READ = 500, 2000
 _CHUNKS_AHEAD_OF_CHROMA = 5000  # searches hold their vectors in memory
 _URGENT_DOCUMENTS = 20
 
@@ -97,7 +99,10 @@ _URGENT_DOCUMENTS = 20
 class _Planned:
     document_id: int
     version_id: int
-    segments: list[Segment]
+    title: str | None
+    chunk_ids: list[int]
+    hashes: dict[SegmentKey, str] = field(default_factory=dict)
+    """Of the segments so far. Their texts are not kept, as they are as large as the document."""
 
 
 def index_keywords(engine: Engine, vault_id: int) -> None:
@@ -206,14 +211,18 @@ def _embed_group(engine: Engine, vault_id: int, model: str, group: list[int]) ->
     embedder = engine.embedder(model)
     step = embedder.batch_size if isinstance(embedder, HostedEmbedder) else _SEGMENTS_PER_STEP
     while group:
-        plans = [plan for document_id in group for plan in _plan(engine, document_id, embedder)]
-        by_hash = {s.text_hash: s for plan in plans for s in plan.segments}
-        with engine.db.read() as session:
-            known = vectors.known_hashes(session, model, by_hash)
-        segments = [segment for hashed, segment in by_hash.items() if hashed not in known]
-        for at in range(0, len(segments), step):
-            _embed_new(engine, model, segments[at : at + step])
-            yield at / len(segments)
+        plans = [plan for document_id in group if (plan := _plan(engine, document_id))]
+        done, total = 0, sum(len(plan.chunk_ids) for plan in plans)
+        ahead = _segments(engine, plans, embedder)
+        while by_hash := {s.text_hash: s for s in islice(ahead, _SEGMENTS_PER_READ)}:
+            with engine.db.read() as session:
+                known = vectors.known_hashes(session, model, by_hash)
+            segments = [segment for hashed, segment in by_hash.items() if hashed not in known]
+            chunks = len({segment.key.chunk_id for segment in by_hash.values()})
+            for at in range(0, len(segments), step):
+                _embed_new(engine, model, segments[at : at + step])
+                yield min(1, (done + chunks * at / len(segments)) / total)
+            done += chunks
         group = _publish(engine, vault_id, model, plans)
 
 
@@ -231,7 +240,7 @@ def _groups(chunk_counts: dict[int, int]) -> Iterator[list[int]]:
         yield group
 
 
-def _plan(engine: Engine, document_id: int, embedder: Embedder) -> Iterator[_Planned]:
+def _plan(engine: Engine, document_id: int) -> _Planned | None:
     with engine.db.read() as session:
         held = session.execute(
             select(ChunkRow.id, ChunkRow.version_id)
@@ -240,11 +249,18 @@ def _plan(engine: Engine, document_id: int, embedder: Embedder) -> Iterator[_Pla
             .order_by(ChunkRow.section, ChunkRow.start)
         ).all()
         version = session.get(VersionRow, held[0].version_id) if held else None
-    if version:  # else it was removed meanwhile
-        chunks = _chunks(engine, [row.id for row in held])
-        # A long report's title says nothing about any one of its pages.
-        title = None if version.page_count else version.title
-        yield _Planned(document_id, version.id, list(segments_of(chunks, title, embedder)))
+    if not version:  # it was removed meanwhile
+        return None
+    # A long report's title says nothing about any one of its pages.
+    title = None if version.page_count else version.title
+    return _Planned(document_id, version.id, title, [row.id for row in held])
+
+
+def _segments(engine: Engine, plans: list[_Planned], embedder: Embedder) -> Iterator[Segment]:
+    for plan in plans:
+        for segment in segments_of(_chunks(engine, plan.chunk_ids), plan.title, embedder):
+            plan.hashes[segment.key] = segment.text_hash
+            yield segment
 
 
 def _chunks(engine: Engine, ids: list[int]) -> Iterator[ChunkRow]:
@@ -290,15 +306,17 @@ def _publish(engine: Engine, vault_id: int, model: str, plans: list[_Planned]) -
         waiting = vectors.waiting(vault_id, model)
         for plan in plans:
             still_waiting = waiting.filter_by(id=plan.document_id, version_id=plan.version_id)
-            if not (_still_stored(session, plan.segments[:1]) and session.scalar(still_waiting)):
+            first = list(islice(plan.hashes, 1))
+            if not (vectors.still_stored(session, first) and session.scalar(still_waiting)):
                 continue
-            hashes = {segment.text_hash for segment in plan.segments}
+            hashes = set(plan.hashes.values())
             if vectors.known_hashes(session, model, hashes) != hashes:
                 incomplete.append(plan.document_id)
                 continue
             shared = {"model": model, "version_id": plan.version_id}
-            found = [s.key._asdict() | shared | {"text_hash": s.text_hash} for s in plan.segments]
-            session.execute(insert(SegmentRow), found)
+            found = (key._asdict() | shared | {"text_hash": h} for key, h in plan.hashes.items())
+            while some := list(islice(found, _SEGMENTS_PER_READ)):
+                session.execute(insert(SegmentRow), some)
             published.append(plan.document_id)
         if published:
             vaults.log_change(session, vault_id, published, vectors_only=True)

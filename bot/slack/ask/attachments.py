@@ -55,13 +55,17 @@ def _read(bot: Bot, job: Job, message: Message, file_id: str) -> list[Addition]:
     if message.direct:
         return capture.read_upload(bot, job, message, file_id)
     session = bot.session(routed.audience, message.user)
+    vault_id = None
 
     def attach(upload: Upload) -> list[Addition]:
+        nonlocal vault_id
         vault_id, results = session.attach(mirrors.file_origin(file_id), upload)
-        _embed_briefly(bot, vault_id)
         return results
 
-    return uploads.read_with(attach, bot, job, file_id)
+    results = uploads.read_with(attach, bot, job, file_id)
+    if vault_id:  # only now, when the file's bytes have left memory
+        _embed_briefly(bot, vault_id)
+    return results
 
 
 def _embed_briefly(bot: Bot, vault_id: int) -> None:

@@ -214,7 +214,8 @@ def test_a_link_shows_as_its_label_in_bold_and_in_brackets(vault, write):
     )
     vault.add(write("standup.md", text))
     shown = vault.ask("where do the standup notes go").text
-    assert "http" not in shown and "**" in shown and "(ask the office)." in shown
+    assert "http" not in shown and "**" in shown  # which label is bold differs by processor
+    assert "a Notion document (ask the office)." in shown.replace("**", "")
 
 
 def test_an_earlier_list_s_lead_in_is_no_heading_of_a_later_paragraph(vault, write):

@@ -173,6 +173,27 @@ def test_what_a_person_adds_is_embedded_before_the_rest_of_a_long_import(vault, 
     assert waiting and note.id not in waiting
 
 
+def test_a_long_document_is_embedded_while_it_is_cut_into_segments(vault, write, monkeypatch):
+    paragraph = (
+        "Berth {} has its own crane, which is serviced by the harbour office in each spring."
+    )
+    vault.add(write("a.txt", "\n\n".join(map(paragraph.format, range(140)))), wait=False)
+    cut, cut_when_embedding, shares = [], [], []
+    segments_of, embed = indexer.segments_of, indexer._embed_new
+    monkeypatch.setattr(indexer, "_SEGMENTS_PER_READ", 8)
+    monkeypatch.setattr(
+        indexer, "segments_of", lambda *given: (cut.append(s) or s for s in segments_of(*given))
+    )
+    monkeypatch.setattr(
+        indexer, "_embed_new", lambda *given: cut_when_embedding.append(len(cut)) or embed(*given)
+    )
+    vault.index(progress=lambda stage, done, total: shares.append(done / total))
+    assert cut_when_embedding[:2] == [8, 16] and shares == sorted(shares) and shares[-1] == 1
+    with vault._engine.db.read() as session:
+        stored = vectors.load(session, vault._id, vault.embedding_model)
+    assert sorted(stored.keys) == [segment.key for segment in cut]
+
+
 def test_new_files_are_read_side_by_side_and_stored_in_order(vault, write, monkeypatch):
     together, read, names = threading.Barrier(2, timeout=60), readers.read, []
 
