@@ -42,7 +42,7 @@ from tests.replicas import REAL_MODELS, Replica, use_only
 from tests.servers import Chroma, Postgres
 from tests.standins.slack import FakeSlack
 
-_PEOPLE, _CHANNELS = 50, 5
+_PEOPLE, _CHANNELS, _ROUNDS = 50, 5, 3
 _MOST_SLOWDOWN, _MOST_MEGABYTES_FOR_A_FILE, _LEAST_GAIN_OF_A_WORKER = 2, 300, 1.7
 _ACK_SECONDS, _ACK_P99_SECONDS = 3, 0.5
 _MOST_MEGABYTES, _MOST_GROWTH = 2048, 0.05
@@ -235,12 +235,13 @@ def workers(team, replica, arguments):
             own = sum(sum(psutil.Process(each.process.pid).cpu_times()[:2]) for each in replicas)
             return np.array([own, psutil.cpu_times().user + psutil.cpu_times().system])
 
-        seconds_to_answer(team, range(10))
-        before, seconds = busy(), seconds_to_answer(team, range(_PEOPLE))
-        own, all_ = (busy() - before) / _PEOPLE
-        print(f"{len(replicas)} working: {_PEOPLE / seconds:.2f} answers a second")
+        seconds_to_answer(team, range(_PEOPLE))  # until each process has loaded every model
+        before, count = busy(), _ROUNDS * _PEOPLE
+        seconds = sum(seconds_to_answer(team, range(_PEOPLE)) for _ in range(_ROUNDS))
+        own, all_ = (busy() - before) / count
+        print(f"{len(replicas)} working: {count / seconds:.2f} answers a second")
         print(f"  CPU seconds for each: {own:.2f}, and {all_ - own:.2f} in other processes")
-        return _PEOPLE / seconds
+        return count / seconds
 
     one = pace(replica)
     with Replica(Path("second").absolute(), "worker", program=on_one_core(1)) as second:
