@@ -6,7 +6,8 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --p
 # Storage, sharing and replicas. `pytest --servers` can run any other test there too.
 ON_SERVERS := tests/rag/replicas tests/rag/operations tests/rag/notes/test_sharing.py \
 	tests/rag/jobs tests/rag/test_vault.py tests/rag/ingest/test_contents.py \
-	tests/bot/slack/test_replicas.py tests/bot/slack/test_requests.py
+	tests/rag/ingest/test_large_tables.py tests/bot/slack/test_replicas.py \
+	tests/bot/slack/test_requests.py
 
 .PHONY: demo test test-slow test-servers lint notebooks notebook-outputs docs catalogues pins
 
