@@ -161,9 +161,8 @@ class Wording:
         if word.isalpha() and 4 < len(word) < 25 and not self._is_known(word, stem(word)):
             near = (each for each, root in slips(word).items() if self._is_known(each, root))
             # "Iceland" is no slip for "Ireland".
-            word = (
-                meant if (meant := next(near, None)) and not self.meaning.is_a_word(word) else word
-            )
+            if (meant := next(near, None)) and not self.meaning.is_a_word(word):
+                word = meant
         return Token(word, stem(word), *found.span())
 
     def _is_known(self, word: str, root: str) -> bool:
